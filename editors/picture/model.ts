@@ -1,0 +1,133 @@
+// Turns a blast radius into the boxes and arrows to draw. It knows nothing of the DOM or of layout.
+
+/** A symbol as knockon's JSON has it. */
+export interface CodeSymbol {
+  id: string;
+  name: string;
+  file: string;
+  line: number;
+  kind: string;
+  depth?: number;
+  via?: string;
+  confidence?: string;
+}
+
+export interface Radius {
+  impacted_functions: CodeSymbol[];
+  impacted_tests: CodeSymbol[];
+  /** Classes, variables and files through which the change passes. */
+  impacted_other?: CodeSymbol[];
+  test_gaps: CodeSymbol[];
+  truncated?: boolean;
+}
+
+export interface Picture {
+  changed: CodeSymbol[];
+  radius: Radius;
+}
+
+export type Role = "changed" | "gap" | "impacted" | "test";
+
+export interface Member extends CodeSymbol {
+  depth: number;
+  role: Role;
+}
+
+/** One symbol, or all the symbols of a folded file or folder. */
+export interface Box {
+  key: string;
+  shape: "symbol" | "file" | "folder";
+  /** The symbol's id, the file or the folder. */
+  subject: string;
+  /** Nearest to the change first. */
+  members: [Member, ...Member[]];
+  /** The box through which the change first reaches this one. */
+  parent?: Box;
+  /** The other boxes that lead here. */
+  others: Set<Box>;
+}
+
+/** About as many boxes as can be read without losing one's place. */
+const readable = 30;
+
+/** Lists every symbol once, nearest to the change first. */
+export function members({ changed, radius }: Picture): Member[] {
+  const gaps = new Set(radius.test_gaps.map((gap) => gap.id));
+  const byID = new Map<string, Member>();
+  const add = (symbol: CodeSymbol, depth: number, role: Role): void => {
+    if (!byID.has(symbol.id)) byID.set(symbol.id, { ...symbol, depth, role });
+  };
+  for (const symbol of changed) add({ ...symbol, via: undefined }, 0, "changed");
+  for (const symbol of radius.impacted_tests) add(symbol, symbol.depth ?? 1, "test");
+  for (const symbol of [...radius.impacted_functions, ...(radius.impacted_other ?? [])]) {
+    add(symbol, symbol.depth ?? 1, gaps.has(symbol.id) ? "gap" : "impacted");
+  }
+  // A step that the answer names only as a `via` still gets a box, so that no arrow starts nowhere.
+  for (const { via, depth } of [...byID.values()]) {
+    if (!via) continue;
+    const [file = via, name = file] = via.split("::");
+    add({ id: via, name, file, line: 1, kind: "" }, depth - 1, depth === 1 ? "changed" : "impacted");
+  }
+  return [...byID.values()].sort((a, b) => a.depth - b.depth);
+}
+
+/** Chooses the keys of the boxes to fold: the fullest files, then folders, until the picture is readable. */
+export function initialFolds(all: Member[]): Set<string> {
+  const folded = new Set<string>();
+  let count = all.length;
+  const foldFullest = (parts: Map<string, Set<string>>, limit: number): void => {
+    for (const [key, { size }] of [...parts].sort((a, b) => b[1].size - a[1].size)) {
+      if (count <= limit || size < 2) return;
+      folded.add(key);
+      count -= size - 1;
+    }
+  };
+  foldFullest(groups(all, fileKey, (member) => member.id), readable);
+  foldFullest(groups(all, folderKey, fileKey), 2 * readable);
+  return folded;
+}
+
+/** Groups the symbols into boxes and connects them. */
+export function boxes(all: Member[], folded: ReadonlySet<string>): Box[] {
+  const byKey = new Map<string, Box>();
+  const boxOf = new Map<string, Box>();
+  for (const member of all) {
+    const identity = identify(member, folded);
+    let box = byKey.get(identity.key);
+    const from = member.via ? boxOf.get(member.via) : undefined;
+    if (box) {
+      box.members.push(member);
+      if (from && from !== box && from !== box.parent) box.others.add(from);
+    } else {
+      box = { ...identity, members: [member], parent: from, others: new Set() };
+      byKey.set(box.key, box);
+    }
+    boxOf.set(member.id, box);
+  }
+  return [...byKey.values()];
+}
+
+function identify(member: Member, folded: ReadonlySet<string>): Pick<Box, "key" | "shape" | "subject"> {
+  if (folded.has(folderKey(member))) return { key: folderKey(member), shape: "folder", subject: folderOf(member.file) };
+  if (folded.has(fileKey(member))) return { key: fileKey(member), shape: "file", subject: member.file };
+  return { key: `symbol ${member.id}`, shape: "symbol", subject: member.id };
+}
+
+// What changed never shares a box with what it affects.
+export function fileKey(member: Member): string {
+  return `file ${member.role === "changed"} ${member.file}`;
+}
+
+function folderKey(member: Member): string {
+  return `folder ${member.role === "changed"} ${folderOf(member.file)}`;
+}
+
+function folderOf(file: string): string {
+  return file.slice(0, file.lastIndexOf("/") + 1) || "./";
+}
+
+function groups(all: Member[], key: (m: Member) => string, part: (m: Member) => string): Map<string, Set<string>> {
+  const parts = new Map<string, Set<string>>();
+  for (const member of all) parts.set(key(member), (parts.get(key(member)) ?? new Set<string>()).add(part(member)));
+  return parts;
+}
