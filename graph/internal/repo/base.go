@@ -1,0 +1,159 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Base is the commit that a change is measured from.
+type Base struct {
+	Name     string // The revision or branch that led to it.
+	Commit   string // Empty before the first commit.
+	Warnings []string
+}
+
+const deepen = "this clone is shallow; deepen it with `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions"
+
+// Base returns the merge base of rev and HEAD. Without rev it uses the default
+// branch, or HEAD when that is checked out or there is none.
+func (r *Repo) Base(ctx context.Context, rev string) (Base, error) {
+	switch {
+	case r.gitMissing:
+		return Base{}, fmt.Errorf("git is not installed, so %w; install it, or name files or symbols", ErrNoGit)
+	case !r.IsGit():
+		return Base{}, fmt.Errorf("%s is not in a git repository, so %w; name files or symbols instead", r.Root, ErrNoGit)
+	case rev == "":
+		return r.defaultBase(ctx)
+	case rev == "HEAD":
+		return r.head(ctx)
+	case strings.HasPrefix(rev, "-") || strings.ContainsRune(rev, 0):
+		return Base{}, fmt.Errorf("unknown revision %q: name a branch, tag or commit", rev)
+	}
+	commit, err := r.lookUp(ctx, "merge-base", rev, "HEAD")
+	if commit != "" || ctx.Err() != nil {
+		return Base{Name: rev, Commit: commit}, err
+	}
+	problem := fmt.Sprintf("%q and HEAD have no common ancestor", rev)
+	if err != nil {
+		problem = fmt.Sprintf("unknown revision %q: name a branch, tag or commit", rev)
+		if head, err := r.head(ctx); err != nil {
+			return Base{}, err
+		} else if head.Commit == "" {
+			return Base{}, fmt.Errorf("cannot compare with %q: this branch has no commits yet; leave the base out", rev)
+		}
+		if remote, _ := r.lookUp(ctx, "rev-parse", "-q", "--verify", "origin/"+rev); remote != "" {
+			problem = fmt.Sprintf("unknown revision %q; did you mean %q?", rev, "origin/"+rev)
+		}
+	}
+	if r.shallow() {
+		problem += " (" + deepen + ")"
+	}
+	return Base{}, errors.New(problem)
+}
+
+func (r *Repo) defaultBase(ctx context.Context) (Base, error) {
+	head, err := r.head(ctx)
+	if err != nil || head.Commit == "" {
+		return head, err
+	}
+	name, refs, current, err := r.defaultBranch(ctx)
+	if err != nil || current {
+		return head, err
+	}
+	if len(refs) == 0 {
+		if r.shallow() {
+			head.Warnings = []string{"the default branch was not fetched, so only uncommitted changes are seen; " + deepen}
+		}
+		return head, nil
+	}
+	// Given the local and the remote branch, git picks the nearer merge base.
+	commit, err := r.lookUp(ctx, append([]string{"merge-base", "HEAD"}, refs...)...)
+	switch {
+	case err != nil || commit != "":
+		return Base{Name: name, Commit: commit}, err
+	case r.shallow():
+		return Base{}, fmt.Errorf("%q and HEAD have no common ancestor (%s)", name, deepen)
+	}
+	head.Warnings = []string{fmt.Sprintf("%q and HEAD have no common ancestor, so only uncommitted changes are seen", name)}
+	return head, nil
+}
+
+// defaultBranch returns the default branch, its local and remote refs, and
+// whether it is checked out.
+func (r *Repo) defaultBranch(ctx context.Context) (name string, refs []string, current bool, err error) {
+	const local, remote = "refs/heads/", "refs/remotes/origin/"
+	out, err := r.git(ctx, "for-each-ref", "--format=%(refname)%00%(symref)%00%(HEAD)", local, remote+"HEAD", remote+"main", remote+"master", remote+"trunk")
+	names := []string{"main", "master", "trunk"}
+	known, checkedOut := map[string]bool{}, ""
+	for line := range strings.Lines(out) {
+		fields := strings.Split(line, "\x00")
+		known[fields[0]] = true
+		if target, ok := strings.CutPrefix(fields[1], remote); ok && fields[0] == remote+"HEAD" {
+			names, known[fields[1]] = []string{target}, true
+		}
+		if strings.HasPrefix(fields[2], "*") {
+			checkedOut = fields[0]
+		}
+	}
+	for _, name := range names {
+		for _, ref := range []string{local + name, remote + name} {
+			if known[ref] {
+				refs = append(refs, ref)
+			}
+		}
+		if len(refs) > 0 {
+			return name, refs, checkedOut == local+name, nil
+		}
+	}
+	return "", nil, false, err
+}
+
+func (r *Repo) head(ctx context.Context) (Base, error) {
+	commit, err := r.lookUp(ctx, "rev-parse", "-q", "--verify", "HEAD")
+	return Base{Name: "HEAD", Commit: commit}, err
+}
+
+// lookUp runs a git command that prints one id, or ends with status 1 if there is none.
+func (r *Repo) lookUp(ctx context.Context, args ...string) (string, error) {
+	out, err := r.git(ctx, args...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		return "", nil
+	}
+	return strings.TrimSpace(out), err
+}
+
+func (r *Repo) shallow() bool { return exists(filepath.Join(r.commonDir, "shallow")) }
+
+// GitFolders returns the folders in which a commit, checkout, fetch or
+// `git add` leaves a trace.
+func (r *Repo) GitFolders() []string {
+	if !r.IsGit() {
+		return nil
+	}
+	folders := []string{r.gitDir, r.commonDir}
+	for _, top := range []string{"refs", "reftable"} {
+		// A folder that cannot be read cannot be watched either.
+		_ = filepath.WalkDir(filepath.Join(r.commonDir, top), func(abs string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() {
+				folders = append(folders, abs)
+			}
+			return nil
+		})
+	}
+	return folders
+}
+
+// HeadStamp changes when HEAD moves. It starts no process.
+func (r *Repo) HeadStamp() (stamps [3]Stamp) {
+	if r.IsGit() {
+		for i, name := range []string{"HEAD", "logs/HEAD", "index"} {
+			stamps[i], _, _ = lstat(filepath.Join(r.gitDir, name))
+		}
+	}
+	return stamps
+}

@@ -1,0 +1,118 @@
+package repo
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// MaxFileSize is the size of the largest file that is read. The largest
+// hand-written sources in wide use have about 3 MB.
+const MaxFileSize = 5 << 20
+
+// ErrTooLarge is returned for a file above MaxFileSize.
+var ErrTooLarge = fmt.Errorf("it is larger than the limit of %d MB", MaxFileSize>>20)
+
+// Stamp stands for the content of a file for as long as it stays the same.
+// The change time and inode catch an edit that restores the modification time.
+type Stamp struct {
+	Size, Modified, Changed int64
+	Inode                   uint64
+}
+
+// Stamp returns the stamp of a regular file. It reports false for anything
+// else, symbolic links included. A file that cannot be examined has the zero
+// Stamp, so that reading it finds the cause.
+func (r *Repo) Stamp(path string) (Stamp, bool) {
+	stamp, regular, err := lstat(r.Abs(path))
+	return stamp, regular || errors.Is(err, fs.ErrPermission)
+}
+
+// Settled reports whether any write after now must alter the stamp. File
+// times move in ticks, so a file written in this tick could change unseen.
+func (s Stamp) Settled(now time.Time) bool {
+	last := s.Changed
+	if last == 0 {
+		last = s.Modified
+	}
+	tick := 100 * time.Millisecond
+	if last%int64(time.Second) == 0 {
+		tick = 2 * time.Second
+	}
+	return now.UnixNano()-last > int64(tick)
+}
+
+// Read returns the content of a regular file of at most MaxFileSize bytes.
+func (r *Repo) Read(path string) ([]byte, error) {
+	file, size, err := r.open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	if size > MaxFileSize {
+		return nil, ErrTooLarge
+	}
+	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := text.ReadFrom(io.LimitReader(file, MaxFileSize+1)); err != nil {
+		return nil, cause(err)
+	}
+	if text.Len() > MaxFileSize {
+		return nil, ErrTooLarge
+	}
+	return text.Bytes(), nil
+}
+
+func (r *Repo) open(path string) (*os.File, int64, error) {
+	file, err := r.files.OpenFile(path, readFlags, 0)
+	if err != nil {
+		return nil, 0, cause(err)
+	}
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, 0, errors.Join(errors.New("it is not a regular file"), file.Close())
+	}
+	return file, info.Size(), nil
+}
+
+// Digest identifies a text. Raw is its git object id. Plain is the id that it
+// has without a byte order mark and with Unix line ends, which is how git
+// stores a file that it converts on checkout.
+type Digest struct{ Raw, Plain [sha1.Size]byte }
+
+// DigestOf returns the digest of a text.
+func DigestOf(text []byte) Digest {
+	id := func(text []byte) (sum [sha1.Size]byte) {
+		hash := sha1.New()
+		hash.Write(blobHeader(int64(len(text))))
+		hash.Write(text)
+		hash.Sum(sum[:0])
+		return sum
+	}
+	d := Digest{Raw: id(text)}
+	d.Plain = d.Raw
+	if plain := plainText(text); len(plain) != len(text) {
+		d.Plain = id(plain)
+	}
+	return d
+}
+
+// Is reports whether the text is the given git object, line ends aside. It is
+// always false in a SHA-256 repository, where only reading the object tells.
+func (d Digest) Is(id ObjectID) bool {
+	return string(d.Raw[:]) == string(id) || string(d.Plain[:]) == string(id)
+}
+
+func plainText(text []byte) []byte {
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	if bytes.IndexByte(text, '\r') < 0 {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+}
+
+func blobHeader(size int64) []byte { return fmt.Appendf(nil, "blob %d\x00", size) }

@@ -1,0 +1,70 @@
+package repo
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// command prepares git so that it reads this working tree and starts nothing.
+func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor="}, args...)...)
+	cmd.Dir = r.Root
+	cmd.WaitDelay = time.Second
+	// A git hook exports these, and they would point git at another repository.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return name == "GIT_DIR" || name == "GIT_INDEX_FILE" || name == "GIT_COMMON_DIR" || name == "GIT_CONFIG"
+	})
+	cmd.Env = append(cmd.Env,
+		"GIT_WORK_TREE="+r.Root,
+		"GIT_OPTIONAL_LOCKS=0",
+		// A partial clone fetches on demand, through programs that its settings name.
+		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none",
+		"LC_ALL=C", emptyVariable+"=")
+	return cmd
+}
+
+// emptyVariable lets --config-env clear a setting whatever its name holds.
+const emptyVariable = "KNOCKON_EMPTY"
+
+// git runs git and returns its output.
+func (r *Repo) git(ctx context.Context, args ...string) (string, error) {
+	var stdout strings.Builder
+	var stderr bytes.Buffer
+	cmd := r.command(ctx, args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); err != nil {
+		if ctx.Err() != nil {
+			return "", ctx.Err()
+		}
+		return "", fmt.Errorf("git failed (%w): %s", err, strings.Join(strings.Fields(stderr.String()), " "))
+	}
+	return stdout.String(), nil
+}
+
+// withoutFilters returns the options that switch off every content filter.
+// Git would run one to decide whether a recently touched file has changed.
+func (r *Repo) withoutFilters(ctx context.Context) ([]string, error) {
+	out, err := r.git(ctx, "config", "-z", "--list", "--name-only")
+	var options []string
+	for _, key := range records(out) {
+		if strings.HasPrefix(key, "filter.") {
+			options = append(options, "--config-env="+key+"="+emptyVariable)
+		}
+	}
+	return options, err
+}
+
+// records splits the output of git's -z option.
+func records(out string) []string {
+	if out == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
+}

@@ -1,0 +1,164 @@
+// Package repo finds a working tree, lists and reads its files, and reads the
+// base of a change from git.
+//
+// It writes nothing in the repository, and runs nothing but git, with every
+// setting switched off through which a repository could make git start another
+// program. Files are read through an os.Root, so a symbolic link cannot lead
+// outside. The package must never know what a file means.
+package repo
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// ErrNoGit is the cause of every failure to read history in a plain folder.
+var ErrNoGit = errors.New("there is no git history to compare with")
+
+// Repo is a git working tree or a plain folder.
+type Repo struct {
+	Root string // Absolute, with symbolic links resolved.
+
+	gitDir     string // Empty in a plain folder.
+	commonDir  string // Holds the refs; differs from gitDir in a linked worktree.
+	gitMissing bool
+	files      *os.Root
+}
+
+// Open finds the root at or above dir, without starting git. Outside git, the
+// root is the nearest folder that holds the file named marker, else dir. The
+// home folder and the top of the file system need that file or allowHome.
+func Open(dir, marker string, allowHome bool) (*Repo, error) {
+	start, err := filepath.Abs(dir)
+	if err == nil {
+		start, err = filepath.EvalSymlinks(start)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the folder %s: %w", dir, cause(err))
+	}
+	if info, err := os.Stat(start); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder", dir)
+	}
+	marked := func(dir string) bool { return exists(filepath.Join(dir, marker)) }
+	r := &Repo{Root: start}
+	if top := above(start, func(dir string) bool {
+		// A home folder under version control is not the project of all below it.
+		return gitDirOf(dir) != "" && (!tooWide(dir) || allowHome || marked(dir))
+	}); top != "" {
+		r.Root = top
+		if _, err := exec.LookPath("git"); err != nil {
+			r.gitMissing = true
+		} else {
+			r.gitDir = gitDirOf(top)
+			r.commonDir = r.gitDir
+			if common := pointer(filepath.Join(r.gitDir, "commondir"), ""); common != "" {
+				r.commonDir = common
+			}
+		}
+	} else if top := above(start, marked); top != "" {
+		r.Root = top
+	} else if tooWide(start) && !allowHome {
+		return nil, fmt.Errorf("refusing to index all of %s; start in a project, or ask for it with --allow-home or a %s there", start, marker)
+	}
+	if r.files, err = os.OpenRoot(r.Root); err != nil {
+		return nil, fmt.Errorf("cannot open the folder %s: %w", r.Root, cause(err))
+	}
+	return r, nil
+}
+
+// Close releases the root.
+func (r *Repo) Close() error { return r.files.Close() }
+
+// IsGit reports whether files and history come from git.
+func (r *Repo) IsGit() bool { return r.gitDir != "" }
+
+// Abs turns a root-relative path into one for the operating system.
+func (r *Repo) Abs(path string) string {
+	return r.Root + string(filepath.Separator) + filepath.FromSlash(path)
+}
+
+// Rel turns an absolute path into a root-relative one. The path may reach the
+// root through symbolic links, and need not exist.
+func (r *Repo) Rel(abs string) (path string, inside bool) {
+	dir, rest := filepath.Clean(abs), ""
+	for resolved := dir; ; {
+		if rel, err := filepath.Rel(r.Root, filepath.Join(resolved, rest)); err == nil && filepath.IsLocal(rel) {
+			return filepath.ToSlash(rel), true
+		}
+		if target, err := filepath.EvalSymlinks(dir); err == nil {
+			if target == resolved {
+				return "", false
+			}
+			resolved = target
+			continue
+		}
+		if filepath.Dir(dir) == dir {
+			return "", false
+		}
+		dir, rest = filepath.Dir(dir), filepath.Join(filepath.Base(dir), rest)
+		resolved = dir
+	}
+}
+
+func above(dir string, found func(string) bool) string {
+	for !found(dir) {
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
+	return dir
+}
+
+func tooWide(dir string) bool {
+	home, _ := os.UserHomeDir()
+	home, _ = filepath.EvalSymlinks(home)
+	return dir == home || filepath.Dir(dir) == dir
+}
+
+// gitDirOf returns the git folder of the working tree whose top is dir, or "".
+func gitDirOf(dir string) string {
+	gitDir := filepath.Join(dir, ".git")
+	if linked := pointer(gitDir, "gitdir: "); linked != "" {
+		gitDir = linked
+	}
+	if !exists(filepath.Join(gitDir, "HEAD")) {
+		return ""
+	}
+	return gitDir
+}
+
+// pointer reads one of git's files that hold the path of a folder.
+func pointer(file, prefix string) string {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	text, _ := os.ReadFile(file)
+	target, ok := strings.CutPrefix(strings.TrimRight(string(text), "\r\n"), prefix)
+	if !ok || target == "" {
+		return ""
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(file), target)
+	}
+	return filepath.Clean(target)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// cause drops the operation and path from a file system error.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

@@ -1,0 +1,193 @@
+// Package store keeps one working tree's graph in a bbolt file, one record for
+// each source file, for any number of processes at once.
+//
+// The file always holds exactly one graph. A token sums the records'
+// checksums. A writer that finds the token it last saw writes only what it
+// changed; otherwise another process has written, and it compares every record.
+// Large changes go to a new file that is renamed into place, which needs no
+// lock and compacts the store.
+//
+// The file is open only while it is read or written, and never synced. It is a
+// cache: a killed process cannot tear a transaction, and what a power cut
+// tears fails the checks that every read makes.
+//
+// The package must never know what facts and links mean.
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+const (
+	format      = "1"
+	lockTimeout = 500 * time.Millisecond
+)
+
+var (
+	metaBucket    = []byte("meta")
+	graphBucket   = []byte("graph")
+	pendingBucket = []byte("pending")
+	versionKey    = []byte("version")
+	tokenKey      = []byte("token")
+)
+
+// Store is the cache of one working tree. It is not safe for concurrent use.
+type Store struct {
+	root, dir string
+	version   []byte
+	seen      token // Of the graph that this process last read or wrote.
+	count     int   // Its number of records.
+	unusable  bool  // The file must be replaced, not updated.
+}
+
+// Contents is what a store holds.
+type Contents struct {
+	Graph   []Record // Sorted by path.
+	Pending []Record // Facts that an interrupted build had not yet linked.
+}
+
+// Path returns the name of the store's file.
+func (s *Store) Path() string { return filepath.Join(s.dir, fileName) }
+
+// Load reads the store. A missing one is empty. After an error, which says what
+// is wrong with the file, the next write replaces it.
+func (s *Store) Load() (Contents, error) {
+	s.seen, s.count, s.unusable = 0, 0, false
+	if s.dir == "" {
+		return Contents{}, nil
+	}
+	if _, err := os.Stat(s.Path()); err != nil && !s.adopt() {
+		return Contents{}, nil
+	}
+	contents, err := s.read(s.Path())
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		contents, err = s.readCopy()
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return Contents{}, nil
+	}
+	if err != nil {
+		s.Distrust()
+		return Contents{}, err
+	}
+	return contents, nil
+}
+
+// Distrust makes the next write replace the file.
+func (s *Store) Distrust() { s.unusable = true }
+
+func (s *Store) read(file string) (contents Contents, err error) {
+	err = s.transact(file, false, func(tx *bolt.Tx) error {
+		// One allocation holds every value, which must outlive the transaction.
+		arena := make([]byte, 0, tx.Size())
+		var sum token
+		all := func(bucket []byte, into *[]Record) error {
+			sum = 0
+			return tx.Bucket(bucket).ForEach(func(key, value []byte) error {
+				if len(value) > cap(arena)-len(arena) || len(key) > bolt.MaxKeySize {
+					return errRecord
+				}
+				arena = append(arena, value...)
+				record, err := decode(key, arena[len(arena)-len(value):])
+				*into = append(*into, record)
+				sum += share(value)
+				return err
+			})
+		}
+		if err := errors.Join(all(pendingBucket, &contents.Pending), all(graphBucket, &contents.Graph)); err != nil {
+			return errRecord
+		}
+		if sum != storedToken(tx) {
+			return errors.New("records are missing")
+		}
+		if !slices.IsSortedFunc(contents.Graph, byPath) {
+			return errPages
+		}
+		s.seen, s.count = sum, len(contents.Graph)
+		return nil
+	})
+	return contents, err
+}
+
+// readCopy gets around a process that was stopped while it held the lock. The
+// copy then takes the file's place, so that nobody else has to wait.
+func (s *Store) readCopy() (Contents, error) {
+	var contents Contents
+	err := s.replace(func(temporary string) error {
+		data, err := os.ReadFile(s.Path())
+		if err == nil {
+			err = os.WriteFile(temporary, data, 0o600)
+		}
+		if err == nil {
+			contents, err = s.read(temporary)
+		}
+		return err
+	})
+	return contents, err
+}
+
+// transact opens an existing store and runs one transaction on it. bbolt
+// answers a damaged page with a panic or a memory fault; both become errors.
+func (s *Store) transact(file string, write bool, run func(*bolt.Tx) error) (err error) {
+	var opened *os.File
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if recover() != nil {
+			err = errPages
+			release(opened)
+		}
+	}()
+	db, err := bolt.Open(file, 0o600, &bolt.Options{
+		ReadOnly: !write, Timeout: lockTimeout, PreLoadFreelist: true, NoSync: true, NoGrowSync: true,
+		OpenFile: func(name string, flag int, mode os.FileMode) (*os.File, error) {
+			file, err := os.OpenFile(name, flag&^os.O_CREATE, mode)
+			if err != nil {
+				return nil, err
+			}
+			if info, err := file.Stat(); err != nil || info.Size() == 0 {
+				return nil, errors.Join(errors.New("it is empty"), file.Close())
+			}
+			opened = file
+			return file, nil
+		},
+	})
+	if err != nil {
+		return err
+	}
+	db.AllocSize = growthStep
+	defer func() { err = errors.Join(err, db.Close()) }()
+	tx, err := db.Begin(write)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // It fails only after a commit.
+	if err := checkPages(tx, opened); err != nil {
+		return err
+	}
+	if !bytes.Equal(tx.Bucket(metaBucket).Get(versionKey), s.version) {
+		return errors.New("another version of knockon wrote it")
+	}
+	if err := run(tx); err != nil || !write {
+		return err
+	}
+	return tx.Commit()
+}
+
+func storedToken(tx *bolt.Tx) token {
+	return token(binary.LittleEndian.Uint64(tx.Bucket(metaBucket).Get(tokenKey)))
+}
+
+func putToken(tx *bolt.Tx, t token) error {
+	return tx.Bucket(metaBucket).Put(tokenKey, binary.LittleEndian.AppendUint64(nil, uint64(t)))
+}
