@@ -25,7 +25,8 @@ export function place(boxes: Box[]): Placement {
   graph.setGraph(size);
   const nodes = new Map(boxes.map((box) => [box, { width: boxWidth, height: boxHeight, x: 0, y: 0 }]));
   for (const [box, node] of nodes) graph.setNode(box.key, node);
-  for (const box of boxes) if (box.parent) graph.setEdge(box.parent.key, box.key, {});
+  // The library stacks siblings from the last added to the first.
+  for (const box of boxes.toReversed()) if (box.parent) graph.setEdge(box.parent.key, box.key, {});
   layout(graph as Parameters<typeof layout>[0]);
   return {
     width: size.width,

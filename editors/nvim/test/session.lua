@@ -1,0 +1,132 @@
+-- One editing session in the repository that is the current folder. nvim.test.ts runs it.
+local plugin = vim.fs.dirname(vim.fs.dirname(arg[0]))
+vim.opt.runtimepath:append(plugin)
+vim.cmd.runtime('plugin/knockon.lua')
+vim.lsp.enable('knockon')
+
+local function await(what, read, want)
+  vim.wait(60000, function()
+    return vim.deep_equal(read(), want)
+  end, 20)
+  assert(vim.deep_equal(read(), want), ('%s: got %s, want %s'):format(what, vim.inspect(read()), vim.inspect(want)))
+end
+
+local function place(bufnr, line)
+  return vim.fs.basename(vim.api.nvim_buf_get_name(bufnr)) .. ':' .. line
+end
+
+local function lenses_of(bufnr)
+  return function()
+    local entries = vim.lsp.codelens.get(vim.fn.has('nvim-0.12') == 1 and { bufnr = bufnr } or bufnr)
+    return vim.tbl_map(function(entry)
+      return (entry.lens or entry).command.title
+    end, entries)
+  end
+end
+
+local function problems()
+  return vim.tbl_map(function(diagnostic)
+    return diagnostic.code .. ' ' .. place(diagnostic.bufnr, diagnostic.lnum + 1)
+  end, vim.diagnostic.get())
+end
+
+local function quickfix()
+  return vim.tbl_map(function(item)
+    return place(item.bufnr, item.lnum)
+  end, vim.fn.getqflist())
+end
+
+local function click(title)
+  vim.ui.select = function(items, options, choose)
+    choose(vim.iter(items):find(function(item)
+      return vim.startswith(options.format_item(item), title)
+    end))
+  end
+  vim.lsp.codelens.run()
+end
+
+local function go_to(file, line)
+  vim.cmd('cclose | silent only | edit ' .. file)
+  vim.fn.cursor(line, 1)
+end
+
+-- An edit gives a lens, a gap and a status.
+go_to('prices.py', 5)
+local lenses = lenses_of(vim.api.nvim_get_current_buf())
+vim.fn.setline(6, '    return net / 20')
+await('lenses', lenses, { 'modified', '1 caller', 'impacts 2 in 1 file', 'no tests' })
+await('gap', problems, { 'test-gap prices.py:5' })
+await('status', require('knockon').statusline, 'risk 0.15 · 1 gap')
+vim.cmd('silent write')
+
+-- The lens leads to the caller.
+click('1 caller')
+await('callers', quickfix, { 'cart.py:9' })
+vim.cmd('silent cfirst')
+assert(vim.fn.expand('<cword>') == 'discount', 'the cursor is on ' .. vim.fn.expand('<cword>'))
+
+-- A test in another buffer clears the gap and refreshes the lens, which runs it.
+go_to('test_cart.py', 1)
+vim.fn.append('$', { '', 'def test_sale():', '    assert cart.sale(20) == 19' })
+vim.cmd('silent write')
+await('no gap', problems, {})
+await('refreshed lenses', lenses, { 'modified', '1 caller', 'impacts 2 in 1 file', '1 test', 'run tests' })
+go_to('prices.py', 5)
+click('run tests')
+await('the test run', function()
+  return table.concat(vim.fn.getline(1, '$'), '\n'):match('%d+ passed')
+end, '1 passed')
+
+for _, case in ipairs({
+  { 'callers', { 'cart.py:9' } },
+  { 'callers total', { 'cart.py:13', 'test_cart.py:5' } },
+  { 'dependents', { 'cart.py:1' } },
+  { 'blast', { 'cart.py:9', 'cart.py:13' } },
+  { 'tests', { 'test_cart.py:7' } },
+  { 'blast tax', { 'cart.py:5', 'cart.py:13' } },
+}) do
+  go_to('prices.py', 6)
+  vim.cmd('Knockon ' .. case[1])
+  await(case[1], quickfix, case[2])
+end
+assert(vim.deep_equal(vim.fn.getcompletion('Knockon b', 'cmdline'), { 'base', 'blast' }))
+assert(vim.deep_equal(vim.fn.getcompletion('Knockon base m', 'cmdline'), { 'main' }))
+
+-- Deleting a function breaks its caller, which heads the review.
+go_to('prices.py', 1)
+vim.cmd('silent 1,4delete')
+await('broken caller', function()
+  return vim.list_contains(problems(), 'broken-caller cart.py:5')
+end, true)
+vim.cmd('Knockon review')
+await('review', function()
+  return vim.startswith(vim.fn.getqflist({ title = true }).title, 'Changes') and quickfix()[1]:match('^[^:]*')
+end, 'cart.py')
+
+-- A commit empties the change, and an older base brings it back.
+go_to('prices.py', 1)
+vim.cmd('silent write')
+vim.fn.system({ 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-am', 'Change' })
+await('no lenses', lenses, {})
+vim.cmd('Knockon base HEAD~1')
+await('lenses again', function()
+  return lenses()[1]
+end, 'modified')
+
+-- References are left to a main server where there is one. A second knockon stands in for it.
+local function offering_references()
+  return vim.tbl_map(function(client)
+    return client.name
+  end, vim.lsp.get_clients({ bufnr = 0, method = 'textDocument/references' }))
+end
+await('alone', offering_references, { 'knockon' })
+vim.lsp.start({ name = 'main', cmd = { 'knockon', 'lsp' }, root_dir = vim.fn.getcwd() })
+await('beside a main server', offering_references, { 'main' })
+
+vim.cmd('silent checkhealth knockon')
+await('health', function()
+  local report = table.concat(vim.fn.getline(1, '$'), '\n')
+  return report:find('OK serving') ~= nil and not report:find('ERROR')
+end, true)
+
+io.stdout:write('finished')

@@ -1,0 +1,5 @@
+function label(): string {
+  return "price";
+}
+
+export const heading = () => label();

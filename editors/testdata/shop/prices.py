@@ -1,0 +1,6 @@
+def tax(net):
+    return net / 5
+
+
+def discount(net):
+    return net / 10

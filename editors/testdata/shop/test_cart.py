@@ -1,0 +1,5 @@
+import cart
+
+
+def test_total():
+    assert cart.total(10) == 12

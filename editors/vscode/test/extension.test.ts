@@ -1,0 +1,114 @@
+// One editing session in the real editor. Each test goes on from where the one before it stopped.
+// SCREENSHOTS=folder keeps a picture of the end of each.
+
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { scratchShop } from "../../fixture";
+import { openWorkbench } from "./workbench";
+
+const { scratch, shop } = scratchShop();
+let workbench, page;
+
+beforeAll(async () => {
+  workbench = await openWorkbench(scratch, shop, "prices.py");
+  page = workbench.page;
+});
+afterEach(async ({ task }) => {
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${task.name}.png`) });
+});
+afterAll(async () => {
+  await workbench?.close();
+  rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+});
+
+const texts = (selector) => async () => (await page.locator(selector).allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
+const lenses = texts(".codelens-decoration a");
+const status = async () => (await texts('[id="knockon-lsp.knockon.knockon.status"]')())[0];
+const rows = texts(".sidebar .monaco-list-row .label-name");
+const activeTab = async () => (await texts(".editor-group-container.active .tab.active .label-name")())[0];
+
+async function open(file) {
+  await workbench.pick(file);
+  await expect.poll(activeTab).toBe(file);
+}
+
+test("an edit gives a lens and a gap", async () => {
+  await expect.poll(status, { timeout: 150_000 }).toBe("no changes");
+  await workbench.cursorAfter("net / 10");
+  await page.keyboard.type("0");
+  await expect.poll(lenses).toEqual(["modified", "1 caller", "impacts 2 in 1 file", "no tests"]);
+  await expect.poll(status).toBe("risk 0.15 · 1 gap");
+  await page.locator(".squiggly-warning").waitFor({ state: "attached" });
+  await page.keyboard.press("Control+s");
+});
+
+test("the lens leads to the caller", async () => {
+  await page.locator(".codelens-decoration a", { hasText: "1 caller" }).click();
+  await page.locator(".peekview-widget .referenceMatch").dblclick();
+  await expect.poll(activeTab).toBe("cart.py");
+});
+
+test("the Changes view opens into callers", async () => {
+  await workbench.pick(">Knockon: Review Changes");
+  await expect.poll(rows).toEqual(["discount"]);
+  await page.locator(".sidebar .monaco-list-row", { hasText: "discount" }).locator(".monaco-tl-twistie").click();
+  await page.locator(".sidebar .monaco-list-row", { hasText: "Callers" }).click();
+  await expect.poll(rows).toEqual(["discount", "Callers", "sale", "Impacted", "Tests"]);
+});
+
+test("a box of the picture opens its code", async () => {
+  await open("prices.py");
+  await workbench.pick(">Knockon: Draw Blast Radius of Changes");
+  const picture = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  await picture.locator(".box", { hasText: "receipt" }).getByRole("button").first().click();
+  await expect.poll(activeTab).toBe("cart.py");
+  expect(await picture.locator(".name").allInnerTexts()).toEqual(["discount", "sale", "receipt"]);
+});
+
+test("a test clears the gap, and the lens runs it", async () => {
+  await workbench.pick(">View: Close Editors in Other Groups");
+  await open("test_cart.py");
+  await workbench.cursorAfter("import cart");
+  await page.keyboard.type("\ndef test_sale(): assert cart.sale(100) == 99");
+  await page.keyboard.press("Control+s");
+  await expect.poll(status).toBe("risk 0.15");
+  await open("prices.py");
+  await expect.poll(() => page.locator(".squiggly-warning").count()).toBe(0);
+  await page.locator(".codelens-decoration a", { hasText: "run tests" }).click();
+  await page.locator(".xterm-rows", { hasText: "1 passed" }).waitFor();
+});
+
+test("deleting a function breaks its caller", async () => {
+  await workbench.cursorAfter("def tax");
+  await page.keyboard.press("Control+Shift+k");
+  await page.keyboard.press("Control+Shift+k");
+  await expect.poll(status).toMatch(/\d broken/);
+  await workbench.pick(">Problems: Focus on Problems View");
+  await expect.poll(async () => (await texts(".markers-panel")()).join()).toMatch(/cart\.py.*broken-caller.*Ln 5/);
+});
+
+test("call hierarchy is knockon's only where no other server has one", async () => {
+  const callers = async (file, line) => {
+    await open(file);
+    await workbench.cursorAfter(line);
+    await page.keyboard.press("Home");
+    await page.keyboard.press("Control+ArrowRight");
+    await page.keyboard.press("ArrowRight");
+    await page.keyboard.press("ArrowRight");
+    await workbench.pick(">Calls: Show Call Hierarchy");
+    return (await texts(".sidebar .monaco-list-row")()).join();
+  };
+  await callers("cart.py", "def total");
+  await expect.poll(async () => (await texts(".sidebar .monaco-list-row")()).join()).toMatch(/receipt.*knockon/);
+  // TypeScript's provider appears some time after its first file is opened.
+  await expect.poll(() => callers("label.ts", "function label"), { interval: 1000 }).toMatch(/^label(?!.*knockon).*heading/);
+});
+
+test("a missing server is named, with a remedy", async () => {
+  workbench.configure({ "knockon.server.path": "/no/such/knockon" });
+  const toast = page.locator(".notification-toast", { hasText: "Could not start /no/such/knockon" });
+  await toast.getByRole("button", { name: "Open Settings" }).waitFor();
+  workbench.configure({});
+  await expect.poll(status).toMatch(/\d broken/);
+});

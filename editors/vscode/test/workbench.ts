@@ -1,0 +1,75 @@
+// Runs the packaged extension in code-server and opens it in Chromium.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { launchChromium } from "../../chromium";
+
+const editors = join(import.meta.dirname, "../..");
+
+/** Packages the extension, installs it under scratch and opens a file of a folder. */
+export async function openWorkbench(scratch, folder, file, moreSettings = {}) {
+  execFileSync("npm", ["run", "-s", "vsix"], { cwd: editors });
+  const settings = join(scratch, "data/User/settings.json");
+  mkdirSync(join(settings, ".."), { recursive: true });
+  const configure = (changes) =>
+    writeFileSync(settings, JSON.stringify({
+      "workbench.startupEditor": "none",
+      "workbench.secondarySideBar.defaultVisibility": "hidden",
+      "chat.disableAIFeatures": true,
+      "extensions.ignoreRecommendations": true,
+      "typescript.disableAutomaticTypeAcquisition": true,
+      "files.autoSave": "off",
+      "terminal.integrated.gpuAcceleration": "off",
+      "editor.quickSuggestions": { other: "off" },
+      ...moreSettings,
+      ...changes,
+    }));
+  configure({});
+
+  const env = { ...process.env, EXTENSIONS_GALLERY: "{}", KNOCKON_CACHE_DIR: join(scratch, "cache"), XDG_DATA_HOME: scratch };
+  if (process.env.CODE_SERVER_BIN) env.PATH = `${process.env.CODE_SERVER_BIN}:${env.PATH}`; // It brings a Node of its own.
+  const paths = ["--config", join(scratch, "config.yaml"), "--user-data-dir", join(scratch, "data"), "--extensions-dir", join(scratch, "extensions")];
+  execFileSync("code-server", [...paths, "--install-extension", join(editors, `../dist/knockon-${process.platform}-${process.arch}.vsix`)], { env });
+  const flags = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-update-check", "--disable-workspace-trust", "--disable-proxy"];
+  const server = spawn("code-server", [...paths, ...flags], { env, detached: true, stdio: ["ignore", "pipe", "inherit"] });
+  const exited = once(server, "exit");
+  const host = await new Promise((resolve, reject) => {
+    let output = "";
+    server.stdout.on("data", (data) => {
+      const address = /listening on http:\/\/([\d.]+:\d+)\//.exec((output += data));
+      if (address) resolve(address[1]);
+    });
+    exited.then(() => reject(new Error(`code-server stopped: ${output}`)));
+  });
+
+  const browser = await launchChromium();
+  const page = await browser.newPage({ viewport: { width: 1360, height: 760 } });
+  page.setDefaultTimeout(120_000);
+  const payload = JSON.stringify([["openFile", `vscode-remote://${host}${join(folder, file)}`]]);
+  await page.goto(`http://${host}/?${new URLSearchParams({ folder, payload })}`);
+
+  /** Picks the entry of Go to File or, after ">", of the palette. */
+  async function pick(text) {
+    await page.keyboard.press("F1");
+    await page.locator(".quick-input-box input").fill(text);
+    await page.locator(".quick-input-list .monaco-list-row").filter({ hasText: text.replace(/^>/, "") }).first().click();
+  }
+
+  return {
+    page,
+    pick,
+    configure,
+    /** Puts the cursor at the end of the visible line that holds some text. */
+    async cursorAfter(text) {
+      await page.locator(".editor-instance .view-line").filter({ hasText: text }).first().click();
+      await page.keyboard.press("End");
+    },
+    async close() {
+      await browser.close();
+      process.kill(-server.pid, "SIGKILL");
+      await exited;
+    },
+  };
+}
