@@ -1,0 +1,260 @@
+package facts
+
+import "strings"
+
+// A Builder collects the facts of one file while an extractor walks its syntax. Positions are byte offsets.
+type Builder struct {
+	text   string
+	draft  File
+	names  map[string]int32
+	spans  []declSpans // beside draft.Decls
+	uses   []draftUse
+	merged map[member]DeclID
+	values map[DeclID][]ExprID // what is assigned to a variable or returned by a function
+	skips  []Span
+	// starred are the declarations that hold a star import.
+	starred map[DeclID]bool
+	locals
+}
+
+// A Span is a range of bytes.
+type Span struct{ Start, End int32 }
+
+type declSpans struct {
+	name, whole Span
+	body        int32
+}
+
+type draftUse struct {
+	Use
+	at Span
+}
+
+type member struct {
+	parent DeclID
+	name   string
+}
+
+// NewBuilder starts the facts of a file. All that a test file declares is InTest.
+func NewBuilder(path, text string, test bool) *Builder {
+	b := &Builder{
+		text:    text,
+		names:   map[string]int32{"": 0},
+		merged:  map[member]DeclID{},
+		values:  map[DeclID][]ExprID{},
+		starred: map[DeclID]bool{},
+		spans:   []declSpans{{whole: Span{0, int32(len(text))}}},
+		draft: File{
+			Path:  path,
+			Decls: []Decl{{Kind: FileKind}},
+			Exprs: append(make([]Expr, 0, len(text)/8+2), Expr{Op: OpUnknown}, Expr{Op: OpNothing}),
+			Lists: []ExprID{0},
+			Names: []string{""},
+		},
+		locals: locals{scopes: []scope{{parent: -1}}, bindings: map[slot][]binding{}},
+	}
+	if test {
+		b.Decl(0).Flags |= InTest
+	}
+	return b
+}
+
+// Path returns the file's path.
+func (b *Builder) Path() string { return b.draft.Path }
+
+// Decl returns a declaration for changing. The pointer is valid until the next one is declared.
+func (b *Builder) Decl(id DeclID) *Decl { return &b.draft.Decls[id] }
+
+// Current returns the innermost declaration that is open.
+func (b *Builder) Current() DeclID { return b.scopes[b.scope].decl }
+
+// Class returns the innermost open class, extension or object, or 0.
+func (b *Builder) Class() DeclID {
+	id := b.Current()
+	for id != 0 && !b.Decl(id).HoldsMethods() {
+		id = b.Decl(id).Parent
+	}
+	return id
+}
+
+// InTest reports whether the current declaration is test code.
+func (b *Builder) InTest() bool { return b.Decl(b.Current()).Has(InTest) }
+
+// Declare adds a declaration to the current one. A Function in a class becomes a Method.
+// Inside a function or block, the name is bound as a local one.
+func (b *Builder) Declare(kind Kind, name string, flags Flags, at, whole Span) DeclID {
+	id := b.DeclareIn(b.Current(), kind, name, flags, at, whole)
+	if name != "" && name != Star && (b.Local() || kind == TypeParam && b.Current() != 0) && kind != Test && kind != Suite {
+		b.BindDecl(id, whole.Start)
+	}
+	return id
+}
+
+// DeclareIn adds a member to parent, and binds no local name.
+func (b *Builder) DeclareIn(parent DeclID, kind Kind, name string, flags Flags, at, whole Span) DeclID {
+	if kind == Function && b.Decl(parent).HoldsMethods() {
+		kind = Method
+	}
+	if name == "" && kind <= Variable {
+		flags |= Hidden
+	}
+	if name == Star {
+		b.starred[parent] = true
+	}
+	if kind == Test {
+		flags |= InTest
+	}
+	flags |= b.Decl(parent).Flags & InTest
+	b.draft.Decls = append(b.draft.Decls, Decl{Name: name, Kind: kind, Flags: flags, Parent: parent})
+	b.spans = append(b.spans, declSpans{at, whole, at.End})
+	return DeclID(len(b.draft.Decls) - 1)
+}
+
+// Merge declares a variable or field of parent on its first assignment, and adds value to what it may hold.
+func (b *Builder) Merge(parent DeclID, kind Kind, name string, flags Flags, at, whole Span, value ExprID) DeclID {
+	id, ok := b.merged[member{parent, name}]
+	if !ok {
+		id = b.DeclareIn(parent, kind, name, flags&^Typed, at, whole)
+		b.merged[member{parent, name}] = id
+	}
+	if d := b.Decl(id); flags&Typed != 0 && !d.Has(Typed) {
+		d.Type, d.Flags = value, d.Flags&^Inferred|Typed
+	}
+	b.values[id] = append(b.values[id], value)
+	return id
+}
+
+// Alias declares an import or export: another name for target.
+func (b *Builder) Alias(name string, flags Flags, at Span, target ExprID) DeclID {
+	id := b.Declare(Alias, name, flags, at, at)
+	b.Decl(id).Type = target
+	return id
+}
+
+// TypeParam declares a type parameter of the current declaration. The caller sets its bound as Type.
+func (b *Builder) TypeParam(name string, at Span) DeclID {
+	owner := b.Current()
+	id := b.Declare(TypeParam, name, Private, at, Span{b.spans[owner].whole.Start, at.End})
+	b.Decl(owner).TypeParams = append(b.Decl(owner).TypeParams, b.Ref(id))
+	return id
+}
+
+// Param adds a parameter to the current function and returns its value there, which it also binds to the name.
+// The Type of an untyped one is Unknown.
+func (b *Builder) Param(p Param) ExprID {
+	id := b.Current()
+	value := p.Type
+	if value == Unknown {
+		value = b.add(Expr{Op: OpParam, A: int32(id), B: int32(len(b.Decl(id).Params))})
+	}
+	b.Decl(id).Params = append(b.Decl(id).Params, p)
+	if p.Name != "" && p.Flags&(Variadic|Keywords) == 0 {
+		b.bind(p.Name, binding{value: value, typed: p.Type != Unknown})
+	}
+	return value
+}
+
+// Returns states the declared result of the current function.
+func (b *Builder) Returns(result ExprID) {
+	d := b.Decl(b.Current())
+	d.Type, d.Flags = result, d.Flags|Typed
+}
+
+// Return records a value that the current function returns. It counts when no result is declared.
+func (b *Builder) Return(value ExprID) {
+	if id := b.Current(); b.Decl(id).Has(Typed) {
+		b.Expect(value, b.Decl(id).Type)
+	} else if b.Decl(id).Callable() {
+		b.values[id] = append(b.values[id], value)
+	}
+}
+
+// Body says that the current declaration's signature ends, and its body starts, at the offset.
+func (b *Builder) Body(at int32) {
+	id := b.Current()
+	b.spans[id].body = at
+	if b.Decl(id).Callable() {
+		b.Decl(id).Flags |= HasBody
+	}
+}
+
+// NoBody says that the current declaration is all signature.
+func (b *Builder) NoBody() { b.spans[b.Current()].body = b.spans[b.Current()].whole.End }
+
+// Extends adds a supertype, written at the span, to the current class or extension.
+func (b *Builder) Extends(super ExprID, at Span) {
+	id := b.Current()
+	b.Decl(id).Supers = append(b.Decl(id).Supers, super)
+	b.Use(UseInherit, super, at)
+}
+
+// SpaceName turns the dotted name of a package or namespace into the name of its space; "" is the global one.
+func SpaceName(dotted string) string {
+	if dotted == "" {
+		return "."
+	}
+	return "." + dotted
+}
+
+// NestedSpace returns the space of the namespace called name inside another's.
+func NestedSpace(outer, name string) string {
+	if outer == "." {
+		return outer + name
+	}
+	return outer + "." + name
+}
+
+// ExtensionSpace returns the space for the members that extensions add to any type of that name.
+func ExtensionSpace(typeName string) string { return "#" + typeName }
+
+// Publish makes the declaration's members those of the package or namespace with the dotted name.
+func (b *Builder) Publish(id DeclID, dotted string) {
+	space := SpaceName(dotted)
+	b.Decl(id).Inner = space
+	for ; len(space) > 1; space = space[:strings.LastIndexByte(space, '.')] {
+		b.Mark(space)
+	}
+}
+
+// Mark states that a name exists while this file does.
+func (b *Builder) Mark(name string) { b.draft.Marks = append(b.draft.Marks, name) }
+
+// Skip leaves a range, such as a docstring or an import, out of the hashes by which changes are seen.
+func (b *Builder) Skip(span Span) { b.skips = append(b.skips, span) }
+
+// Use records that the current declaration depends on e, whose name token is at the span. It returns e.
+func (b *Builder) Use(kind UseKind, e ExprID, at Span) ExprID {
+	return b.UseBy(b.Current(), kind, e, at)
+}
+
+// UseBy is Use for another owner.
+func (b *Builder) UseBy(owner DeclID, kind UseKind, e ExprID, at Span) ExprID {
+	if e <= Nothing {
+		return e
+	}
+	deferred := false
+	for d := b.Decl(owner); !d.ownsUses(); d = b.Decl(owner) {
+		owner, deferred = d.Parent, deferred || d.Kind == Closure
+	}
+	b.uses = append(b.uses, draftUse{Use{Kind: kind, Owner: owner, Expr: e, Deferred: deferred}, at})
+	return e
+}
+
+func (d *Decl) ownsUses() bool { return d.Kind <= Field || d.Kind == Suite || d.Kind == Extension }
+
+// Called records a call whose name token is at the span, and returns its result.
+func (b *Builder) Called(callee ExprID, at Span, args ...ExprID) ExprID {
+	call := b.Call(callee, args...)
+	if callee == Unknown {
+		return Unknown
+	}
+	return b.Use(UseCall, call, at)
+}
+
+// Implied records that syntax at the span calls a method of receiver if it has one, and returns the result.
+func (b *Builder) Implied(receiver ExprID, method string, at Span, args ...ExprID) ExprID {
+	if op := b.draft.Exprs[receiver].Op; receiver <= Nothing || op == OpBuiltin || op == OpTuple {
+		return Unknown
+	}
+	return b.Use(UseImplicit, b.Call(b.Member(receiver, method, WantAny), args...), at)
+}

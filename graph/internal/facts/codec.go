@@ -1,0 +1,265 @@
+package facts
+
+import "github.com/knockon-lsp/knockon/graph/internal/wire"
+
+// The stored form has two parts. The outline is all that queries need: the declarations without their types.
+// The detail is what only the linker reads. Each has its own string table.
+
+type encoder struct {
+	wire.Writer
+	strings []string
+	ids     map[string]int
+}
+
+func (w *encoder) name(s string) {
+	id, ok := w.ids[s]
+	if !ok {
+		id = len(w.strings)
+		w.strings, w.ids[s] = append(w.strings, s), id
+	}
+	w.Int(id)
+}
+
+func (w *encoder) names(list []string) {
+	w.Int(len(list))
+	for _, s := range list {
+		w.name(s)
+	}
+}
+
+func (w *encoder) exprs(list []ExprID) {
+	w.Int(len(list))
+	for _, id := range list {
+		w.Int(int(id))
+	}
+}
+
+func (w *encoder) pos(p Pos, line *int32) {
+	w.Delta(p.Line - *line)
+	w.Int(int(p.Column))
+	w.Int(int(p.Width))
+	*line = p.Line
+}
+
+func (w *encoder) finish() []byte {
+	var text []byte
+	var out wire.Writer
+	for _, s := range w.strings {
+		text = append(text, s...)
+	}
+	out.Bytes(text)
+	out.Int(len(w.strings))
+	for _, s := range w.strings {
+		out.Int(len(s))
+	}
+	return append(out, w.Writer...)
+}
+
+// Encode returns the two parts of the stored form.
+func (f *File) Encode() (outline, detail []byte) { return f.encodeOutline(), f.encodeDetail() }
+
+func (f *File) encodeOutline() []byte {
+	w := encoder{ids: map[string]int{}}
+	w.Int(len(f.Decls))
+	line := int32(0)
+	for id := range f.Decls {
+		d := &f.Decls[id]
+		w.name(d.Name)
+		w.Int(int(d.Kind))
+		w.Int(int(d.Flags))
+		w.Int(id - int(d.Parent))
+		w.Hash(d.Key)
+		w.pos(d.Pos, &line)
+		w.Delta(d.Pos.Line - d.StartLine)
+		w.Delta(d.EndLine - d.Pos.Line)
+		if d.Visible() {
+			w.Hash(d.Hash)
+			w.Hash(d.Signature)
+		}
+	}
+	return w.finish()
+}
+
+func (f *File) encodeDetail() []byte {
+	w := encoder{ids: map[string]int{}}
+	w.names(f.Names)
+	w.names(f.Marks)
+	w.Int(len(f.Settings))
+	for _, s := range f.Settings {
+		w.name(s.Key)
+		w.names(s.Values)
+		w.Int(bit(s.Shared))
+	}
+	w.Int(len(f.Exprs))
+	w.exprs(f.Lists)
+	for id, e := range f.Exprs {
+		w.Int(int(e.Op) | int(e.Want)<<5)
+		if e.Op.hasOperand() {
+			e.A = int32(id) - e.A
+		}
+		w.Int(int(e.A))
+		w.Int(int(e.B))
+		w.Int(int(e.Name))
+	}
+	for id := range f.Decls {
+		d := &f.Decls[id]
+		w.name(d.Inner)
+		w.Int(int(d.Type))
+		w.Int(int(d.Context))
+		w.exprs(d.Supers)
+		w.exprs(d.TypeParams)
+		w.Int(len(d.Params))
+		for _, p := range d.Params {
+			w.name(p.Name)
+			w.Int(int(p.Type))
+			w.Int(int(p.Flags))
+		}
+	}
+	w.Int(len(f.Uses))
+	var last Use
+	for _, u := range f.Uses {
+		w.Int(int(u.Kind)<<1 | bit(u.Deferred))
+		w.Delta(int32(u.Owner - last.Owner))
+		w.Delta(int32(u.Expr - last.Expr))
+		w.pos(u.Pos, &last.Pos.Line)
+		last = u
+	}
+	return w.finish()
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+type decoder struct {
+	wire.Reader
+	strings []string
+}
+
+func newDecoder(data []byte) *decoder {
+	r := &decoder{Reader: wire.Reader{Data: data}}
+	text := string(r.Bytes())
+	r.strings = make([]string, r.Count()+1) // a spare one, for reads after an error
+	for i := range len(r.strings) - 1 {
+		n := r.Below(len(text) + 1)
+		r.strings[i], text = text[:n], text[n:]
+	}
+	return r
+}
+
+func (r *decoder) name() string { return r.strings[r.Below(len(r.strings))] }
+
+func (r *decoder) names() []string { return list(r, r.name) }
+
+func (r *decoder) pos(line *int32) Pos {
+	*line += r.Delta()
+	return Pos{*line, int32(r.Int()), int32(r.Int())}
+}
+
+func list[T any](r *decoder, item func() T) []T {
+	n := r.Count()
+	if n == 0 {
+		return nil
+	}
+	items := make([]T, n)
+	for i := range items {
+		items[i] = item()
+	}
+	return items
+}
+
+// DecodeOutline returns the facts of a file without expressions, uses and the declarations' types.
+func DecodeOutline(path string, outline []byte) (*File, error) {
+	r := newDecoder(outline)
+	f := &File{Path: path, Decls: make([]Decl, r.Count())}
+	line := int32(0)
+	for id := range f.Decls {
+		d := &f.Decls[id]
+		d.Name, d.Kind, d.Flags = r.name(), Kind(r.Below(int(Suite)+1)), Flags(r.Int())
+		d.Parent, d.Key, d.Pos = DeclID(id-r.Below(id+1)), r.Hash(), r.pos(&line)
+		d.StartLine, d.EndLine = line-r.Delta(), line+r.Delta()
+		if d.Visible() {
+			d.Hash, d.Signature = r.Hash(), r.Hash()
+		}
+		if id > 0 && int(d.Parent) == id {
+			r.Fail()
+		}
+	}
+	if len(f.Decls) == 0 || f.Decls[0].Kind != FileKind || !f.Decls[0].Visible() {
+		r.Fail()
+	}
+	return f, r.Err
+}
+
+// Decode returns the whole facts of a file.
+func Decode(path string, outline, detail []byte) (*File, error) {
+	f, err := DecodeOutline(path, outline)
+	if err != nil {
+		return nil, err
+	}
+	r := newDecoder(detail)
+	f.Names, f.Marks = r.names(), r.names()
+	f.Settings = list(r, func() Setting { return Setting{r.name(), r.names(), r.Int() == 1} })
+	f.Exprs = make([]Expr, r.Count())
+	expr := func() ExprID { return ExprID(r.Below(len(f.Exprs))) }
+	f.Lists = list(r, func() ExprID { return ExprID(r.Below(1 << 31)) })
+	for id := range f.Exprs {
+		head := r.Int()
+		e := Expr{Op(head & 31), Want(head >> 5), int32(r.Below(1 << 31)), int32(r.Below(1 << 31)), int32(r.Below(len(f.Names)))}
+		if e.Op.hasOperand() {
+			e.A = int32(id) - e.A
+		}
+		if f.Exprs[id] = e; !f.valid(e, ExprID(id)) {
+			return nil, wire.ErrDamaged
+		}
+	}
+	for id := range f.Decls {
+		d := &f.Decls[id]
+		d.Inner, d.Type, d.Context, d.Supers, d.TypeParams = r.name(), expr(), expr(), list(r, expr), list(r, expr)
+		d.Params = list(r, func() Param { return Param{r.name(), expr(), ParamFlags(r.Int())} })
+	}
+	var last Use
+	f.Uses = list(r, func() Use {
+		head := r.Int()
+		last = Use{UseKind(head >> 1), last.Owner + DeclID(r.Delta()), last.Expr + ExprID(r.Delta()), r.pos(&last.Pos.Line), head&1 == 1}
+		if uint(last.Owner) >= uint(len(f.Decls)) || uint(last.Expr) >= uint(len(f.Exprs)) {
+			r.Fail()
+		}
+		return last
+	})
+	if len(f.Exprs) <= int(Nothing) {
+		r.Fail()
+	}
+	return f, r.Err
+}
+
+// valid reports whether a decoded expression refers only to what exists before it.
+func (f *File) valid(e Expr, id ExprID) bool {
+	switch {
+	case e.Op >= opCount, len(f.Names) == 0,
+		e.Op.hasDecl() && int(e.A) >= len(f.Decls),
+		e.Op == OpMember && int(e.B) > len(f.Decls),
+		e.Op.hasOperand() && (e.A < 0 || ExprID(e.A) >= id):
+		return false
+	case !e.Op.hasList():
+		return true
+	case int(e.B) >= len(f.Lists) || int(e.B)+int(f.Lists[e.B]) >= len(f.Lists):
+		return false
+	}
+	for _, item := range f.List(e) {
+		if item >= id {
+			return false
+		}
+	}
+	return true
+}
+
+// Empty returns the facts of a file that declares nothing but the given settings.
+func Empty(path string, settings ...Setting) *File {
+	f := NewBuilder(path, "", false).Finish(func(func(string, int32, int32)) {})
+	f.Settings = settings
+	return f
+}

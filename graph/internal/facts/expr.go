@@ -1,0 +1,277 @@
+package facts
+
+// ExprID indexes File.Exprs.
+type ExprID int32
+
+// Two expressions stand at the same place in every file.
+const (
+	Unknown ExprID = iota // could be anything
+	Nothing               // null, or a variable not yet assigned: it adds nothing to a union
+)
+
+// An Expr is a step towards a value or a type. Types are written as their instances: the type `List<Foo>` is
+// Instance(Generic(List, Instance(Foo))).
+type Expr struct {
+	Op   Op
+	Want Want
+	A, B int32
+	Name int32 // indexes File.Names
+}
+
+// Op is an expression's operation.
+type Op uint8
+
+// The operations. A is an expression and B a list unless said otherwise.
+const (
+	OpUnknown  Op = iota
+	OpNothing     //
+	OpName        // Name, looked up from the declaration A outwards
+	OpFixture     // the result of the fixture Name, as seen from the declaration A
+	OpDecl        // the declaration A
+	OpSelf        // the receiver in the class or extension A
+	OpSuper       // the receiver in A, as an instance of A's supertypes
+	OpParam       // the untyped parameter B of the function A
+	OpModule      // what the import specifier Name denotes
+	OpSpace       // the shared space Name
+	OpBuiltin     // an instance of the language's own type Name, with type arguments B
+	OpTuple       //
+	OpUnion       // any of the items
+	OpFirst       // the first item that is known
+	OpAll         // an intersection: has the members of all the items
+	OpCall        // A called with arguments B
+	OpGeneric     // A with type arguments B
+	OpMember      // member Name of A; if B is not 0, extension functions are looked up from the declaration B-1
+	OpInstance    // an instance of the type A
+	OpTypeOf      // the type of the instance A
+	OpItem        // item B of the tuple A, or type argument B of the library type A
+	OpElement     // what a loop over A gives
+	OpIndex       // what indexing A gives
+	OpAwait       // what awaiting A gives
+	OpKeyword     // the argument A, passed as Name
+	OpSpread      // any number of arguments from A
+	OpExpected    // the type that the call A expects of its argument B
+	OpParamOf     // the type of parameter Name, or else B, of the function A
+	opCount
+)
+
+func (op Op) hasDecl() bool    { return op >= OpName && op <= OpParam }
+func (op Op) hasList() bool    { return op >= OpBuiltin && op <= OpGeneric }
+func (op Op) hasOperand() bool { return op >= OpCall }
+
+// Want narrows a lookup in languages that keep several kinds of name apart.
+type Want uint8
+
+// What a lookup accepts.
+const (
+	WantAny    Want = iota
+	WantType        // types, namespaces and modules
+	WantMethod      // functions
+	WantField       // anything but functions
+)
+
+// Accepts reports whether a lookup may give the declaration.
+func (w Want) Accepts(d *Decl) bool {
+	switch w {
+	case WantType:
+		return d.Kind == Class || d.Kind == Alias || d.Kind == TypeParam || d.Kind == Namespace
+	case WantMethod:
+		return d.Kind == Alias || d.Callable() && !d.Has(Constructor)
+	case WantField:
+		return !d.Callable() || d.Has(Property)
+	}
+	return true
+}
+
+func (b *Builder) add(e Expr) ExprID {
+	b.draft.Exprs = append(b.draft.Exprs, e)
+	return ExprID(len(b.draft.Exprs) - 1)
+}
+
+func (b *Builder) list(items []ExprID) int32 {
+	if len(items) == 0 {
+		return 0
+	}
+	at := len(b.draft.Lists)
+	b.draft.Lists = append(append(b.draft.Lists, ExprID(len(items))), items...)
+	return int32(at)
+}
+
+func (b *Builder) intern(name string) int32 {
+	id, ok := b.names[name]
+	if !ok {
+		id = int32(len(b.draft.Names))
+		b.draft.Names = append(b.draft.Names, name)
+		b.names[name] = id
+	}
+	return id
+}
+
+func (b *Builder) unary(op Op, of ExprID, n int) ExprID {
+	if of == Unknown {
+		return Unknown
+	}
+	return b.add(Expr{Op: op, A: int32(of), B: int32(n)})
+}
+
+func (b *Builder) several(op Op, items []ExprID) ExprID {
+	switch len(items) {
+	case 0:
+		return Nothing
+	case 1:
+		return items[0]
+	}
+	return b.add(Expr{Op: op, B: b.list(items)})
+}
+
+// Name is a name written at offset at, to be bound by the scopes that are open now.
+func (b *Builder) Name(name string, at int32, want Want) ExprID {
+	b.sites = append(b.sites, site{b.scope, at})
+	return b.add(Expr{Op: OpName, Want: want, Name: b.intern(name), A: int32(b.Current()), B: int32(len(b.sites))})
+}
+
+// Global is a name looked up from the declaration in outwards, past all local variables.
+func (b *Builder) Global(name string, in DeclID, want Want) ExprID {
+	return b.add(Expr{Op: OpName, Want: want, Name: b.intern(name), A: int32(in)})
+}
+
+// Fixture is the value that the test framework passes to the current function's parameter of that name.
+func (b *Builder) Fixture(name string) ExprID {
+	return b.add(Expr{Op: OpFixture, Name: b.intern(name), A: int32(b.Current())})
+}
+
+// Ref denotes a declaration of this file.
+func (b *Builder) Ref(id DeclID) ExprID { return b.add(Expr{Op: OpDecl, A: int32(id)}) }
+
+// Self is the receiver of the nearest class, extension or object.
+func (b *Builder) Self() ExprID { return b.receiver(OpSelf, b.Class()) }
+
+// SelfOf is the receiver of the given class.
+func (b *Builder) SelfOf(class DeclID) ExprID { return b.receiver(OpSelf, class) }
+
+// Super is the receiver, with lookups starting past its class.
+func (b *Builder) Super() ExprID { return b.receiver(OpSuper, b.Class()) }
+
+func (b *Builder) receiver(op Op, class DeclID) ExprID {
+	if class == 0 {
+		return Unknown
+	}
+	return b.add(Expr{Op: op, A: int32(class)})
+}
+
+// Module is what the language's Resolve makes of an import specifier.
+func (b *Builder) Module(spec string) ExprID { return b.add(Expr{Op: OpModule, Name: b.intern(spec)}) }
+
+// Space is a package or namespace by its full name; "" is the global one.
+func (b *Builder) Space(name string) ExprID {
+	return b.add(Expr{Op: OpSpace, Name: b.intern(SpaceName(name))})
+}
+
+// Builtin is an instance of a type that belongs to the language, such as a string or an array of args[0].
+func (b *Builder) Builtin(name string, args ...ExprID) ExprID {
+	return b.add(Expr{Op: OpBuiltin, Name: b.intern(name), B: b.list(args)})
+}
+
+// Member is of.name.
+func (b *Builder) Member(of ExprID, name string, want Want) ExprID {
+	return b.add(Expr{Op: OpMember, Want: want, A: int32(of), Name: b.intern(name)})
+}
+
+// Extended is of.name, where name may also be a function in scope that Receives of.
+func (b *Builder) Extended(of ExprID, name string, want Want) ExprID {
+	return b.add(Expr{Op: OpMember, Want: want, A: int32(of), B: int32(b.Current()) + 1, Name: b.intern(name)})
+}
+
+// Call is the result of calling a function or class. Function literals among the arguments learn their Context.
+// It records no use: see Called.
+func (b *Builder) Call(callee ExprID, args ...ExprID) ExprID {
+	call := b.add(Expr{Op: OpCall, A: int32(callee), B: b.list(args)})
+	for i, arg := range args {
+		if b.literal(arg) != 0 {
+			b.Expect(arg, b.unary(OpExpected, call, i))
+		}
+	}
+	return call
+}
+
+// literal returns the function or object that an expression declares on the spot, or 0.
+func (b *Builder) literal(id ExprID) DeclID {
+	e := b.draft.Exprs[id]
+	if e.Op == OpKeyword {
+		e = b.draft.Exprs[e.A]
+	}
+	if e.Op != OpDecl {
+		return 0
+	}
+	return DeclID(e.A)
+}
+
+// Expect says that value must be of type want. If it is a function or object literal, that types its parameters.
+func (b *Builder) Expect(value, want ExprID) {
+	id := b.literal(value)
+	if id == 0 || want == Unknown || b.Decl(id).Context != Unknown {
+		return
+	}
+	b.Decl(id).Context = want
+	if b.Decl(id).Kind != Object {
+		return
+	}
+	for m := id + 1; int(m) < len(b.draft.Decls) && b.Decl(m).Parent >= id; m++ {
+		if d := b.Decl(m); d.Parent == id && d.Callable() {
+			d.Context = b.Member(want, d.Name, WantAny)
+		}
+	}
+}
+
+// Generic applies type arguments to a class or function.
+func (b *Builder) Generic(of ExprID, args ...ExprID) ExprID {
+	if len(args) == 0 {
+		return of
+	}
+	return b.add(Expr{Op: OpGeneric, A: int32(of), B: b.list(args)})
+}
+
+// Instance is a value of the type.
+func (b *Builder) Instance(class ExprID) ExprID { return b.unary(OpInstance, class, 0) }
+
+// TypeOf is the class of a value, as a value.
+func (b *Builder) TypeOf(value ExprID) ExprID { return b.unary(OpTypeOf, value, 0) }
+
+// Item is the i-th part of a tuple, or the i-th type argument of a library type such as an optional or a map.
+func (b *Builder) Item(of ExprID, i int) ExprID { return b.unary(OpItem, of, i) }
+
+// Element is what a loop over a collection gives.
+func (b *Builder) Element(of ExprID) ExprID { return b.unary(OpElement, of, 0) }
+
+// Index is what indexing a collection gives.
+func (b *Builder) Index(of ExprID) ExprID { return b.unary(OpIndex, of, 0) }
+
+// Await is the value of a future, or the operand itself if it is none.
+func (b *Builder) Await(of ExprID) ExprID { return b.unary(OpAwait, of, 0) }
+
+// Spread is an argument that stands for any number of them.
+func (b *Builder) Spread(of ExprID) ExprID { return b.add(Expr{Op: OpSpread, A: int32(of)}) }
+
+// Keyword is an argument passed by name.
+func (b *Builder) Keyword(name string, value ExprID) ExprID {
+	return b.add(Expr{Op: OpKeyword, A: int32(value), Name: b.intern(name)})
+}
+
+// ParamOf is the type of a function's parameter, by name or else by position. Patterns use it on constructors.
+func (b *Builder) ParamOf(function ExprID, name string, i int) ExprID {
+	return b.add(Expr{Op: OpParamOf, A: int32(function), B: int32(i), Name: b.intern(name)})
+}
+
+// Tuple is a fixed row of values.
+func (b *Builder) Tuple(items ...ExprID) ExprID { return b.add(Expr{Op: OpTuple, B: b.list(items)}) }
+
+// maxUnion bounds the alternatives that are kept for one value. More make it unknown.
+const maxUnion = 12
+
+// Union is a value that may be any of the items.
+func (b *Builder) Union(items ...ExprID) ExprID { return b.several(OpUnion, items) }
+
+// First is the first of the items of which anything is known.
+func (b *Builder) First(items ...ExprID) ExprID { return b.several(OpFirst, items) }
+
+// All is a value that has every one of the types.
+func (b *Builder) All(items ...ExprID) ExprID { return b.several(OpAll, items) }

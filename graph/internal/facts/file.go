@@ -1,0 +1,202 @@
+// Package facts holds what one file declares and uses, in a form that is the same for every language.
+//
+// An extractor fills a Builder. Local variables are resolved while building and then vanish: a use of one is replaced
+// by the expression of its value. What remains are declarations, uses, and small expressions such as
+// "member c of the result of calling member b of the name a", which the linker evaluates later.
+// Facts depend on their own file alone and are never modified once built.
+package facts
+
+// A File is the facts of a source file or a manifest.
+type File struct {
+	Path  string
+	Decls []Decl // Decls[0] is the file itself; a parent precedes its children
+	Uses  []Use
+	Exprs []Expr   // Exprs[0] is Unknown; operands precede the expressions that use them
+	Lists []ExprID // each list is its length, then its items
+	Names []string // the strings of Exprs; Names[0] is ""
+	// Marks are names whose mere existence matters, such as a namespace or a folder.
+	Marks []string
+	// Settings are a manifest's values.
+	Settings []Setting
+}
+
+// A Setting is one value of a manifest. A Shared one can be found from anywhere by its key.
+type Setting struct {
+	Key    string
+	Values []string
+	Shared bool
+}
+
+// DeclID indexes File.Decls.
+type DeclID int32
+
+// A Decl is something that has a name, members or a signature.
+type Decl struct {
+	Name string
+	// Inner names a space shared between files, such as a package. The declaration's children are published there,
+	// and lookups in the declaration search it.
+	Inner  string
+	Params []Param
+	// Supers are the instance types that a class or extension derives from, nearest first.
+	Supers     []ExprID
+	TypeParams []ExprID
+	Kind       Kind
+	Flags      Flags
+	Parent     DeclID
+	// Key tells the declaration from the others in its file, and survives edits elsewhere in it.
+	Key uint32
+	// Type is a variable's value, a function's result, an alias's target, a type parameter's bound
+	// or the instance type that an extension extends.
+	Type ExprID
+	// Context is the function type that is expected of a function literal. It types the untyped parameters.
+	Context ExprID
+	// Hash covers the declaration's own syntax without its name, comments, layout and nested symbols.
+	// Signature covers the part from the name to the body.
+	Hash, Signature    uint32
+	Pos                Pos
+	StartLine, EndLine int32
+}
+
+// Pos is where a name token stands: a 1-based line, and byte columns.
+type Pos struct{ Line, Column, Width int32 }
+
+// Kind says what a Decl is.
+type Kind uint8
+
+// The kinds up to Variable are symbols that users see, unless Hidden. The rest only serve the linker.
+const (
+	FileKind Kind = iota
+	Function
+	Method
+	Test
+	Class
+	Variable
+	Field     // a variable of a class or object
+	Closure   // a function literal with no name, or a function type; its uses belong to the enclosing declaration
+	Alias     // an import or export; named Star, it brings in all of its target's members
+	TypeParam //
+	Namespace // no part of ids
+	Extension // adds members and supertypes to a type that is declared elsewhere
+	Object    // an object literal or anonymous class, which is its own only instance
+	Suite     // a block of tests
+)
+
+// Flags are the properties of a Decl.
+type Flags uint32
+
+// The flags of declarations.
+const (
+	Hidden       Flags = 1 << iota // not shown as a symbol
+	HasBody                        // a function with code
+	InTest                         // test code
+	Private                        // not published, and not brought in by a star import
+	Static                         // takes no receiver
+	Constructor                    // runs when its class is called
+	Property                       // runs when the member is read or written
+	Setter                         // a Property that runs on writing
+	Interface                      // a class that only describes others
+	Structural                     // an Interface that types satisfy without naming it
+	TypeOnly                       // has no value at run time, so a value of the same name is preferred
+	TypeAlias                      // a Class that is another name for its Type
+	Typed                          // Type is declared, so assignments do not change it
+	Inferred                       // a field known only from assignments; an inherited declaration is preferred
+	Callback                       // a method that the language or its libraries call on instances
+	Overrides                      // a method that says it overrides another
+	Setup                          // runs for every test of its container, or on loading it
+	Fixture                        // a test's parameter of this name receives its result
+	Sealed                         // a container that does not see the names around it
+	Inactive                       // a file that the default build leaves out
+	SelfNamed                      // a star import that binds the name that its target gives itself
+	Receives                       // a function called as a member of its first parameter
+	Embeds                         // a class whose supertypes lend it methods that it does not override
+	Exports                        // the namespace that importers of its file see
+	Registers                      // a function that stores its argument for a later call
+	Prototype                      // declares a function whose definition stands elsewhere
+	SyntaxErrors                   // a file that was read only in part
+	Async                          // calling it gives a future of its Type
+	Wrapped                        // a decorator may have changed its signature
+)
+
+// Names with a meaning to the linker.
+const (
+	Star          = "*"       // a star import
+	CallName      = "()"      // the member that runs when an instance is called
+	IndexName     = "[]"      // the member that gives an instance's elements by index
+	WholeName     = "module=" // an export that stands for the whole module
+	TypeParamName = "type="   // makes ParamOf mean the bound of a class's type parameter
+	SelfName      = "self="   // prefix of the alias by which a package states its own name
+)
+
+// Has reports whether the declaration has any of the flags.
+func (d *Decl) Has(f Flags) bool { return d.Flags&f != 0 }
+
+// Visible reports whether users see the declaration as a symbol.
+func (d *Decl) Visible() bool { return d.Kind <= Variable && !d.Has(Hidden) }
+
+// Callable reports whether the declaration has a signature.
+func (d *Decl) Callable() bool {
+	return d.Kind == Function || d.Kind == Method || d.Kind == Test || d.Kind == Closure
+}
+
+// HoldsMethods reports whether functions declared in it are methods.
+func (d *Decl) HoldsMethods() bool { return d.Kind == Class || d.Kind == Extension || d.Kind == Object }
+
+// A Param is a function's parameter. A method's receiver is not one.
+type Param struct {
+	Name  string
+	Type  ExprID // of one argument, for a Variadic too
+	Flags ParamFlags
+}
+
+// ParamFlags say how a parameter takes arguments.
+type ParamFlags uint8
+
+// The flags of parameters.
+const (
+	Optional     ParamFlags = 1 << iota
+	Variadic                // takes the remaining positional arguments
+	Keywords                // takes the remaining named arguments
+	KeywordOnly             //
+	PositionOnly            //
+)
+
+// A Use is a place where Owner depends on what Expr denotes.
+type Use struct {
+	Kind  UseKind
+	Owner DeclID
+	Expr  ExprID
+	Pos   Pos
+	// Deferred marks a use inside a closure, which does not run merely because its owner is loaded.
+	Deferred bool
+}
+
+// UseKind says how something is used.
+type UseKind uint8
+
+// The kinds of use.
+const (
+	UseCall     UseKind = iota // Expr is a Call
+	UseValue                   // a name or member passed, stored or returned
+	UseReceiver                // a name or member whose own member is taken
+	UseType                    // a type that is mentioned but not constructed
+	UseImport                  // a module, or a member of one
+	UseInherit                 // a supertype
+	UseImplicit                // a Call that nobody wrote, such as an operator's method
+	UseRuns                    // may run when Owner does, though Owner does not depend on it
+	UseDecorate                // a Call of a decorator on Owner
+	UseByName                  // a Member whose name is built at run time and starts with the given one
+)
+
+// Name returns an expression's string operand.
+func (f *File) Name(e Expr) string { return f.Names[e.Name] }
+
+// List returns the items of an expression's list operand.
+func (f *File) List(e Expr) []ExprID { return f.Lists[e.B+1 : e.B+1+int32(f.Lists[e.B])] }
+
+// Symbol returns the nearest declaration at or around id that users see.
+func (f *File) Symbol(id DeclID) DeclID {
+	for !f.Decls[id].Visible() {
+		id = f.Decls[id].Parent
+	}
+	return id
+}

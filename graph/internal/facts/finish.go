@@ -1,0 +1,236 @@
+package facts
+
+import (
+	"encoding/binary"
+	"slices"
+	"sort"
+	"strings"
+)
+
+// Tokens yields the tokens of a file that carry meaning, in order, each with the range that it belongs to.
+type Tokens func(yield func(token string, start, end int32))
+
+// Finish resolves local names and returns the facts. They keep no reference to the text.
+func (b *Builder) Finish(tokens Tokens) *File {
+	b.settle()
+	out := newCopier(b)
+	lines := lineStarts(b.text)
+	for id := range b.draft.Decls {
+		d, span := &b.draft.Decls[id], b.spans[id]
+		if values := b.values[DeclID(id)]; values != nil && !d.Has(Typed) {
+			d.Type = b.Union(values...)
+		}
+		d.Pos = lines.pos(span.name)
+		d.StartLine = lines.pos(span.whole).Line
+		d.EndLine = lines.pos(Span{Start: max(span.whole.Start, span.whole.End-1)}).Line
+	}
+	for _, u := range b.uses {
+		if out.keeps(u.Use) {
+			u.Expr, u.Pos = out.copy(u.Expr), lines.pos(u.at)
+			out.Uses = append(out.Uses, u.Use)
+		}
+	}
+	b.hashDecls(tokens)
+	b.keyDecls()
+	for _, d := range b.draft.Decls {
+		out.Decls = append(out.Decls, out.decl(d))
+	}
+	slices.Sort(b.draft.Marks)
+	for _, mark := range slices.Compact(b.draft.Marks) {
+		out.Marks = append(out.Marks, strings.Clone(mark))
+	}
+	file := out.File
+	return &file
+}
+
+// keyDecls derives each Key from the names down to the declaration and its place among its namesakes.
+func (b *Builder) keyDecls() {
+	taken := make(map[uint32]bool, len(b.draft.Decls))
+	repeats := make(map[uint32]uint32, len(b.draft.Decls))
+	taken[0] = true
+	for id := 1; id < len(b.draft.Decls); id++ {
+		d := &b.draft.Decls[id]
+		first := Mix(Mix(b.Decl(d.Parent).Key, uint32(d.Kind)), HashText(d.Name))
+		for d.Key = 0; taken[d.Key]; repeats[first]++ {
+			d.Key = Mix(first, repeats[first])
+		}
+		taken[d.Key] = true
+	}
+}
+
+type lineTable []int32
+
+func lineStarts(text string) lineTable {
+	starts := lineTable{0}
+	for at := 0; ; {
+		i := strings.IndexByte(text[at:], '\n')
+		if i < 0 {
+			return starts
+		}
+		at += i + 1
+		starts = append(starts, int32(at))
+	}
+}
+
+func (t lineTable) pos(s Span) Pos {
+	line := max(1, sort.Search(len(t), func(i int) bool { return t[i] > s.Start }))
+	return Pos{int32(line), max(0, s.Start-t[line-1]), max(0, s.End-s.Start)}
+}
+
+// A copier moves the expressions that are still needed to the finished file, and stores equal ones once.
+type copier struct {
+	File
+	b      *Builder
+	copies []ExprID // by draft id: 0 not yet, -1 under way, else the copy plus 1
+	exprs  map[Expr]ExprID
+	lists  map[string]int32
+	names  []int32
+}
+
+func newCopier(b *Builder) *copier {
+	return &copier{
+		File: File{
+			Path:  b.draft.Path,
+			Decls: make([]Decl, 0, len(b.draft.Decls)),
+			Exprs: []Expr{{Op: OpUnknown}, {Op: OpNothing}},
+			Lists: []ExprID{0},
+			Names: []string{""},
+		},
+		b:     b,
+		exprs: make(map[Expr]ExprID, len(b.draft.Exprs)/3),
+		lists: map[string]int32{"": 0},
+		names: make([]int32, len(b.draft.Names)),
+	}
+}
+
+// keeps drops the uses of local variables, which depend on nothing that their assignment did not.
+func (c *copier) keeps(u Use) bool {
+	e := c.b.draft.Exprs[u.Expr]
+	if e.Op != OpName || e.B == 0 {
+		return true
+	}
+	_, declared, local := c.b.resolve(e)
+	return !local || declared
+}
+
+func (c *copier) decl(d Decl) Decl {
+	d.Name, d.Inner = strings.Clone(d.Name), strings.Clone(d.Inner)
+	d.Type = c.copy(d.Type)
+	d.Context = c.copy(d.Context)
+	for i := range d.Params {
+		d.Params[i].Name, d.Params[i].Type = strings.Clone(d.Params[i].Name), c.copy(d.Params[i].Type)
+	}
+	for _, list := range [][]ExprID{d.Supers, d.TypeParams} {
+		for i := range list {
+			list[i] = c.copy(list[i])
+		}
+	}
+	return d
+}
+
+func (c *copier) copy(id ExprID) ExprID {
+	if id <= Nothing {
+		return id
+	}
+	if c.copies == nil {
+		c.copies = make([]ExprID, len(c.b.draft.Exprs))
+	}
+	switch done := c.copies[id]; {
+	case done < 0: // a variable that is defined by itself
+		return Nothing
+	case done > 0:
+		return done - 1
+	}
+	c.copies[id] = -1
+	to := c.build(c.b.draft.Exprs[id])
+	c.copies[id] = to + 1
+	return to
+}
+
+func (c *copier) build(e Expr) ExprID {
+	switch {
+	case e.Op == OpName && e.B != 0:
+		if values, _, local := c.b.resolve(e); local {
+			return c.union(values)
+		}
+		e.A, e.B = int32(c.lookupStart(DeclID(e.A))), 0
+	case e.Op == OpUnion:
+		return c.union(c.b.draft.List(e))
+	}
+	if e.Op.hasOperand() {
+		e.A = int32(c.copy(ExprID(e.A)))
+	}
+	if e.Op.hasList() {
+		var buffer [8]ExprID
+		items := buffer[:0]
+		for _, item := range c.b.draft.List(e) {
+			items = append(items, c.copy(item))
+		}
+		e.B = c.list(items)
+	}
+	if e.Name != 0 && c.names[e.Name] == 0 {
+		c.names[e.Name] = int32(len(c.Names))
+		c.Names = append(c.Names, strings.Clone(c.b.draft.Names[e.Name]))
+	}
+	e.Name = c.names[e.Name]
+	return c.store(e)
+}
+
+// lookupStart skips the declarations that cannot hold a name which is not local, so that equal lookups are shared.
+func (c *copier) lookupStart(id DeclID) DeclID {
+	for id != 0 {
+		d := c.b.Decl(id)
+		if d.HoldsMethods() && c.b.ImplicitSelf || d.Kind == Namespace || c.b.starred[id] {
+			break
+		}
+		id = d.Parent
+	}
+	return id
+}
+
+func (c *copier) union(drafts []ExprID) ExprID {
+	if len(drafts) == 1 {
+		return c.copy(drafts[0])
+	}
+	var items []ExprID
+	for _, draft := range drafts {
+		if item := c.copy(draft); item != Nothing && !slices.Contains(items, item) {
+			if len(items) == maxUnion {
+				return Unknown
+			}
+			items = append(items, item)
+		}
+	}
+	switch len(items) {
+	case 0:
+		return Nothing
+	case 1:
+		return items[0]
+	}
+	return c.store(Expr{Op: OpUnion, B: c.list(items)})
+}
+
+func (c *copier) list(items []ExprID) int32 {
+	var buffer [32]byte
+	key := buffer[:0]
+	for _, item := range items {
+		key = binary.AppendUvarint(key, uint64(item))
+	}
+	at, ok := c.lists[string(key)]
+	if !ok {
+		at = int32(len(c.Lists))
+		c.Lists = append(append(c.Lists, ExprID(len(items))), items...)
+		c.lists[string(key)] = at
+	}
+	return at
+}
+
+func (c *copier) store(e Expr) ExprID {
+	id, ok := c.exprs[e]
+	if !ok {
+		id = ExprID(len(c.Exprs))
+		c.Exprs = append(c.Exprs, e)
+		c.exprs[e] = id
+	}
+	return id
+}

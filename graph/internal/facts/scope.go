@@ -1,0 +1,209 @@
+package facts
+
+import (
+	"math"
+	"slices"
+	"sort"
+)
+
+// locals are the scopes of a file and what their names are bound to. Names are resolved when the file is finished,
+// because hoisting and closures let a later statement bind an earlier name.
+type locals struct {
+	scopes   []scope
+	scope    int32
+	sites    []site
+	bindings map[slot][]binding
+	assigns  []assignment
+	branches []int32
+	// Hoist makes a local name visible in its whole scope, rather than from its declaration on.
+	Hoist bool
+	// ImplicitSelf makes a bare name in a class mean the class's member, inherited ones too.
+	ImplicitSelf bool
+}
+
+type scope struct {
+	parent int32
+	decl   DeclID
+	local  bool
+	branch int // the length of branches outside this scope
+}
+
+// A site is where a name was written.
+type site struct{ scope, at int32 }
+
+type slot struct{ scope, name int32 }
+
+// A binding gives a name a value from an offset on. It certainly holds up to until; past that, earlier ones may too.
+type binding struct {
+	from, until int32
+	value       ExprID
+	decl        DeclID // set if the name is a declaration's
+	typed       bool
+	narrows     bool // has no effect past until
+}
+
+type assignment struct {
+	slot
+	binding
+}
+
+// Enter opens a declaration: what follows belongs to it, until Leave.
+func (b *Builder) Enter(id DeclID) {
+	d := b.Decl(id)
+	b.push(id, d.Callable() || d.Kind == Suite)
+	if d.Callable() || d.Kind == Suite {
+		b.branches = append(b.branches, b.spans[id].whole.End)
+	}
+}
+
+// Block opens a scope for local names, until Leave.
+func (b *Builder) Block() { b.push(b.Current(), true) }
+
+func (b *Builder) push(id DeclID, local bool) {
+	b.scopes = append(b.scopes, scope{b.scope, id, local, len(b.branches)})
+	b.scope = int32(len(b.scopes) - 1)
+}
+
+// Leave closes the innermost Enter or Block.
+func (b *Builder) Leave() {
+	b.branches = b.branches[:b.scopes[b.scope].branch]
+	b.scope = b.scopes[b.scope].parent
+}
+
+// Branch says that the code up to end may not run, until EndBranch. Its assignments add to earlier values.
+func (b *Builder) Branch(end int32) { b.branches = append(b.branches, end) }
+
+// EndBranch closes the innermost Branch.
+func (b *Builder) EndBranch() { b.branches = b.branches[:len(b.branches)-1] }
+
+// Local reports whether a name declared now is a local one, rather than a member of a file, namespace or class.
+func (b *Builder) Local() bool { return b.scopes[b.scope].local }
+
+func (b *Builder) branchEnd() int32 {
+	if len(b.branches) == 0 {
+		return math.MaxInt32
+	}
+	return b.branches[len(b.branches)-1]
+}
+
+func (b *Builder) bind(name string, v binding) {
+	v.until = b.branchEnd()
+	key := slot{b.scope, b.intern(name)}
+	b.bindings[key] = append(b.bindings[key], v)
+}
+
+// Bind declares a local variable that holds value from the offset on.
+func (b *Builder) Bind(name string, from int32, value ExprID) {
+	b.bind(name, binding{from: from, value: value})
+}
+
+// BindDecl makes a declaration's name a local one from the offset on.
+func (b *Builder) BindDecl(id DeclID, from int32) {
+	b.bind(b.Decl(id).Name, binding{from: from, value: b.Ref(id), decl: id})
+}
+
+// BindTyped declares a local variable of a stated type, which Assign does not change.
+func (b *Builder) BindTyped(name string, from int32, declared ExprID) {
+	b.bind(name, binding{from: from, value: declared, typed: true})
+}
+
+// BindOuter declares a variable in the scope of the current function, whatever blocks are open.
+func (b *Builder) BindOuter(name string, from int32, value ExprID) {
+	inner := b.scope
+	for p := b.scopes[b.scope].parent; p > 0 && b.scopes[p].decl == b.scopes[inner].decl; p = b.scopes[p].parent {
+		b.scope = p
+	}
+	b.Bind(name, from, value)
+	b.scope = inner
+}
+
+// Bound reports whether the innermost scope has the name so far.
+func (b *Builder) Bound(name string) bool { return b.bindings[slot{b.scope, b.intern(name)}] != nil }
+
+// Assign gives a new value to the variable of that name in whichever scope declares it.
+func (b *Builder) Assign(name string, from int32, value ExprID) {
+	b.assigns = append(b.assigns, assignment{slot{b.scope, b.intern(name)}, binding{from: from, until: b.branchEnd(), value: value}})
+}
+
+// Narrow says that within the span a variable is known to be of a type.
+func (b *Builder) Narrow(name string, within Span, to ExprID) {
+	b.assigns = append(b.assigns, assignment{slot{b.scope, b.intern(name)}, binding{from: within.Start, until: within.End, value: to, narrows: true}})
+}
+
+// settle moves each assignment to the scope that declares its variable.
+func (b *Builder) settle() {
+	unsorted := map[slot]bool{}
+	for _, a := range b.assigns {
+		for a.scope >= 0 && b.bindings[a.slot] == nil {
+			a.scope = b.scopes[a.scope].parent
+		}
+		if a.scope < 0 {
+			if id, ok := b.merged[member{0, b.draft.Names[a.name]}]; ok && !a.narrows {
+				b.values[id] = append(b.values[id], a.value)
+			}
+		} else if list := b.bindings[a.slot]; a.narrows || !list[0].typed {
+			b.bindings[a.slot] = append(list, a.binding)
+			unsorted[a.slot] = true
+		}
+	}
+	for key := range unsorted {
+		slices.SortStableFunc(b.bindings[key], func(x, y binding) int { return int(x.from - y.from) })
+	}
+}
+
+// resolve returns the values that a name may hold at its site, or false if it is not local.
+// declared reports that the name is a declaration's own, not a variable's.
+func (b *Builder) resolve(e Expr) (values []ExprID, declared, ok bool) {
+	at := b.sites[e.B-1]
+	closure := int32(-1) // where the outermost function between the name and its variable starts
+	for s := at.scope; s >= 0; s = b.scopes[s].parent {
+		here := b.scopes[s]
+		if list := b.bindings[slot{s, e.Name}]; list != nil {
+			if values, declared = b.reaching(list, e.Want, at.at, closure); values != nil {
+				return values, declared, true
+			}
+		}
+		if s > 0 && here.decl != b.scopes[here.parent].decl {
+			d := b.Decl(here.decl)
+			if d.Has(Sealed) {
+				break
+			}
+			if d.Callable() {
+				closure = b.spans[here.decl].whole.Start
+			}
+		}
+	}
+	return nil, false, false
+}
+
+// reaching picks the bindings of one name in one scope that may hold at the offset.
+func (b *Builder) reaching(list []binding, want Want, at, closure int32) (values []ExprID, declared bool) {
+	add := func(v binding) bool {
+		if v.decl == 0 && (want == WantType || want == WantMethod) || v.decl != 0 && !want.Accepts(b.Decl(v.decl)) {
+			return false
+		}
+		values, declared = append(values, v.value), declared || v.decl != 0
+		return true
+	}
+	next := sort.Search(len(list), func(i int) bool { return list[i].from > at })
+	settled := false
+	for i := next - 1; i >= 0 && len(values) <= maxUnion; i-- {
+		v := list[i]
+		if v.narrows && at >= v.until || !add(v) {
+			continue
+		}
+		if at < v.until {
+			settled = closure < 0 || v.from >= closure || v.narrows || !b.Hoist
+			break
+		}
+	}
+	if settled || values != nil && closure < 0 {
+		return values, declared
+	}
+	for _, v := range list[next:] { // a closure may run after them; a hoisted name means them
+		if len(values) <= maxUnion && !v.narrows && (b.Hoist || v.decl != 0 && b.Decl(v.decl).Kind != Variable) {
+			add(v)
+		}
+	}
+	return values, declared
+}

@@ -1,0 +1,12 @@
+// Package all lists the languages.
+package all
+
+import (
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/golang"
+)
+
+// Languages are all that knockon reads.
+var Languages = []*lang.Language{
+	golang.Language,
+}

@@ -1,0 +1,138 @@
+package golang
+
+import (
+	"go/ast"
+	"go/build"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"io"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
+)
+
+type extractor struct {
+	*facts.Builder
+	base       int // what to subtract from a position to get an offset
+	space      string
+	extensions map[string]facts.DeclID // by receiver type
+	qualifiers map[string]bool         // the names written before a dot
+	// declaredFunctions are the variables of function type that wait for their literal, as a recursive one must.
+	declaredFunctions map[string]*ast.Ident
+	depth             int
+	tooDeep           bool
+}
+
+func extract(b *facts.Builder, text string) (*facts.File, error) {
+	source := []byte(text)
+	file, err := parser.ParseFile(token.NewFileSet(), "", source, parser.SkipObjectResolution)
+	if err != nil && strings.Contains(err.Error(), "exceeded max nesting depth") {
+		return nil, syntax.ErrTooDeep
+	}
+	x := &extractor{Builder: b, base: 1, extensions: map[string]facts.DeclID{}, qualifiers: map[string]bool{}, declaredFunctions: map[string]*ast.Ident{}}
+	x.header(file, text)
+	if err == nil {
+		x.decls(file.Decls)
+	} else {
+		b.Decl(0).Flags |= facts.SyntaxErrors
+		x.salvage(text)
+	}
+	x.base = 1
+	for _, spec := range file.Imports {
+		x.importSpec(spec)
+	}
+	if x.tooDeep {
+		return nil, syntax.ErrTooDeep
+	}
+	return b.Finish(func(yield func(string, int32, int32)) { meaning(source, yield) }), nil
+}
+
+func (x *extractor) at(p token.Pos) int32 { return int32(max(0, int(p)-x.base)) }
+
+func (x *extractor) span(n ast.Node) facts.Span {
+	return facts.Span{Start: x.at(n.Pos()), End: x.at(n.End())}
+}
+
+func (x *extractor) header(file *ast.File, text string) {
+	name := file.Name.Name
+	x.space = space(path.Dir(x.Path()))
+	if name == "main" || strings.HasSuffix(name, "_test") && strings.HasSuffix(x.Path(), "_test.go") {
+		x.space += " " + name
+	} else if !x.InTest() {
+		x.Mark(x.space)
+		x.Alias(facts.SelfName+name, 0, facts.Span{}, facts.Nothing)
+	}
+	x.Decl(0).Inner = x.space
+	x.Skip(facts.Span{End: x.at(file.Name.End())})
+	if !inDefaultBuild(path.Base(x.Path()), text[:min(len(text), int(x.at(file.Name.End())))]) {
+		x.Decl(0).Flags |= facts.Inactive
+	}
+}
+
+// inDefaultBuild applies build constraints for one fixed platform, so that the graph is the same on every machine.
+func inDefaultBuild(name, header string) bool {
+	context := build.Context{
+		GOOS: "linux", GOARCH: "amd64", Compiler: "gc", ReleaseTags: build.Default.ReleaseTags,
+		OpenFile: func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(header + "\n")), nil },
+	}
+	match, err := context.MatchFile("", name)
+	return match || err != nil
+}
+
+var topLevel = regexp.MustCompile(`(?m)^(func|type|var|const)\b`)
+
+// salvage reads each declaration of a broken file by itself, since one open bracket hides all that follow it.
+func (x *extractor) salvage(text string) {
+	const clause = "package p;"
+	starts := append(topLevel.FindAllStringIndex(text, -1), []int{len(text)})
+	for i, start := range starts[:len(starts)-1] {
+		piece, _ := parser.ParseFile(token.NewFileSet(), "", clause+text[start[0]:starts[i+1][0]], parser.SkipObjectResolution|parser.AllErrors)
+		x.base = 1 + len(clause) - start[0]
+		x.decls(piece.Decls)
+	}
+}
+
+var majorVersion = regexp.MustCompile(`[/.]v\d+$`)
+
+func (x *extractor) importSpec(spec *ast.ImportSpec) {
+	target, err := strconv.Unquote(spec.Path.Value)
+	if err != nil {
+		return
+	}
+	module := x.Use(facts.UseImport, x.Module(target), x.span(spec.Path))
+	name, flags := path.Base(majorVersion.ReplaceAllString(target, "")), facts.Private
+	switch {
+	case spec.Name != nil && spec.Name.Name == "_":
+		return
+	case spec.Name != nil && spec.Name.Name == ".":
+		name = facts.Star
+	case spec.Name != nil:
+		name = spec.Name.Name
+	case !x.qualifiers[name]: // so the package is not named after its folder
+		name, flags = facts.Star, flags|facts.SelfNamed
+	}
+	x.Alias(name, flags, x.span(spec), module)
+}
+
+// meaning yields the tokens that gofmt cannot add or remove.
+func meaning(source []byte, yield func(string, int32, int32)) {
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", 1, len(source)), source, nil, 0)
+	for {
+		pos, kind, text := s.Scan()
+		switch {
+		case kind == token.EOF:
+			return
+		case kind == token.SEMICOLON || kind == token.COMMA:
+			continue
+		case text == "":
+			text = kind.String()
+		}
+		yield(text, int32(pos)-1, int32(pos)-1+int32(len(text)))
+	}
+}

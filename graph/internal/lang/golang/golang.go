@@ -1,0 +1,122 @@
+// Package golang reads Go with go/parser, which is several times as fast as tree-sitter and knows today's syntax.
+//
+// A package is the space of its folder. A method belongs to an extension of its receiver's type, so that it is
+// found from any file of the package.
+package golang
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+// Language is Go.
+var Language = &lang.Language{
+	Name:         "go",
+	Family:       "go",
+	Extensions:   []string{".go"},
+	IsTest:       func(file string) bool { return strings.HasSuffix(file, "_test.go") },
+	Extract:      extract,
+	IsManifest:   func(file string) bool { return path.Base(file) == "go.mod" },
+	ReadManifest: readModule,
+	Resolve:      resolve,
+	Commands:     commands,
+	Rules:        lang.Rules{Shallowest: true, ExplicitReceiver: true, PackageImports: true, TupleArguments: true, Builtins: predeclared},
+}
+
+var predeclared = lang.Words(`any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32 int64 rune string
+	uint uint8 uint16 uint32 uint64 uintptr true false iota nil append cap clear close complex copy delete imag len make max min new
+	panic print println real recover`)
+
+// space returns the name of the space of the importable package in a folder.
+func space(dir string) string { return "/" + dir }
+
+// readModule reads a go.mod. Every module in the repository is found by its path, which covers go.work as well.
+func readModule(file, text string) ([]facts.Setting, error) {
+	parsed, err := modfile.Parse(file, []byte(text), func(_, version string) (string, error) { return version, nil })
+	if err != nil { // perhaps only a directive that is newer than the library
+		parsed, err = modfile.ParseLax(file, []byte(text), nil)
+	}
+	var list modfile.ErrorList
+	if errors.As(err, &list) && len(list) > 0 {
+		return nil, fmt.Errorf("line %d: %w", list[0].Pos.Line, list[0].Err)
+	}
+	if err != nil || parsed.Module == nil {
+		return nil, err
+	}
+	settings := []facts.Setting{{Key: "module", Values: []string{parsed.Module.Mod.Path}}, {Key: "go module " + parsed.Module.Mod.Path, Shared: true}}
+	var replaced []string
+	for _, r := range parsed.Replace {
+		if modfile.IsDirectoryPath(r.New.Path) {
+			replaced = append(replaced, r.Old.Path, path.Join(path.Dir(file), r.New.Path))
+		}
+	}
+	return append(settings, facts.Setting{Key: "replace", Values: replaced}), nil
+}
+
+func resolve(p lang.Project, from, spec string) lang.Module {
+	inFolder := func(dir string) lang.Module {
+		if p.Marked(space(dir)) {
+			return lang.Module{Space: space(dir)}
+		}
+		return lang.Module{}
+	}
+	if strings.HasPrefix(spec, ".") {
+		return inFolder(path.Join(path.Dir(from), spec))
+	}
+	own := lang.Nearest(p, from, "go.mod")
+	replaced := p.Setting(own, "replace")
+	for prefix := spec; prefix != "." && prefix != "/"; prefix = path.Dir(prefix) {
+		root := ""
+		if manifest := lang.Closest(from, p.Sharing("go module "+prefix)); manifest != "" {
+			root = path.Dir(manifest)
+		}
+		if i := slices.Index(replaced, prefix); i >= 0 && i%2 == 0 {
+			root = replaced[i+1]
+		}
+		if root != "" {
+			if m := inFolder(path.Join(root, spec[len(prefix):])); m.Space != "" {
+				return m
+			}
+		}
+	}
+	if std := lang.Closest(from, p.Sharing("go module std")); std != "" && strings.HasPrefix(from, strings.TrimSuffix(std, "go.mod")) {
+		return inFolder(path.Join(path.Dir(std), spec)) // the standard library's import paths have no prefix
+	}
+	return lang.Module{}
+}
+
+func commands(p lang.Project, tests []lang.TestCase) []lang.Command {
+	var all []lang.Command
+	for dir, tests := range lang.Group(tests, func(t lang.TestCase) string { return path.Dir(t.File) }) {
+		root := path.Dir(lang.Nearest(p, tests[0].File, "go.mod"))
+		argv := []string{"go", "test"}
+		benchmark := func(t lang.TestCase) bool { return strings.HasPrefix(t.Name, "Benchmark") }
+		// A method is a test of a suite, which some function of the package runs; then the whole package runs.
+		if !slices.ContainsFunc(tests, func(t lang.TestCase) bool { return t.Scope != nil }) {
+			argv = append(argv, selecting("-run", slices.DeleteFunc(slices.Clone(tests), benchmark))...)
+		}
+		if benchmarks := slices.DeleteFunc(tests, func(t lang.TestCase) bool { return !benchmark(t) }); len(benchmarks) > 0 {
+			argv = append(append(argv, selecting("-bench", benchmarks)...), "-benchtime", "1x")
+		}
+		target := "."
+		if dir != root {
+			target = "./" + strings.TrimPrefix(lang.Within(root, dir), "./")
+		}
+		all = append(all, lang.Command{Dir: root, Argv: append(argv, target)})
+	}
+	return all
+}
+
+func selecting(flag string, tests []lang.TestCase) []string {
+	names := lang.Selection(tests, func(t lang.TestCase) string { return regexp.QuoteMeta(t.Name) }, func(lang.TestCase) string { return ".*" })
+	return []string{flag, "^(" + strings.Join(names, "|") + ")$"}
+}

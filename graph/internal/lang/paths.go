@@ -1,0 +1,129 @@
+package lang
+
+import (
+	"iter"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Dirs yields the folders around a file, nearest first, ending with ".".
+func Dirs(file string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for dir := path.Dir(file); yield(dir) && dir != "." && dir != "/"; dir = path.Dir(dir) {
+		}
+	}
+}
+
+// Nearest returns the closest manifest with one of the names in a folder around file, or "".
+func Nearest(p Project, file string, names ...string) string {
+	for dir := range Dirs(file) {
+		for _, name := range names {
+			if manifest := path.Join(dir, name); p.Exists(manifest) {
+				return manifest
+			}
+		}
+	}
+	return ""
+}
+
+// FirstFile returns the first of the paths that is indexed, as a Module.
+func FirstFile(p Project, paths ...string) Module {
+	for _, file := range paths {
+		if p.Exists(file) {
+			return Module{File: file}
+		}
+	}
+	return Module{}
+}
+
+// Closeness counts the leading folders that two paths share.
+func Closeness(a, b string) int {
+	shared := 0
+	for i := 0; i < len(a) && i < len(b) && a[i] == b[i]; i++ {
+		if a[i] == '/' {
+			shared++
+		}
+	}
+	return shared
+}
+
+// Closest returns the first of the paths that shares most folders with from, or "".
+func Closest(from string, paths []string) string {
+	best := ""
+	for _, file := range paths {
+		if best == "" || Closeness(from, file) > Closeness(from, best) {
+			best = file
+		}
+	}
+	return best
+}
+
+// InFolder reports whether any folder around file has one of the names.
+func InFolder(file string, names ...string) bool {
+	for part := range strings.SplitSeq(path.Dir(file), "/") {
+		if slices.Contains(names, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// Stem returns a file's name without its folder and extension.
+func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+// Within returns file relative to dir, which contains it, spelled so that no program takes it for an option.
+func Within(dir, file string) string {
+	if dir != "." {
+		file = strings.TrimPrefix(strings.TrimPrefix(file, dir), "/")
+	}
+	if file == "" || file[0] == '-' || file[0] == '@' {
+		return "./" + file
+	}
+	return file
+}
+
+// Group yields the tests by a key, in the keys' order.
+func Group(tests []TestCase, key func(TestCase) string) iter.Seq2[string, []TestCase] {
+	groups := map[string][]TestCase{}
+	for _, t := range tests {
+		k := key(t)
+		groups[k] = append(groups[k], t)
+	}
+	return func(yield func(string, []TestCase) bool) {
+		for _, k := range slices.Sorted(maps.Keys(groups)) {
+			if !yield(k, groups[k]) {
+				return
+			}
+		}
+	}
+}
+
+// maxSelection bounds the bytes that name tests on one command line; Windows allows 32,767 for the whole line.
+const maxSelection = 24000
+
+// Selection returns the distinct, sorted results of the first speller that fits on a command line. Give the spellers
+// from the most exact, such as a test's name, to the coarsest, such as its folder. It returns nil if none fits.
+func Selection(tests []TestCase, spellers ...func(TestCase) string) []string {
+	for _, spell := range spellers {
+		var words []string
+		size := 0
+		for word := range Group(tests, spell) {
+			words, size = append(words, word), size+len(word)+1
+		}
+		if size <= maxSelection {
+			return words
+		}
+	}
+	return nil
+}
+
+// Words makes a set of the words in a text.
+func Words(text string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(text) {
+		set[word] = true
+	}
+	return set
+}

@@ -1,0 +1,326 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+)
+
+// A site is the arguments of a call.
+type site struct {
+	unit *Unit
+	args []facts.ExprID
+}
+
+// call returns the result of calling a value.
+func (e *evaluator) call(callee *value, at site) *value {
+	switch callee.kind {
+	case kUnion:
+		return each(callee, func(option *value) *value { return e.call(option, at) })
+	case kClass, kMeta:
+		return e.construct(callee, at)
+	case kForeign:
+		return e.callForeign(callee, at)
+	case kOutside:
+		return e.emptyHanded(callee)
+	case kNothing:
+		return nothing
+	case kModule:
+		if whole := e.whole(callee); whole != nil {
+			return e.deeper(func() *value { return e.call(e.force(whole), at) })
+		}
+	}
+	chosen := e.choose(e.signatures(callee), at)
+	if len(chosen) == 0 {
+		return unknown
+	}
+	// Where a function has both signatures and a body, the signatures say more.
+	f := prefer(chosen, func(f *value) bool { return e.rules.Overloads || !f.ref.decl().Has(facts.HasBody) })[0]
+	result := e.result(f, at)
+	for _, rival := range chosen {
+		if e.rules.Overloads && rival != f && !e.result(rival, at).sameClass(result) {
+			return unknown
+		}
+	}
+	return result
+}
+
+func (e *evaluator) result(f *value, at site) *value {
+	result := e.substitute(e.typeOf(f.ref), f.env)
+	if result.open {
+		result = e.substitute(result, &env{bindings: e.infer(f, at, -1)})
+	}
+	if f.ref.decl().Has(facts.Async) && len(f.ref.Unit.Lang.Futures) > 0 {
+		return e.builtin(f.ref.Unit, f.ref.Unit.Lang.Futures[0], e.await(result))
+	}
+	return result
+}
+
+func (e *evaluator) construct(class *value, at site) *value {
+	v := e.instance(class)
+	if v.kind != kInstance {
+		return v
+	}
+	if params := e.typeParams(v.ref); len(v.args) == 0 && len(params) > 0 {
+		if chosen := e.choose(e.constructors(e.generic(v.ref)), at); len(chosen) > 0 {
+			under := &env{bindings: e.infer(chosen[0], at, -1)}
+			for i, param := range params {
+				params[i] = e.substitute(param, under)
+			}
+			return v.with(params)
+		}
+	}
+	return v
+}
+
+func (e *evaluator) constructors(instance *value) []*value {
+	return e.inherited(instance, constructors, facts.WantAny).functions()
+}
+
+// callForeign guesses no more than this: a library gives back the repository's values only if it was given some.
+func (e *evaluator) callForeign(callee *value, at site) *value {
+	switch {
+	case callee.member && e.rules.Dynamic:
+		return unknown
+	case !callee.member && capitalised(callee.name) && !e.rules.PackageImports:
+		return e.instance(callee)
+	case callee.ours() || slices.ContainsFunc(at.args, func(id facts.ExprID) bool { return e.eval(at.unit, id).ours() }):
+		// Without type parameters, a statically typed library function cannot.
+		if e.rules.Dynamic || !callee.member || callee.ours() || !e.rules.PackageImports {
+			return unknown
+		}
+	}
+	return opaque
+}
+
+// signatures returns the functions that calling a value may run.
+func (e *evaluator) signatures(v *value) []*value {
+	switch v = e.bounded(v); v.kind {
+	case kFunction, kOverloads:
+		return v.functions()
+	case kAll, kUnion:
+		var all []*value
+		for _, part := range v.args {
+			if part.kind != kTypeVar {
+				all = append(all, e.signatures(part)...)
+			}
+		}
+		return all
+	case kInstance:
+		for _, name := range []string{facts.CallName, e.rules.Call} {
+			if name == "" {
+				continue
+			}
+			if functions := e.inherited(v, name, facts.WantAny).functions(); functions != nil {
+				return functions
+			}
+		}
+		if base := e.ancestor(v, func(a *value) bool { return a.kind == kFunction }); base != nil {
+			return base.functions()
+		}
+	}
+	return nil
+}
+
+// shapes returns the signatures that a function literal may have to be a value of the type.
+func (e *evaluator) shapes(of *value) []*value {
+	var all []*value
+	for _, option := range e.bounded(of).options() {
+		found := e.signatures(option)
+		if found == nil && option.kind == kInstance && e.rules.SingleMethodTypes {
+			found = e.singleMethod(option)
+		}
+		all = append(all, found...)
+	}
+	return all
+}
+
+func (e *evaluator) singleMethod(of *value) []*value {
+	if !e.shape(of.ref).decl().Has(facts.Interface) {
+		return nil
+	}
+	for _, ancestor := range e.lineage(of.ref) {
+		abstract := keep(e.membersOf(ancestor, everyMethod, facts.WantAny), func(ref Ref) bool {
+			return !ref.decl().Has(facts.HasBody | facts.Static)
+		})
+		if len(abstract) > 0 {
+			return e.bindMembers(abstract[:1], of, of, ancestor).functions()
+		}
+	}
+	return nil
+}
+
+// paramFor returns the index of the parameter that takes a call's i-th argument, or -1.
+func paramFor(f *value, at site, i int) int {
+	params := f.ref.decl().Params
+	if arg := at.unit.Exprs[at.args[i]]; arg.Op == facts.OpKeyword {
+		return slices.IndexFunc(params, func(p facts.Param) bool {
+			return p.Name == at.unit.Name(arg) && p.Flags&(facts.PositionOnly|facts.Keywords) == 0
+		})
+	}
+	i += f.shift()
+	for n, p := range params {
+		if p.Flags&(facts.KeywordOnly|facts.Keywords) == 0 && (n == i || n < i && p.Flags&facts.Variadic != 0) {
+			return n
+		}
+	}
+	return -1
+}
+
+// shift is what to add to an argument's position to get its parameter's.
+func (v *value) shift() int {
+	switch {
+	case v.unbound:
+		return -1
+	case v.member:
+		return 1
+	}
+	return 0
+}
+
+func (e *evaluator) paramType(f *value, i int) *value {
+	params := f.ref.decl().Params
+	if i < 0 || i >= len(params) {
+		return unknown
+	}
+	return e.substitute(e.eval(f.ref.Unit, params[i].Type), f.env)
+}
+
+func (e *evaluator) paramOf(f *value, name string, i int) *value {
+	functions := f.functions()
+	if f.kind == kClass && name == facts.TypeParamName {
+		return e.bounded(compound(kTuple, e.typeParams(f.ref)...).arg(i))
+	}
+	if f.kind == kClass {
+		if instance := e.instance(f); instance.kind == kInstance {
+			functions = e.constructors(instance)
+		}
+	}
+	if len(functions) == 0 {
+		return e.emptyHanded(f)
+	}
+	if name != "" {
+		i = slices.IndexFunc(functions[0].ref.decl().Params, func(p facts.Param) bool { return p.Name == name })
+	}
+	return e.paramType(functions[0], i)
+}
+
+// infer binds a function's type parameters and untyped parameters from the arguments. With skip set, it leaves out
+// the function literals from that argument on, whose own parameters are waiting for the answer.
+func (e *evaluator) infer(f *value, at site, skip int) []binding {
+	var bindings []binding
+	for i, id := range at.args {
+		n := paramFor(f, at, i)
+		if n < 0 || skip >= 0 && i >= skip && isLiteral(at.unit, id) {
+			continue
+		}
+		if p := f.ref.decl().Params[n]; p.Type == facts.Unknown {
+			bindings = append(bindings, binding{f.ref, int16(n + 1), e.eval(at.unit, id)})
+		} else if declared := e.paramType(f, n); declared.open {
+			bindings = e.unify(bindings, declared, e.eval(at.unit, id))
+		}
+	}
+	return bindings
+}
+
+func isLiteral(u *Unit, id facts.ExprID) bool {
+	x := u.Exprs[id]
+	if x.Op == facts.OpKeyword {
+		x = u.Exprs[x.A]
+	}
+	return x.Op == facts.OpDecl
+}
+
+// unify adds the bindings that make declared describe actual. The first binding of a parameter stands.
+func (e *evaluator) unify(bindings []binding, declared, actual *value) []binding {
+	if !declared.open || actual.vague() || e.depth >= maxDepth {
+		return bindings
+	}
+	e.depth += maxDepth / 16
+	defer func() { e.depth -= maxDepth / 16 }()
+	switch declared.kind {
+	case kTypeVar:
+		if (&env{bindings: bindings}).find(declared) != nil || declared.equal(actual) {
+			return bindings
+		}
+		bindings = append(bindings, binding{declared.ref, declared.n, actual})
+		if declared.n == 0 { // as in F: Fn(T) -> U, the bound may hold further parameters
+			return e.unify(bindings, e.typeOf(declared.ref), actual)
+		}
+	case kUnion, kAll:
+		// A bare parameter would swallow what a more specific alternative describes.
+		for _, bare := range []bool{false, true} {
+			for _, option := range declared.args {
+				if (option.kind == kTypeVar) == bare {
+					bindings = e.unify(bindings, option, actual)
+				}
+			}
+		}
+	case kMeta:
+		return e.unify(bindings, declared.args[0], e.instance(actual))
+	default:
+		return e.unifyParts(bindings, declared, actual)
+	}
+	return bindings
+}
+
+func (e *evaluator) unifyParts(bindings []binding, declared, actual *value) []binding {
+	if actual.functions() != nil || actual.kind == kClass && declared.kind != kInstance {
+		if shapes := e.shapes(declared); len(shapes) > 0 && shapes[0].ref != actual.ref {
+			result := e.substitute(e.typeOf(shapes[0].ref), shapes[0].env)
+			if result.open {
+				return e.unify(bindings, result, e.call(actual, site{unit: e.self}))
+			}
+		}
+		return bindings
+	}
+	actual = prefer(e.bounded(actual).options(), func(v *value) bool { return len(v.args) > 0 })[0]
+	if !actual.sameClass(declared) {
+		if actual = e.ancestor(actual, declared.sameClass); actual == nil {
+			return bindings
+		}
+	}
+	for i, arg := range declared.args {
+		bindings = e.unify(bindings, arg, actual.arg(i))
+	}
+	return bindings
+}
+
+// expected returns the type that a call wants for one of its arguments.
+func (e *evaluator) expected(u *Unit, call facts.Expr, i int) *value {
+	at := site{u, u.List(call)}
+	if call.Op != facts.OpCall || i >= len(at.args) {
+		return unknown
+	}
+	callee := e.eval(u, facts.ExprID(call.A))
+	candidates := e.signatures(callee)
+	if instance := e.instance(callee); callee.kind == kClass && instance.kind == kInstance {
+		candidates = e.constructors(instance)
+	}
+	literal := e.eval(u, at.args[i])
+	for _, f := range e.choose(candidates, at) {
+		declared := e.paramType(f, paramFor(f, at, i))
+		if declared.open {
+			under := &env{bindings: e.infer(f, at, i)}
+			declared = e.substitute(e.substitute(each(declared, e.bounded), f.env), under)
+		}
+		if literal.kind == kFunction && e.shapes(declared) != nil || literal.kind != kFunction && declared.ours() && !declared.vague() {
+			return declared
+		}
+	}
+	return unknown
+}
+
+// untypedParam returns a parameter's type from the function's context, or else a placeholder that a call can fill.
+func (e *evaluator) untypedParam(f Ref, i int) *value {
+	e.typeExpr(f)
+	if context := f.decl().Context; context != facts.Unknown {
+		for _, shape := range e.shapes(e.eval(f.Unit, context)) {
+			n := min(i, len(shape.ref.decl().Params)-1)
+			if shape.ref != f && n >= 0 && (n == i || shape.ref.decl().Params[n].Flags&facts.Variadic != 0) {
+				return e.paramType(shape, n)
+			}
+		}
+	}
+	return &value{kind: kTypeVar, ref: f, n: int16(i + 1), traits: traits{open: true}}
+}

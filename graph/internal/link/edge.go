@@ -1,0 +1,85 @@
+package link
+
+import (
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+// An Edge leads from a declaration of the linked file to a declaration anywhere, or to a Guess.
+type Edge struct {
+	Kind  Kind
+	Flags Flags
+	From  facts.DeclID
+	To    Ref
+	// Guess, when To is zero, is the key of a name that was used on a receiver of unknown type. Matching it with
+	// methods is left to queries, so that a new method relinks nothing.
+	Guess uint32
+	Pos   facts.Pos
+	// Other is the overriding method of an Overrides edge, and the module through which ImportsName got its name.
+	Other Ref
+}
+
+// Kind says what an edge means.
+type Kind uint8
+
+// The kinds of edge.
+const (
+	Calls       Kind = iota
+	Implies          // a call that is not written as one: a constructor, property, operator or fixture
+	References       // a function, class or variable used as a value
+	Mentions         // a type that is named but not constructed
+	Inherits         //
+	Imports          // a file
+	ImportsName      // a declaration that an import names
+	Overrides        // in the class From, the method Other stands in for To
+	Runs             // To may run when From does, though From does not depend on it
+	PartOf           // the extension or partial class From belongs to the class To
+)
+
+// Flags qualify an edge.
+type Flags uint8
+
+// The flags of edges.
+const (
+	Possible Flags = 1 << iota // a guess
+	Exact                      // means this very method, not an override of it
+	Whole                      // imports the module itself rather than names from it
+)
+
+// callKey is the Guess of a call of a method by that name.
+func callKey(l *lang.Language, name string) uint32 { return spaceKey(l, "=call", name) }
+
+// readKey is the Guess of a read of a property by that name.
+func readKey(l *lang.Language, name string) uint32 { return spaceKey(l, "=read", name) }
+
+// prefixKey is the Guess of a call of a method whose name is built from that prefix.
+func prefixKey(l *lang.Language, prefix string) uint32 { return spaceKey(l, "=prefix", prefix) }
+
+// GuessKey returns the guess that means a declaration by its whole name, or 0 if none can.
+func GuessKey(l *lang.Language, d *facts.Decl) uint32 {
+	switch {
+	case d.Has(facts.Property), d.Kind == facts.Field && d.Has(facts.HasBody):
+		return readKey(l, d.Name)
+	case d.Kind == facts.Method && !d.Has(facts.Constructor), d.Has(facts.Receives):
+		return callKey(l, d.Name)
+	}
+	return 0
+}
+
+// GuessKeys returns all guesses that may mean a declaration, its GuessKey first.
+func GuessKeys(l *lang.Language, d *facts.Decl) []uint32 {
+	first := GuessKey(l, d)
+	if first == 0 {
+		return nil
+	}
+	if d.Has(facts.Property) || d.Kind == facts.Field {
+		return []uint32{first, callKey(l, d.Name)}
+	}
+	keys := []uint32{first}
+	for i := 2; i < len(d.Name) && l.Dynamic; i++ {
+		if d.Name[i-1] == '_' || capitalised(d.Name[i:]) && !capitalised(d.Name[i-1:]) {
+			keys = append(keys, prefixKey(l, d.Name[:i]))
+		}
+	}
+	return keys
+}

@@ -1,0 +1,401 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+// An evaluator works out values on behalf of one file. It evaluates each expression once, with type parameters and
+// the receiver left symbolic, and substitutes for them afterwards.
+type evaluator struct {
+	reader
+	own      []*value // the values of the file's own expressions
+	foreign  map[exprRef]*value
+	lineages map[Ref][]*value
+	lookups  map[lookupKey][]Ref
+	depth    int
+	rules    *lang.Rules
+	underway []lookupKey // the modules being searched through star imports
+}
+
+type exprRef struct {
+	unit *Unit
+	id   facts.ExprID
+}
+
+// maxDepth bounds the steps of one inference. A cycle is cut at once; this cuts chains that are merely endless.
+const maxDepth = 400
+
+func newEvaluator(w World, u *Unit) *evaluator {
+	return &evaluator{
+		reader:   reader{world: w, self: u, reads: make(map[uint32]struct{}, 64)},
+		own:      make([]*value, len(u.Exprs)),
+		foreign:  map[exprRef]*value{},
+		lineages: map[Ref][]*value{},
+		lookups:  map[lookupKey][]Ref{},
+		rules:    &u.Lang.Rules,
+	}
+}
+
+func (e *evaluator) project(u *Unit) lang.Project { return project{&e.reader, u.Lang} }
+
+// deeper runs a step that may recur, or gives up.
+func (e *evaluator) deeper(step func() *value) *value {
+	if e.depth >= maxDepth {
+		return unknown
+	}
+	e.depth++
+	v := step()
+	e.depth--
+	return v
+}
+
+// denoted returns what an expression names. A variable is left as such.
+func (e *evaluator) denoted(u *Unit, id facts.ExprID) *value {
+	switch {
+	case id == facts.Unknown || e.depth >= maxDepth:
+		return unknown
+	case id == facts.Nothing:
+		return nothing
+	}
+	e.depth++
+	var v *value
+	if u == e.self {
+		if v = e.own[id]; v == nil {
+			e.own[id] = unknown
+			v = e.compute(u, u.Exprs[id])
+			e.own[id] = v
+		}
+	} else if v = e.foreign[exprRef{u, id}]; v == nil {
+		e.foreign[exprRef{u, id}] = unknown
+		v = e.compute(u, u.Exprs[id])
+		e.foreign[exprRef{u, id}] = v
+	}
+	e.depth--
+	return v
+}
+
+// eval returns an expression's value.
+func (e *evaluator) eval(u *Unit, id facts.ExprID) *value { return e.force(e.denoted(u, id)) }
+
+// force replaces variables by what they hold.
+func (e *evaluator) force(v *value) *value {
+	switch {
+	case v.kind == kVariable:
+		return e.substitute(e.typeOf(v.ref), v.env)
+	case v.kind == kUnion && slices.ContainsFunc(v.args, func(o *value) bool { return o.kind == kVariable }):
+		return each(v, e.force)
+	}
+	return v
+}
+
+// typeOf returns the value of a declaration's Type.
+func (e *evaluator) typeOf(ref Ref) *value {
+	id := e.typeExpr(ref)
+	if id <= facts.Nothing {
+		return e.denoted(ref.Unit, id)
+	}
+	// A variable that holds itself, through any number of others, would pass the memo of denoted forever.
+	key := exprRef{ref.Unit, -id}
+	v := e.foreign[key]
+	if v == nil {
+		e.foreign[key] = unknown
+		v = e.deeper(func() *value { return e.eval(ref.Unit, id) })
+		e.foreign[key] = v
+	}
+	return v
+}
+
+func (e *evaluator) typeExpr(ref Ref) facts.ExprID {
+	if ref.Unit != e.self && !ref.Unit.Outside {
+		e.read(typeKey(ref.Unit.homes[ref.Decl]))
+	}
+	return ref.decl().Type
+}
+
+func (e *evaluator) evalAll(u *Unit, ids []facts.ExprID) []*value {
+	values := make([]*value, len(ids))
+	for i, id := range ids {
+		values[i] = e.eval(u, id)
+	}
+	return values
+}
+
+func (e *evaluator) compute(u *Unit, x facts.Expr) *value {
+	here := Ref{u, facts.DeclID(x.A)}
+	switch x.Op {
+	case facts.OpName:
+		return e.name(here, u.Name(x), x.Want)
+	case facts.OpFixture:
+		return each(e.fixture(here, u.Name(x)), func(f *value) *value { return e.await(e.call(f, site{unit: u})) })
+	case facts.OpDecl:
+		return e.denote(e.shape(here), nil)
+	case facts.OpSelf, facts.OpSuper:
+		return e.receiver(e.shape(here), x.Op == facts.OpSuper)
+	case facts.OpParam:
+		return e.untypedParam(e.shape(here), int(x.B))
+	case facts.OpModule:
+		if u.Lang.Resolve == nil || u.Outside {
+			return &value{kind: kForeign}
+		}
+		return e.module(u, u.Lang.Resolve(e.project(u), u.Path, u.Name(x)))
+	case facts.OpSpace:
+		return &value{kind: kSpace, ref: Ref{Unit: u}, name: u.Name(x)}
+	case facts.OpBuiltin:
+		return e.builtin(u, u.Name(x), e.evalAll(u, u.List(x))...)
+	case facts.OpTuple:
+		return compound(kTuple, e.evalAll(u, u.List(x))...)
+	case facts.OpAll:
+		return compound(kAll, e.evalAll(u, u.List(x))...)
+	case facts.OpUnion:
+		options := make([]*value, 0, 4)
+		for _, id := range u.List(x) {
+			options = append(options, e.denoted(u, id))
+		}
+		return union(options...)
+	case facts.OpFirst:
+		v := unknown
+		for _, id := range u.List(x) {
+			if v = e.denoted(u, id); !e.force(v).vague() {
+				break
+			}
+		}
+		return v
+	case facts.OpExpected:
+		return e.expected(u, u.Exprs[x.A], int(x.B))
+	}
+	return each(e.eval(u, facts.ExprID(x.A)), func(of *value) *value { return e.apply(u, x, of) })
+}
+
+// apply computes an operation on one alternative of its operand.
+func (e *evaluator) apply(u *Unit, x facts.Expr, of *value) *value {
+	switch x.Op {
+	case facts.OpMember:
+		return e.memberOrExtension(u, x, of)
+	case facts.OpCall:
+		return e.call(of, site{u, u.List(x)})
+	case facts.OpGeneric:
+		return e.instantiate(of, e.evalAll(u, u.List(x)))
+	case facts.OpInstance:
+		return e.instance(of)
+	case facts.OpTypeOf:
+		return typeOf(of)
+	case facts.OpItem:
+		return e.item(of, int(x.B))
+	case facts.OpElement:
+		return e.element(of)
+	case facts.OpIndex:
+		return e.index(of)
+	case facts.OpAwait:
+		return e.await(of)
+	case facts.OpKeyword:
+		return of
+	case facts.OpParamOf:
+		return e.paramOf(of, u.Name(x), int(x.B))
+	}
+	return unknown
+}
+
+// denote returns what a declaration's name stands for.
+func (e *evaluator) denote(ref Ref, under *env) *value {
+	switch d := ref.decl(); {
+	case d.Kind == facts.Alias:
+		return e.substitute(e.denoted(ref.Unit, e.typeExpr(ref)), under)
+	case d.Kind == facts.Variable, d.Kind == facts.Field, d.Has(facts.Property):
+		return &value{kind: kVariable, ref: ref, env: under, traits: traits{open: true}}
+	case d.Callable():
+		return &value{kind: kFunction, ref: ref, env: under, traits: traits{open: true}}
+	case d.Kind == facts.Class:
+		return &value{kind: kClass, ref: e.canonical(ref), env: under}
+	case d.Kind == facts.Object:
+		return &value{kind: kInstance, ref: ref, traits: traits{exact: true}}
+	case d.Kind == facts.TypeParam:
+		return compound(kMeta, &value{kind: kTypeVar, ref: ref, traits: traits{open: true}})
+	case d.Kind == facts.Namespace && d.Inner != "":
+		return &value{kind: kSpace, ref: Ref{Unit: ref.Unit}, name: d.Inner}
+	}
+	return &value{kind: kModule, ref: ref}
+}
+
+func (e *evaluator) module(from *Unit, m lang.Module) *value {
+	switch {
+	case m.File != "":
+		if u := e.unit(m.File); u != nil {
+			return &value{kind: kModule, ref: e.shape(Ref{Unit: u})}
+		}
+	case m.Space != "":
+		return &value{kind: kSpace, ref: Ref{Unit: from}, name: m.Space}
+	case m.Dir != "":
+		return &value{kind: kFolder, ref: Ref{Unit: from}, name: m.Dir}
+	}
+	return &value{kind: kForeign, traits: traits{missing: m.Missing, tainted: m.Missing}}
+}
+
+// receiver returns `self` inside a class, object or extension.
+func (e *evaluator) receiver(in Ref, super bool) *value {
+	v := e.generic(in)
+	if in.decl().Kind == facts.Extension {
+		v = e.typeOf(in)
+	}
+	if v.kind != kInstance {
+		return v
+	}
+	self := *v
+	self.self, self.open, self.super = true, true, super
+	return &self
+}
+
+// generic returns an instance of a class whose arguments are its own type parameters.
+func (e *evaluator) generic(class Ref) *value {
+	return (&value{kind: kInstance, ref: e.canonical(class)}).with(e.typeParams(class))
+}
+
+func (e *evaluator) typeParams(of Ref) []*value {
+	var params []*value
+	for _, id := range of.decl().TypeParams {
+		if v := e.instance(e.eval(of.Unit, id)); v.kind == kTypeVar && !slices.ContainsFunc(params, v.equal) {
+			params = append(params, v)
+		}
+	}
+	return params
+}
+
+// bindParams pairs a declaration's type parameters with arguments.
+func (e *evaluator) bindParams(of Ref, args []*value) []binding {
+	if len(args) == 0 || len(of.decl().TypeParams) == 0 {
+		return nil
+	}
+	var bindings []binding
+	for i, param := range e.typeParams(of) {
+		if i < len(args) && args[i].kind != kUnknown {
+			bindings = append(bindings, binding{param: param.ref, to: args[i]})
+		}
+	}
+	return bindings
+}
+
+func (e *evaluator) instantiate(of *value, args []*value) *value {
+	switch of.kind {
+	case kClass, kForeign:
+		return of.with(args)
+	case kFunction:
+		bound := *of
+		bound.env = of.env.then(&env{bindings: e.bindParams(of.ref, args)})
+		return &bound
+	case kOverloads:
+		overloads := make([]*value, len(of.args))
+		for i, f := range of.args {
+			overloads[i] = e.instantiate(f, args)
+		}
+		return of.with(overloads)
+	case kMeta:
+		if of.args[0].kind == kOutside {
+			return compound(kMeta, of.args[0].with(args))
+		}
+	}
+	return of
+}
+
+// instance returns a value of a type.
+func (e *evaluator) instance(class *value) *value {
+	switch class.kind {
+	case kClass:
+		if class.ref.decl().Has(facts.TypeAlias) {
+			return e.substitute(e.typeOf(class.ref), &env{bindings: e.bindParams(class.ref, class.args), next: class.env})
+		}
+		return (&value{kind: kInstance, ref: class.ref, traits: traits{self: class.self}}).with(class.args)
+	case kForeign:
+		return (&value{kind: kOutside, name: class.name, traits: traits{tainted: class.tainted}}).with(class.args)
+	case kMeta:
+		return class.args[0]
+	case kUnion:
+		return each(class, e.instance)
+	case kNothing, kOutside:
+		return class
+	}
+	return unknown
+}
+
+func typeOf(v *value) *value {
+	if v.kind == kInstance {
+		return (&value{kind: kClass, ref: v.ref, traits: traits{self: v.self}}).with(v.args)
+	}
+	if v.vague() {
+		return unknown
+	}
+	return compound(kMeta, v)
+}
+
+// standard returns the prelude's declaration of a name, or nil.
+func (e *evaluator) standard(from *Unit, name string, want facts.Want) *value {
+	prelude := e.world.Prelude(from.Lang)
+	if prelude == nil {
+		return nil
+	}
+	return e.denoteAll(accepted(e.children(Ref{Unit: prelude}, name), want), nil)
+}
+
+func (e *evaluator) builtin(from *Unit, name string, args ...*value) *value {
+	if class := e.standard(from, name, facts.WantType); class != nil {
+		return e.instance(e.instantiate(class, args))
+	}
+	return (&value{kind: kOutside, name: name}).with(args)
+}
+
+// substitute replaces the type parameters and the receiver in v.
+func (e *evaluator) substitute(v *value, under *env) *value {
+	for ; under != nil && v.open; under = under.next {
+		if under.self != nil || under.bindings != nil {
+			v = e.replace(v, under)
+		}
+	}
+	return v
+}
+
+func (e *evaluator) replace(v *value, under *env) *value {
+	switch {
+	case !v.open:
+		return v
+	case v.kind == kTypeVar:
+		if to := under.find(v); to != nil {
+			return to
+		}
+		return v
+	case v.kind == kFunction, v.kind == kVariable:
+		bound := *v
+		bound.env = v.env.then(&env{bindings: under.bindings, self: under.self})
+		return &bound
+	case v.self && under.self != nil && (under.self.kind != kInstance || e.as(under.self, v.ref) != nil):
+		if v.kind == kClass {
+			return typeOf(under.self)
+		}
+		return under.self
+	}
+	args := make([]*value, len(v.args))
+	for i, a := range v.args {
+		args[i] = e.replace(a, under)
+	}
+	switch v.kind {
+	case kUnion:
+		return union(args...)
+	case kMeta:
+		return each(args[0], typeOf)
+	}
+	return v.with(args)
+}
+
+// bounded replaces a type parameter by its bound.
+func (e *evaluator) bounded(v *value) *value {
+	for range 4 {
+		if v.kind != kTypeVar {
+			return v
+		}
+		if v.n > 0 {
+			break
+		}
+		v = e.typeOf(v.ref)
+	}
+	return unknown
+}

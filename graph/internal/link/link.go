@@ -1,0 +1,320 @@
+package link
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+)
+
+// File links one file. It returns the edges, and the sorted keys on which they depend.
+func File(w World, u *Unit) (edges []Edge, reads []uint32) {
+	l := newLinker(w, u)
+	for _, use := range u.Uses {
+		l.link(use)
+	}
+	for id := range u.Decls {
+		l.structure(Ref{u, facts.DeclID(id)})
+	}
+	return l.edges, slices.Sorted(maps.Keys(l.reads))
+}
+
+// A linker turns what the evaluator finds into edges.
+type linker struct {
+	*evaluator
+	edges []Edge
+	seen  map[Edge]bool
+	use   facts.Use
+}
+
+func newLinker(w World, u *Unit) *linker {
+	return &linker{evaluator: newEvaluator(w, u), edges: make([]Edge, 0, len(u.Uses)/2), seen: map[Edge]bool{}}
+}
+
+// add records an edge for the current use.
+func (l *linker) add(kind Kind, flags Flags, to Ref) {
+	l.emit(Edge{Kind: kind, Flags: flags, From: l.use.Owner, To: to, Pos: l.use.Pos})
+}
+
+func (l *linker) guess(kind Kind, key uint32) {
+	l.emit(Edge{Kind: kind, Flags: Possible, From: l.use.Owner, Guess: key, Pos: l.use.Pos})
+}
+
+// emit drops edges that lead out of the repository or say nothing new.
+func (l *linker) emit(edge Edge) {
+	if edge.To.Unit != nil && (edge.To.Unit.Outside || edge.To.decl().Kind == facts.Closure) {
+		return
+	}
+	if edge.Kind == Runs || edge.Kind == PartOf {
+		edge.Pos = facts.Pos{}
+	}
+	if edge.To == (Ref{l.self, edge.From}) && edge.Kind != Calls {
+		return
+	}
+	key := edge
+	if edge.Guess != 0 && edge.Kind != Calls || edge.Kind == Imports { // one site is enough
+		key.Pos = facts.Pos{}
+	}
+	if key.Pos == (facts.Pos{}) || edge.Kind == ImportsName {
+		if l.seen[key] {
+			return
+		}
+		l.seen[key] = true
+	}
+	for i := len(l.edges) - 1; i >= 0 && l.edges[i].Pos == edge.Pos && edge.Pos != (facts.Pos{}); i-- {
+		if l.edges[i] == edge {
+			return
+		}
+	}
+	l.edges = append(l.edges, edge)
+}
+
+func (l *linker) link(use facts.Use) {
+	l.use = use
+	u, x := l.self, l.self.Exprs[use.Expr]
+	switch use.Kind {
+	case facts.UseCall, facts.UseImplicit, facts.UseDecorate:
+		if x.Op == facts.OpCall {
+			l.linkCall(x)
+		}
+	case facts.UseImport:
+		l.linkImport(x)
+	case facts.UseInherit:
+		l.linkSuper(use.Expr)
+	case facts.UseByName:
+		l.guess(Implies, prefixKey(u.Lang, u.Name(x)))
+	case facts.UseRuns:
+		for _, v := range l.denoted(u, use.Expr).options() {
+			for _, f := range v.functions() {
+				l.add(Runs, Possible, f.ref)
+			}
+			if v.ref.Unit != nil && (v.kind == kInstance || v.kind == kModule || v.kind == kClass || v.kind == kVariable) {
+				l.add(Runs, 0, v.ref)
+			}
+		}
+	default:
+		l.linkName(use.Expr)
+	}
+}
+
+// linkName links a name or member that is not called.
+func (l *linker) linkName(id facts.ExprID) {
+	x := l.self.Exprs[id]
+	if x.Op == facts.OpFixture {
+		if f := l.fixture(Ref{l.self, facts.DeclID(x.A)}, l.self.Name(x)); f.kind == kFunction {
+			l.add(Implies, 0, f.ref)
+		}
+		return
+	}
+	for _, v := range l.denoted(l.self, id).options() {
+		l.noteImport(x, v)
+		switch v.kind {
+		case kUnknown:
+			if x.Op == facts.OpMember && v.name != "" && l.use.Kind != facts.UseType {
+				l.guess(Implies, readKey(l.self.Lang, v.name))
+			}
+		case kVariable:
+			l.linkVariable(v, References)
+			if l.use.Kind == facts.UseValue && v.ref.decl().Kind == facts.Variable && l.rules.Dynamic {
+				l.escape(l.force(v))
+			}
+		case kFunction, kOverloads:
+			l.linkFunctions(References, v.functions())
+		case kClass:
+			l.linkClass(v)
+		case kModule, kInstance:
+			if l.use.Kind == facts.UseValue {
+				l.escape(v)
+			}
+		}
+	}
+}
+
+func (l *linker) linkClass(class *value) {
+	if l.use.Kind == facts.UseType || l.use.Kind == facts.UseReceiver && !l.rules.Dynamic {
+		l.add(Mentions, 0, class.ref)
+		return
+	}
+	l.add(References, 0, class.ref)
+	if instance := l.instance(class); l.use.Kind == facts.UseValue && instance.kind == kInstance {
+		for _, constructor := range l.constructors(instance) { // whoever is given a class may call it
+			l.add(Runs, Possible, constructor.ref)
+		}
+	}
+}
+
+// linkVariable links a variable, a property, or a field that has code of its own.
+func (l *linker) linkVariable(v *value, kind Kind) {
+	switch d := v.ref.decl(); {
+	case d.Has(facts.Property):
+		l.add(Implies, 0, v.ref)
+	case d.Kind == facts.Variable && l.use.Kind == facts.UseType:
+		l.add(Mentions, 0, v.ref)
+	case d.Kind == facts.Variable:
+		l.add(kind, 0, v.ref)
+	case d.Has(facts.HasBody):
+		l.add(References, 0, v.ref)
+	}
+}
+
+// escape notes that an object literal is handed to code that may call any of its methods.
+func (l *linker) escape(v *value) {
+	for _, v := range v.options() {
+		if v.kind == kModule {
+			if whole := l.whole(v); whole != nil {
+				l.linkFunctions(References, whole.functions())
+				v = l.force(whole)
+			}
+		}
+		if v.kind == kInstance && v.ref.decl().Kind == facts.Object {
+			for _, method := range l.declared(v.ref, everyMethod) {
+				l.add(Runs, Possible, method)
+			}
+		}
+	}
+}
+
+func (l *linker) linkCall(call facts.Expr) {
+	at := site{l.self, l.self.List(call)}
+	callee := l.self.Exprs[call.A]
+	for callee.Op == facts.OpGeneric {
+		callee = l.self.Exprs[callee.A]
+	}
+	kind := Calls
+	if l.use.Kind == facts.UseImplicit {
+		kind = Implies
+	}
+	start := len(l.edges)
+	for _, v := range l.denoted(l.self, facts.ExprID(call.A)).options() {
+		l.noteImport(callee, v)
+		if v.kind == kModule {
+			if whole := l.whole(v); whole != nil {
+				v = whole
+			}
+		}
+		if v.kind != kVariable {
+			l.linkCallee(kind, v, at)
+			continue
+		}
+		l.linkVariable(v, Implies)
+		if v.ref.decl().Kind == facts.Field && l.rules.Dynamic { // a method of another object may stand in its place
+			l.guess(Runs, callKey(l.self.Lang, v.ref.decl().Name))
+		}
+		for _, held := range l.force(v).options() {
+			if held.kind != kUnknown {
+				l.linkCallee(kind, held, at)
+			}
+		}
+	}
+	l.linkLoading(start)
+	if l.use.Kind == facts.UseDecorate {
+		l.linkRegistration(callee, facts.ExprID(call.A))
+	}
+}
+
+func (l *linker) linkCallee(kind Kind, v *value, at site) {
+	switch v.kind {
+	case kUnknown:
+		if v.name != "" && kind == Calls {
+			l.guess(Calls, callKey(l.self.Lang, v.name))
+		}
+	case kFunction, kOverloads:
+		l.linkFunctions(kind, l.choose(v.functions(), at))
+	case kClass:
+		l.add(kind, 0, v.ref)
+		if instance := l.instance(v); instance.kind == kInstance {
+			l.add(Runs, 0, instance.ref)
+			constructors := l.constructors(instance)
+			if l.rules.Overloads {
+				constructors = l.choose(constructors, at)
+			}
+			l.linkFunctions(Implies, constructors)
+		}
+	case kInstance:
+		l.linkFunctions(Implies, l.choose(keep(l.signatures(v), func(f *value) bool { return f.ref.decl().Visible() }), at))
+	}
+}
+
+// linkFunctions links the best of several functions of one name. If no one is best, all are guesses.
+func (l *linker) linkFunctions(kind Kind, functions []*value) {
+	functions = prefer(functions, func(f *value) bool { return !f.ref.decl().Has(facts.Prototype) })
+	if !l.rules.Overloads {
+		functions = prefer(functions, func(f *value) bool { return f.ref.decl().Has(facts.HasBody) })
+	}
+	winners := best(l.evaluator, functions, func(f *value) Ref { return f.ref })
+	for _, f := range functions {
+		if f.ref.decl().Has(facts.Prototype) {
+			f = l.definition(f)
+		}
+		var flags Flags
+		if f.exact {
+			flags |= Exact
+		}
+		if len(functions) > 1 && (!slices.Contains(winners, f) || len(winners) > 1 && l.rivals(winners)) {
+			flags |= Possible
+		}
+		l.add(kind, flags, f.ref)
+		if owner := l.shape(f.ref.parent()).decl(); l.rules.Dynamic && owner.Has(facts.Interface) && kind == Calls {
+			l.guess(Runs, callKey(l.self.Lang, f.ref.decl().Name)) // a class need not name the interfaces that it fits
+		}
+	}
+}
+
+// rivals reports whether only one of several equally ranked functions can be meant. In a language without overloads,
+// repeats in one file are versions of the same function.
+func (l *linker) rivals(functions []*value) bool {
+	return l.rules.Overloads || slices.ContainsFunc(functions, func(f *value) bool {
+		return f.ref.parent() != functions[0].ref.parent()
+	})
+}
+
+// definition returns the function that a prototype announces, or the prototype if none is found.
+func (l *linker) definition(prototype *value) *value {
+	for _, ref := range l.declared(l.shape(prototype.ref.parent()), prototype.ref.decl().Name) {
+		if f := l.denote(ref, nil); f.kind == kFunction && ref.decl().Has(facts.HasBody) && l.sameSignature(f, prototype) {
+			return f
+		}
+	}
+	return prototype
+}
+
+// linkLoading says that the functions called by an initial value or a decorator run when the file is loaded.
+func (l *linker) linkLoading(start int) {
+	owner := l.use.Owner
+	if l.use.Kind == facts.UseDecorate {
+		owner = l.self.Decls[owner].Parent
+	} else if l.use.Deferred || l.rules.LazyStatics || l.self.Decls[owner].Callable() || owner == 0 {
+		return
+	}
+	for owner != 0 && !l.self.Decls[owner].Callable() && l.self.Decls[owner].Kind != facts.Suite {
+		owner = l.self.Decls[owner].Parent
+	}
+	for _, edge := range l.edges[start:] {
+		if edge.To.Unit != nil && edge.To.decl().Callable() {
+			l.emit(Edge{Kind: Runs, Flags: edge.Flags, From: owner, To: edge.To})
+		}
+	}
+}
+
+// linkRegistration says that a decorator which stores a function lets it run wherever the store is used.
+func (l *linker) linkRegistration(callee facts.Expr, id facts.ExprID) {
+	registers := callee.Op == facts.OpMember && l.eval(l.self, facts.ExprID(callee.A)).kind != kModule
+	for _, f := range l.eval(l.self, id).functions() {
+		registers = registers || f.ref.decl().Has(facts.Registers)
+	}
+	if v := l.eval(l.self, id); registers || v.kind == kForeign && l.self.Decls[l.use.Owner].Has(facts.Wrapped) {
+		owner := l.self.Decls[l.use.Owner].Parent
+		l.emit(Edge{Kind: Runs, Flags: Possible, From: owner, To: Ref{l.self, l.use.Owner}})
+	}
+}
+
+func (l *linker) linkSuper(id facts.ExprID) {
+	for x := l.self.Exprs[id]; x.Op == facts.OpInstance || x.Op == facts.OpGeneric; x = l.self.Exprs[x.A] {
+		l.noteImport(l.self.Exprs[x.A], l.denoted(l.self, facts.ExprID(x.A)))
+	}
+	for _, v := range l.eval(l.self, id).options() {
+		if v.kind == kInstance {
+			l.add(Inherits, 0, v.ref)
+		}
+	}
+}

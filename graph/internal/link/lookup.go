@@ -1,0 +1,389 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+type lookupKey struct {
+	in   Ref
+	name string
+}
+
+// declared returns a container's members of that name: its own, then those that other files add to its space.
+func (e *evaluator) declared(in Ref, name string) []Ref {
+	found, ok := e.lookups[lookupKey{in, name}]
+	if ok {
+		return found
+	}
+	found = e.children(in, name)
+	if space := in.decl().Inner; space != "" && !in.Unit.Outside && in.decl().Kind != facts.Extension {
+		for _, ref := range e.published(in.Unit.Lang, space, name) {
+			if !slices.Contains(found, ref) {
+				found = append(found, ref)
+			}
+		}
+	}
+	e.lookups[lookupKey{in, name}] = found
+	return found
+}
+
+// accepted filters by what is wanted. Of a value and a type with one name, the value is meant unless a type is wanted.
+func accepted(found []Ref, want facts.Want) []Ref {
+	found = keep(found, func(ref Ref) bool { return want.Accepts(ref.decl()) })
+	if want == facts.WantType || len(found) < 2 {
+		return found
+	}
+	return prefer(found, func(ref Ref) bool { return !ref.decl().Has(facts.TypeOnly) })
+}
+
+// keep returns the items that pass, and leaves the slice that it was given as it is.
+func keep[T any](items []T, pass func(T) bool) []T {
+	fails := func(item T) bool { return !pass(item) }
+	if !slices.ContainsFunc(items, fails) {
+		return items
+	}
+	return slices.DeleteFunc(slices.Clone(items), fails)
+}
+
+// prefer returns the items that pass, or all if none does.
+func prefer[T any](items []T, pass func(T) bool) []T {
+	if len(items) < 2 {
+		return items
+	}
+	if kept := keep(items, pass); len(kept) > 0 {
+		return kept
+	}
+	return items
+}
+
+// rank orders declarations of one name in several files: the file's own, then those of the same build, then the nearest.
+func (e *evaluator) rank(ref Ref) int {
+	if ref.Unit == e.self {
+		return 1 << 20
+	}
+	rank, file, own := lang.Closeness(e.self.Path, ref.Unit.Path), &ref.Unit.Decls[0], &e.self.Decls[0]
+	if own.Has(facts.InTest) || !file.Has(facts.InTest) {
+		rank += 1 << 12
+	}
+	if !file.Has(facts.Inactive) {
+		rank += 1 << 11
+	}
+	return rank
+}
+
+// best returns the items whose declarations rank highest.
+func best[T any](e *evaluator, items []T, ref func(T) Ref) []T {
+	if len(items) < 2 {
+		return items
+	}
+	top := 0
+	for _, item := range items {
+		top = max(top, e.rank(ref(item)))
+	}
+	return keep(items, func(item T) bool { return e.rank(ref(item)) == top })
+}
+
+// denoteAll returns what the declarations of one name stand for together, or nil if there are none.
+func (e *evaluator) denoteAll(found []Ref, under *env) *value {
+	switch len(found) {
+	case 0:
+		return nil
+	case 1:
+		return e.denote(found[0], under)
+	}
+	var functions, others []*value
+	var rest []Ref
+	for _, ref := range found {
+		if d := ref.decl(); d.Callable() && !d.Has(facts.Property) {
+			functions = append(functions, e.denote(ref, under))
+		} else {
+			rest = append(rest, ref)
+		}
+	}
+	for _, ref := range best(e, rest, func(ref Ref) Ref { return ref }) {
+		others = append(others, e.denote(ref, under))
+	}
+	if functions != nil {
+		others = append(others, overloads(functions))
+	}
+	// Of `try: from lib import X` and a fallback definition, the repository's is the one with something to say.
+	return union(prefer(others, func(v *value) bool { return v.kind != kForeign })...)
+}
+
+func overloads(functions []*value) *value {
+	if len(functions) == 1 {
+		return functions[0]
+	}
+	return compound(kOverloads, functions...)
+}
+
+// name looks a name up from a declaration outwards.
+func (e *evaluator) name(from Ref, name string, want facts.Want) *value {
+	u, certain := from.Unit, true
+	for in := from; ; in = in.parent() {
+		d := e.shape(in).decl()
+		var v *value
+		switch {
+		case d.HoldsMethods() && u.Lang.ImplicitSelf:
+			v = e.implicitMember(in, name, want)
+		case !d.HoldsMethods():
+			v = e.inScope(in, name, want, false)
+		}
+		if v != nil && !v.absent() {
+			return v
+		}
+		certain = certain && (v == nil || v.missing)
+		if in.Decl == 0 || d.Has(facts.Sealed) {
+			break
+		}
+	}
+	if u.Lang.Global != nil && !u.Outside {
+		if m := u.Lang.Global(e.project(u), u.Path, name); m != (lang.Module{}) {
+			return e.module(u, m)
+		}
+	}
+	if v := e.standard(u, name, want); v != nil {
+		return v
+	}
+	return &value{kind: kForeign, name: name, traits: traits{missing: certain && !u.Lang.Builtins[name]}}
+}
+
+// absent reports whether v is the answer of a lookup that found no declaration, in a place that may yet have one.
+func (v *value) absent() bool { return v == undeclared || v == beyond }
+
+var (
+	undeclared = &value{kind: kUnknown, traits: traits{missing: true}}
+	beyond     = &value{kind: kUnknown} // it may come from outside the repository
+)
+
+// implicitMember looks for a bare name among a class's members.
+func (e *evaluator) implicitMember(in Ref, name string, want facts.Want) *value {
+	own := accepted(e.declared(in, name), want)
+	if len(own) > 0 && (want == facts.WantType || own[0].decl().Kind == facts.Class) {
+		return e.denoteAll(own, nil) // without the supertypes, whose own names may be what is being looked up
+	}
+	self := e.receiver(in, false)
+	if self.kind != kInstance {
+		if v := e.extensionMember(self, name, want); v != nil {
+			return v
+		}
+		return beyond
+	}
+	return e.inherited(self, name, want)
+}
+
+// inScope looks in a file or namespace, and then in what it imports whole. From outside, private names are not seen
+// through a star.
+func (e *evaluator) inScope(in Ref, name string, want facts.Want, starred bool) *value {
+	found := accepted(e.declared(in, name), want)
+	if starred {
+		found = keep(found, func(ref Ref) bool { return !ref.decl().Has(facts.Private) })
+	}
+	if e.rules.ImportsByUse { // an import line hides the package's own declaration
+		found = prefer(found, func(ref Ref) bool { return ref.decl().Kind == facts.Alias && ref.Unit == in.Unit })
+	}
+	own := e.denoteAll(found, nil)
+	if own != nil && (own != unknown || found[0].decl().Kind != facts.Alias) {
+		return own
+	}
+	if space := in.decl().Inner; space != "" && want != facts.WantMethod {
+		if v := e.nestedSpace(in.Unit, space, name); v != nil && !e.rules.PackageImports {
+			return v
+		}
+	}
+	if v := e.throughStars(in, name, want); own == nil || !v.absent() {
+		return v
+	}
+	// An alias that leads back to itself, as `from . import x` in a package does, may still mean a submodule.
+	if v := e.submodule(&value{kind: kModule, ref: in}, name); v != nil {
+		return v
+	}
+	return own
+}
+
+func (e *evaluator) nestedSpace(from *Unit, space, name string) *value {
+	if nested := facts.NestedSpace(space, name); e.project(from).Marked(nested) {
+		return &value{kind: kSpace, ref: Ref{Unit: from}, name: nested}
+	}
+	return nil
+}
+
+// throughStars searches a container's star imports, the last first.
+func (e *evaluator) throughStars(in Ref, name string, want facts.Want) *value {
+	key := lookupKey{in, name}
+	stars := e.declared(in, facts.Star)
+	if len(stars) == 0 || slices.Contains(e.underway, key) {
+		return undeclared
+	}
+	// The key stays until the outermost search ends, so that a web of stars is searched once rather than path by path.
+	outermost := len(e.underway) == 0
+	e.underway = append(e.underway, key)
+	if outermost {
+		defer func() { e.underway = nil }()
+	}
+	result := undeclared
+	for _, star := range slices.Backward(stars) {
+		underway := e.underway
+		e.underway = nil
+		source := e.typeOf(star)
+		e.underway = underway
+		v := e.deeper(func() *value { return e.fromStar(star, source, name, want) })
+		if !v.absent() {
+			return v
+		}
+		if v == beyond {
+			result = beyond
+		}
+	}
+	return result
+}
+
+func (e *evaluator) fromStar(star Ref, source *value, name string, want facts.Want) *value {
+	switch {
+	case star.decl().Has(facts.SelfNamed):
+		if source.kind == kSpace && len(e.published(star.Unit.Lang, source.name, facts.SelfName+name)) > 0 {
+			return source
+		}
+		return undeclared
+	case source.kind == kModule:
+		return e.inScope(e.exported(source.ref), name, want, e.rules.Dynamic)
+	case source.kind == kSpace:
+		if v := e.denoteAll(accepted(e.published(star.Unit.Lang, source.name, name), want), nil); v != nil {
+			return v
+		}
+		if e.project(star.Unit).Marked(source.name) || source.name == facts.SpaceName("") || want == facts.WantMethod {
+			return undeclared
+		}
+	case source.kind == kClass || source.kind == kInstance:
+		return e.inherited(source, name, want)
+	case source.kind == kFolder:
+		return undeclared
+	}
+	return beyond
+}
+
+// exported returns the container that importers of a module see.
+func (e *evaluator) exported(module Ref) Ref {
+	if module.Decl == 0 && module.Unit.exports != 0 {
+		return e.shape(Ref{module.Unit, module.Unit.exports})
+	}
+	return module
+}
+
+// whole returns what a module stands for when it is used as a value, or nil.
+func (e *evaluator) whole(module *value) *value {
+	if module.ref.Unit.exports == 0 {
+		return nil
+	}
+	if v := e.denoteAll(e.declared(e.exported(module.ref), facts.WholeName), nil); v != nil && !v.equal(module) {
+		return v
+	}
+	return nil
+}
+
+func (e *evaluator) moduleMember(module *value, name string, want facts.Want) *value {
+	v := e.inScope(e.exported(module.ref), name, want, false)
+	if !v.absent() {
+		return v
+	}
+	if sub := e.submodule(module, name); sub != nil {
+		return sub
+	}
+	if whole := e.whole(module); whole != nil {
+		if name == "default" {
+			return whole
+		}
+		key := exprRef{module.ref.Unit, 0} // modules may forward to one another in a ring
+		if e.foreign[key] == nil {
+			e.foreign[key] = unknown
+			defer delete(e.foreign, key)
+			return e.member(e.force(whole), name, want)
+		}
+	}
+	return v
+}
+
+func (e *evaluator) submodule(parent *value, name string) *value {
+	u := parent.ref.Unit
+	if u.Lang.Submodule == nil || parent.ref.Decl != 0 || u.Outside {
+		return nil
+	}
+	m := lang.Module{File: u.Path}
+	if parent.kind == kFolder {
+		m = lang.Module{Dir: parent.name}
+	}
+	if m = u.Lang.Submodule(e.project(u), m, name); m == (lang.Module{}) {
+		return nil
+	}
+	return e.module(u, m)
+}
+
+func (e *evaluator) spaceMember(space *value, name string, want facts.Want) *value {
+	u := space.ref.Unit
+	if v := e.denoteAll(accepted(e.published(u.Lang, space.name, name), want), nil); v != nil {
+		return v
+	}
+	if v := e.nestedSpace(u, space.name, name); v != nil {
+		return v
+	}
+	if e.rules.PackageImports || e.project(u).Marked(space.name) {
+		return &value{kind: kForeign, name: name, traits: traits{missing: true}}
+	}
+	return e.foreignName(u, name, want)
+}
+
+// foreignName is a name in a library. The prelude may know it, wherever in the library it is said to be.
+func (e *evaluator) foreignName(from *Unit, name string, want facts.Want) *value {
+	if v := e.standard(from, name, want); v != nil {
+		return v
+	}
+	return &value{kind: kForeign, name: name}
+}
+
+// fixture finds the function that supplies a test's parameter: in the classes and file around it, then in ambient files.
+func (e *evaluator) fixture(asker Ref, name string) *value {
+	pick := func(v *value) *value {
+		if v = e.force(v); v.kind == kOverloads {
+			v = v.args[len(v.args)-1]
+		}
+		if v.kind == kFunction && v.ref.decl().Has(facts.Fixture) && v.ref != asker {
+			return v
+		}
+		return nil
+	}
+	for in := asker; in.Decl != 0; {
+		in = e.shape(in.parent())
+		v := undeclared
+		if in.decl().Kind == facts.Class {
+			v = e.inherited(e.generic(in), name, facts.WantAny)
+		} else if in.Decl == 0 {
+			v = e.inScope(in, name, facts.WantAny, false)
+		}
+		if f := pick(v); f != nil {
+			return f
+		}
+	}
+	for _, file := range e.ambient(asker.Unit) {
+		if f := pick(e.inScope(file, name, facts.WantAny, false)); f != nil {
+			return f
+		}
+	}
+	return unknown
+}
+
+func (e *evaluator) ambient(of *Unit) []Ref {
+	key := lookupKey{Ref{Unit: of}, "=ambient"}
+	found, ok := e.lookups[key]
+	if !ok && of.Lang.Ambient != nil {
+		for _, file := range of.Lang.Ambient(e.project(of), of.Path) {
+			if u := e.unit(file); u != nil {
+				found = append(found, e.shape(Ref{Unit: u}))
+			}
+		}
+		e.lookups[key] = found
+	}
+	return found
+}

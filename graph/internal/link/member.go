@@ -1,0 +1,335 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+)
+
+// memberOrExtension evaluates a member expression on one alternative of its receiver.
+func (e *evaluator) memberOrExtension(u *Unit, x facts.Expr, of *value) *value {
+	v := e.member(of, u.Name(x), x.Want)
+	if x.B == 0 || v.kind != kUnknown && v.kind != kForeign || of.kind == kForeign && !of.member {
+		return v
+	}
+	var fitting []*value
+	for _, option := range e.denoteExtensions(Ref{u, facts.DeclID(x.B - 1)}, u.Name(x)) {
+		if params := option.ref.decl().Params; len(params) > 0 && !of.vague() {
+			declared := e.eval(option.ref.Unit, params[0].Type)
+			if e.match(declared, of) > mismatch {
+				bound := *option
+				bound.member, bound.env = true, &env{bindings: e.unify(nil, declared, of)}
+				fitting = append(fitting, &bound)
+			}
+		}
+	}
+	if fitting == nil {
+		return v
+	}
+	return overloads(fitting)
+}
+
+// denoteExtensions returns the functions of a name that are in scope and take a receiver.
+func (e *evaluator) denoteExtensions(from Ref, name string) []*value {
+	var found []*value
+	for _, option := range e.name(from, name, facts.WantMethod).options() {
+		found = append(found, keep(option.functions(), func(f *value) bool { return f.ref.decl().Has(facts.Receives) })...)
+	}
+	return found
+}
+
+// member returns of.name. Where the receiver is unknown, so is the result, but it carries the name for a guess.
+func (e *evaluator) member(of *value, name string, want facts.Want) *value {
+	v := e.findMember(of, name, want)
+	if v == unknown || v.absent() {
+		return &value{kind: kUnknown, name: name, traits: traits{missing: v.missing}}
+	}
+	return v
+}
+
+func (e *evaluator) findMember(of *value, name string, want facts.Want) *value {
+	switch of.kind {
+	case kUnion:
+		return each(of, func(option *value) *value { return e.member(option, name, want) })
+	case kAll:
+		for _, part := range of.args {
+			if v := e.member(part, name, want); v.kind != kUnknown && v.kind != kForeign {
+				return v
+			}
+		}
+	case kTypeVar:
+		if bound := e.bounded(of); bound.kind == kInstance { // its Self is the parameter, not the bound
+			return e.instanceMember(bound, of, name, want)
+		} else {
+			return e.deeper(func() *value { return e.member(bound, name, want) })
+		}
+	case kModule:
+		return e.moduleMember(of, name, want)
+	case kSpace:
+		return e.spaceMember(of, name, want)
+	case kFolder:
+		if v := e.submodule(of, name); v != nil {
+			return v
+		}
+		return &value{kind: kForeign, name: name}
+	case kForeign:
+		return e.foreignMember(of, name, want)
+	case kOutside, kTuple:
+		return e.outsideMember(of, name, want)
+	case kMeta:
+		return e.staticMember(of.args[0], name, want)
+	case kClass:
+		if of.ref.decl().Has(facts.TypeAlias) {
+			return e.staticMember(e.instance(of), name, want)
+		}
+		return e.instanceMember(of, of, name, want)
+	case kInstance:
+		return e.instanceMember(of, of, name, want)
+	case kFunction, kOverloads:
+		if f := of.functions()[0]; f.ref.decl().Kind != facts.Closure { // properties assigned to a function
+			if v := e.denoteAll(keep(e.declared(f.ref, name), isStatic), nil); v != nil {
+				return v
+			}
+		}
+		return &value{kind: kForeign, name: name, traits: traits{member: true, tainted: true}}
+	}
+	return unknown
+}
+
+func isStatic(ref Ref) bool { return ref.decl().Has(facts.Static) }
+
+// staticMember looks in the type of a value that is no plain instance, such as an alias's or a type parameter's.
+func (e *evaluator) staticMember(of *value, name string, want facts.Want) *value {
+	return each(of, func(v *value) *value {
+		return e.unbind(e.deeper(func() *value { return e.member(v, name, want) }))
+	})
+}
+
+func (e *evaluator) foreignMember(of *value, name string, want facts.Want) *value {
+	switch {
+	case of.missing && of.tainted:
+		return undeclared
+	case of.member && (e.rules.Dynamic || of.tainted):
+		return unknown
+	case of.member:
+		return &value{kind: kForeign, name: name, traits: traits{member: true}}
+	}
+	if v := e.extensionMember(e.instance(of), name, want); v != nil {
+		return e.unbind(v)
+	}
+	if capitalised(of.name) { // a library class's own member, which the prelude's top level cannot speak for
+		return &value{kind: kForeign, name: name, traits: traits{tainted: of.ours()}}
+	}
+	return e.foreignName(e.self, name, want)
+}
+
+func capitalised(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
+
+func (e *evaluator) outsideMember(of *value, name string, want facts.Want) *value {
+	if v := e.extensionMember(of, name, want); v != nil {
+		return v
+	}
+	if slices.Contains(e.rules.Pointers, of.name) && len(of.args) > 0 {
+		return e.deeper(func() *value { return e.member(of.args[0], name, want) })
+	}
+	if of.tainted {
+		return unknown
+	}
+	return &value{kind: kForeign, name: name, traits: traits{member: true, tainted: of.ours()}}
+}
+
+// instanceMember looks in a class and its supertypes, and then in what the instance wraps.
+func (e *evaluator) instanceMember(of, receiver *value, name string, want facts.Want) *value {
+	v := e.inheritedBy(of, receiver, name, want)
+	if !v.absent() {
+		return v
+	}
+	if inner := e.unwrapped(of); inner != nil && name != e.rules.Deref {
+		e.depth += maxDepth / 8 // a wrapper can wrap itself
+		defer func() { e.depth -= maxDepth / 8 }()
+		return e.deeper(func() *value { return e.member(inner, name, want) })
+	}
+	if of.ref.Unit.Outside || v == beyond && !slices.ContainsFunc(e.lineage(of.ref), (*value).vague) {
+		return &value{kind: kForeign, name: name, traits: traits{member: true, tainted: of.ours()}}
+	}
+	return v
+}
+
+func (e *evaluator) unwrapped(of *value) *value {
+	if of.kind != kInstance {
+		return nil
+	}
+	if of.ref.Unit.Outside && slices.Contains(e.rules.Pointers, of.typeName()) {
+		return of.arg(0)
+	}
+	return e.callMethod(of, e.rules.Deref)
+}
+
+// callMethod returns the result of an instance's method, or nil if it has none of that name.
+func (e *evaluator) callMethod(of *value, name string) *value {
+	if name == "" || of.kind != kInstance {
+		return nil
+	}
+	method := e.inherited(of, name, facts.WantAny)
+	if method.absent() {
+		return nil
+	}
+	return e.deeper(func() *value { return e.call(e.force(method), site{unit: e.self}) })
+}
+
+func (e *evaluator) inherited(of *value, name string, want facts.Want) *value {
+	return e.inheritedBy(of, of, name, want)
+}
+
+// inheritedBy searches the lineage of an instance's or class value's class.
+func (e *evaluator) inheritedBy(of, receiver *value, name string, want facts.Want) *value {
+	lineage := e.lineage(of.ref)
+	if of.super {
+		lineage = lineage[1:]
+	}
+	var functions []*value
+	var inferred *value
+	miss := undeclared
+	for _, ancestor := range lineage {
+		found := e.membersOf(ancestor, name, want)
+		if len(found) == 0 {
+			if ancestor.kind != kInstance || ancestor.ref.Unit.Outside && !e.complete(ancestor.ref) {
+				miss = beyond
+			}
+			continue
+		}
+		v := e.bindMembers(found, of, receiver, ancestor)
+		switch {
+		case found[0].decl().Has(facts.Inferred):
+			if inferred == nil || e.force(inferred).vague() {
+				inferred = v
+			}
+		case e.rules.Overloads && v.functions() != nil && name != constructors:
+			functions = append(functions, keep(v.functions(), func(f *value) bool {
+				return !slices.ContainsFunc(functions, func(nearer *value) bool { return e.sameSignature(nearer, f) })
+			})...)
+		case functions != nil:
+		case inferred != nil && v.kind == kVariable && e.force(v).vague():
+			return inferred
+		default:
+			return v
+		}
+	}
+	switch {
+	case functions != nil:
+		return overloads(functions)
+	case inferred != nil:
+		return inferred
+	}
+	return miss
+}
+
+// complete reports whether the prelude lists all members of one of its classes, which it says by sealing it.
+func (e *evaluator) complete(class Ref) bool {
+	return class.decl().Has(facts.Sealed) || class.decl().Name == e.rules.Top
+}
+
+// membersOf returns what one class declares, or is given by extensions, under a name.
+func (e *evaluator) membersOf(class *value, name string, want facts.Want) []Ref {
+	var found []Ref
+	if class.kind == kInstance {
+		found = e.declared(class.ref, name)
+	}
+	if e.rules.Extensions {
+		found = append(slices.Clip(found), e.extending(class, name)...)
+		// A type's own method hides one that it has by implementing an interface.
+		found = prefer(found, func(ref Ref) bool {
+			return e.rules.Overloads || name == everyMethod || ref.parent().decl().Kind != facts.Extension || ref.parent().decl().Supers == nil
+		})
+	}
+	return accepted(found, want)
+}
+
+// extending returns what extensions of a type publish under a name.
+func (e *evaluator) extending(class *value, name string) []Ref {
+	if class.typeName() == "" {
+		return nil
+	}
+	return keep(e.published(e.self.Lang, facts.ExtensionSpace(class.typeName()), name), func(ref Ref) bool {
+		if name != parts {
+			ref = e.shape(ref.parent())
+		}
+		target := e.typeOf(ref)
+		return target.kind == class.kind && target.ref == class.ref && target.name == class.name
+	})
+}
+
+func (e *evaluator) extensionMember(of *value, name string, want facts.Want) *value {
+	if !e.rules.Extensions || of.kind != kOutside {
+		return nil
+	}
+	if found := e.membersOf(of, name, want); len(found) > 0 {
+		return e.bindMembers(found, of, of, of)
+	}
+	return nil
+}
+
+// bindMembers denotes the members found in one ancestor, as seen from the receiver.
+func (e *evaluator) bindMembers(found []Ref, of, receiver, ancestor *value) *value {
+	self := *receiver
+	self.super = false
+	if self.kind == kClass {
+		self.kind = kInstance
+	}
+	under := &env{self: &self}
+	if of.kind != kOutside {
+		ancestor = e.substitute(ancestor, &env{bindings: e.bindParams(of.ref, of.args)})
+	}
+	for i, ref := range found {
+		switch owner := e.shape(ref.parent()); {
+		case i > 0 && owner == found[i-1].parent():
+		case owner.decl().Kind == facts.Extension && owner.decl().TypeParams != nil:
+			under.bindings = e.unify(under.bindings, e.typeOf(owner), ancestor)
+		default:
+			under.bindings = append(under.bindings, e.bindParams(owner, ancestor.args)...)
+		}
+	}
+	v := e.denoteAll(found, under)
+	if of.kind == kClass {
+		v = e.unbind(v)
+	}
+	if of.exact || of.super || of.kind == kClass && !of.self && !e.shape(of.ref).decl().Has(facts.Interface) {
+		v = mapFunctions(v, func(f *value) { f.exact = true })
+	}
+	return v
+}
+
+// unbind marks methods that were taken from a type rather than from an instance.
+func (e *evaluator) unbind(v *value) *value {
+	if !e.rules.ExplicitReceiver {
+		return v
+	}
+	return mapFunctions(v, func(f *value) {
+		f.unbound = f.ref.decl().Kind == facts.Method && !f.ref.decl().Has(facts.Static)
+	})
+}
+
+// mapFunctions returns v with a changed copy of each function in it.
+func mapFunctions(v *value, change func(*value)) *value {
+	if v.functions() == nil {
+		return v
+	}
+	var changed []*value
+	for _, f := range v.functions() {
+		copied := *f
+		change(&copied)
+		changed = append(changed, &copied)
+	}
+	return overloads(changed)
+}
+
+// functions returns the overloads that v names, or nil if it is no function.
+func (v *value) functions() []*value {
+	switch v.kind {
+	case kFunction:
+		return []*value{v}
+	case kOverloads:
+		return v.args
+	}
+	return nil
+}

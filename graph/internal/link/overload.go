@@ -1,0 +1,275 @@
+package link
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+)
+
+// How well an argument suits a parameter. Supertypes and conversions lie between undecided and perfect.
+const (
+	mismatch  = 0
+	undecided = 1
+	topType   = 2
+	perfect   = 100
+)
+
+// choose narrows functions of one name to those that a call can mean. It never narrows to none.
+func (e *evaluator) choose(functions []*value, at site) []*value {
+	functions = prefer(functions, func(f *value) bool { return e.misfit(f, at) == "" })
+	if len(functions) < 2 {
+		return functions
+	}
+	scores := make(map[*value][]int, len(functions))
+	for _, f := range functions {
+		scores[f] = e.score(f, at)
+	}
+	functions = prefer(functions, func(f *value) bool { return !slices.Contains(scores[f], mismatch) })
+	if !e.rules.Overloads {
+		return functions
+	}
+	functions = prefer(functions, func(f *value) bool {
+		return !slices.ContainsFunc(f.ref.decl().Params, func(p facts.Param) bool { return p.Flags&facts.Variadic != 0 })
+	})
+	return prefer(functions, func(f *value) bool {
+		return !slices.ContainsFunc(functions, func(rival *value) bool { return beats(scores[rival], scores[f]) })
+	})
+}
+
+// beats reports whether one row of scores is nowhere worse than another, and somewhere better.
+func beats(a, b []int) bool {
+	for i := range a {
+		if a[i] < b[i] {
+			return false
+		}
+	}
+	return !slices.Equal(a, b)
+}
+
+func (e *evaluator) score(f *value, at site) []int {
+	scores := make([]int, len(at.args))
+	for i, id := range at.args {
+		scores[i] = undecided
+		if n := paramFor(f, at, i); n >= 0 {
+			declared, actual := e.paramType(f, n), e.eval(at.unit, id)
+			scores[i] = e.match(declared, actual)
+			if f.ref.decl().Params[n].Flags&facts.Variadic != 0 && actual.library() && len(actual.args) == 1 { // the array itself
+				scores[i] = max(scores[i], e.match(declared, actual.args[0]))
+			}
+		}
+	}
+	return scores
+}
+
+// match rates an argument for a parameter.
+func (e *evaluator) match(declared, actual *value) int {
+	if declared.kind == kTypeVar && declared.equal(actual) {
+		return perfect
+	}
+	if declared.kind == kTypeVar && !actual.vague() && e.bounded(declared).vague() {
+		return topType
+	}
+	if actual.kind == kTypeVar && actual.n == 0 && e.bounded(actual).vague() && e.rules.Top != "" {
+		actual = e.builtin(e.self, e.rules.Top)
+	}
+	switch declared, actual = e.bounded(declared), e.bounded(actual); {
+	case declared.kind == kUnion:
+		return slices.Max(e.matches(declared.args, []*value{actual}))
+	case actual.kind == kUnion && e.rules.Overloads:
+		return slices.Min(e.matches([]*value{declared}, actual.args))
+	case actual.kind == kUnion:
+		return slices.Max(e.matches([]*value{declared}, actual.args))
+	case actual.kind == kNothing:
+		return e.matchNull(declared)
+	case declared.vague() || actual.vague():
+		return undecided
+	case declared.typeName() != "" && declared.typeName() == e.rules.Top && actual.typeName() != e.rules.Top:
+		if actual.typeName() == "" {
+			return undecided
+		}
+		return topType
+	case actual.functions() != nil:
+		return e.matchFunction(declared, actual)
+	case declared.kind == kFunction && actual.library() && e.known(actual) && e.signatures(actual) == nil:
+		return mismatch
+	case declared.typeName() == "" || actual.typeName() == "" && actual.kind != kInstance:
+		return undecided
+	}
+	return e.matchClass(declared, actual)
+}
+
+func (e *evaluator) matches(declared, actual []*value) []int {
+	var scores []int
+	for _, d := range declared {
+		for _, a := range actual {
+			if d.kind == kTypeVar && e.bounded(d).kind == kUnion || a.kind == kTypeVar && e.bounded(a).kind == kUnion {
+				scores = append(scores, undecided) // a bound may contain its own parameter
+			} else {
+				scores = append(scores, e.match(d, a))
+			}
+		}
+	}
+	return scores
+}
+
+// matchNull rates null. Of the types that take it, the most specific is meant.
+func (e *evaluator) matchNull(declared *value) int {
+	switch name := declared.typeName(); {
+	case !e.rules.Overloads || name == "":
+		return undecided
+	case !capitalised(name) && e.rules.Converts[name] != nil:
+		return mismatch
+	case name == e.rules.Top:
+		return topType
+	}
+	return topType + 1
+}
+
+func (e *evaluator) matchFunction(declared, actual *value) int {
+	shapes := e.shapes(declared)
+	switch {
+	case shapes == nil && e.known(declared) && (e.rules.Overloads || declared.library()):
+		return mismatch
+	case shapes != nil && e.rules.Overloads && actual.kind == kFunction && actual.ref.decl().Kind == facts.Closure &&
+		len(actual.ref.decl().Params) > 1 && len(shapes[0].ref.decl().Params) != len(actual.ref.decl().Params):
+		return mismatch
+	case shapes != nil:
+		return perfect
+	}
+	return undecided
+}
+
+// known reports whether all supertypes of v's class are known.
+func (e *evaluator) known(v *value) bool {
+	if v.kind == kOutside {
+		return e.rules.Converts[v.name] != nil
+	}
+	return v.kind == kInstance && !slices.ContainsFunc(e.lineage(v.ref), func(a *value) bool { return a.kind != kInstance })
+}
+
+func (e *evaluator) matchClass(declared, actual *value) int {
+	if declared.sameClass(actual) {
+		if declared.kind == kOutside && len(declared.args) == 1 && len(actual.args) == 1 && !capitalised(declared.name) {
+			return e.match(declared.args[0], actual.args[0]) // arrays differ by their elements
+		}
+		return perfect
+	}
+	if actual.library() {
+		if i := slices.Index(e.rules.Converts[actual.typeName()], declared.typeName()); i >= 0 && declared.library() {
+			return perfect/2 - i
+		}
+	}
+	if actual.kind == kInstance {
+		if i := slices.IndexFunc(e.lineage(actual.ref), declared.sameClass); i >= 0 {
+			return max(perfect-i, topType+1)
+		}
+	}
+	switch {
+	case e.rules.Dynamic && (!actual.library() || !declared.library()): // types may be structural
+		if !actual.library() || !e.known(actual) || declared.kind != kInstance || declared.ref.decl().Has(facts.Interface) {
+			return undecided
+		}
+		return mismatch
+	case !declared.library() && (actual.library() || !slices.ContainsFunc(e.lineage(actual.ref), (*value).vague)):
+		return mismatch
+	case e.known(actual) && (e.known(declared) || !actual.library()):
+		return mismatch
+	case e.rules.Converts[declared.typeName()] != nil: // nothing derives from a primitive
+		return mismatch
+	}
+	return undecided
+}
+
+// sameSignature reports whether one function could override the other.
+func (e *evaluator) sameSignature(f, g *value) bool {
+	if len(f.ref.decl().Params) != len(g.ref.decl().Params) {
+		return false
+	}
+	for i := range f.ref.decl().Params {
+		if !sameType(e.paramType(f, i), e.paramType(g, i)) {
+			return false
+		}
+	}
+	return true
+}
+
+// sameType compares types by their classes, and takes whatever is not known as equal.
+func sameType(a, b *value) bool {
+	switch {
+	case a.vague() || b.vague() || a.kind == kTypeVar || b.kind == kTypeVar || a.kind == kUnion || b.kind == kUnion:
+		return true
+	case a.kind == kFunction || b.kind == kFunction:
+		return a.kind == b.kind
+	case a.kind == kTuple || a.kind == kOutside && !capitalised(a.name):
+		return a.sameClass(b) && slices.EqualFunc(a.args, b.args, sameType)
+	}
+	return a.sameClass(b)
+}
+
+// misfit says why a function cannot take a call's arguments, or "" if it may.
+func (e *evaluator) misfit(f *value, at site) string {
+	d := f.ref.decl()
+	filled := make([]bool, len(d.Params))
+	if f.member && len(filled) > 0 {
+		filled[0] = true
+	}
+	takesAnyName := slices.ContainsFunc(d.Params, func(p facts.Param) bool { return p.Flags&facts.Keywords != 0 })
+	for i, id := range at.args {
+		arg := at.unit.Exprs[id]
+		if arg.Op == facts.OpSpread || e.fillsSeveral(at) {
+			return ""
+		}
+		switch n := paramFor(f, at, i); {
+		case n >= 0:
+			filled[n] = true
+		case arg.Op == facts.OpKeyword && !takesAnyName:
+			return fmt.Sprintf("has no parameter %s", at.unit.Name(arg))
+		case arg.Op != facts.OpKeyword && i+f.shift() >= 0:
+			return countMisfit(f, at)
+		}
+	}
+	for n, p := range d.Params {
+		if !filled[n] && p.Flags&(facts.Optional|facts.Variadic|facts.Keywords) == 0 {
+			if p.Flags&facts.KeywordOnly != 0 {
+				return fmt.Sprintf("needs the argument %s", p.Name)
+			}
+			return countMisfit(f, at)
+		}
+	}
+	return ""
+}
+
+func (e *evaluator) fillsSeveral(at site) bool {
+	if !e.rules.TupleArguments || len(at.args) != 1 || at.unit.Exprs[at.args[0]].Op != facts.OpCall {
+		return false
+	}
+	v := e.eval(at.unit, at.args[0])
+	return v.kind == kTuple || v.vague() || v == opaque
+}
+
+func countMisfit(f *value, at site) string {
+	least, most, endless := -f.shift(), -f.shift(), false
+	for _, p := range f.ref.decl().Params {
+		switch {
+		case p.Flags&(facts.Keywords|facts.KeywordOnly) != 0:
+		case p.Flags&facts.Variadic != 0:
+			endless = true
+		case p.Flags&facts.Optional != 0:
+			most++
+		default:
+			least, most = least+1, most+1
+		}
+	}
+	takes := fmt.Sprint(least)
+	if endless {
+		takes, most = "at least "+takes, least
+	} else if most > least {
+		takes = fmt.Sprintf("%d to %d", least, most)
+	}
+	noun := "arguments"
+	if most == 1 {
+		noun = "argument"
+	}
+	return fmt.Sprintf("takes %s %s, but the call passes %d", takes, noun, len(at.args))
+}

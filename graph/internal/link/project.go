@@ -1,0 +1,131 @@
+package link
+
+import (
+	"path"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+// A reader is the only way from the evaluator to the World. It records each key that it is asked for.
+type reader struct {
+	world World
+	self  *Unit
+	reads map[uint32]struct{}
+	// ghosts are earlier versions of files. A lookup that finds nothing falls back on them.
+	ghosts []*Unit
+}
+
+func (r *reader) read(key uint32) { r.reads[key] = struct{}{} }
+
+// shape returns ref after noting that its declaration was looked at.
+func (r *reader) shape(ref Ref) Ref {
+	if ref.Unit != r.self && !ref.Unit.Outside {
+		r.read(ref.Unit.homes[ref.Decl])
+	}
+	return ref
+}
+
+// children returns a container's own members that are filed under name.
+func (r *reader) children(in Ref, name string) []Ref {
+	key := in.Unit.memberKey(in.Decl, name)
+	if in.Unit != r.self && !in.Unit.Outside {
+		r.read(key)
+	}
+	found := in.Unit.filed(nil, key)
+	for _, ghost := range r.ghosts {
+		if found == nil && ghost.Path == in.Unit.Path {
+			found = ghost.filed(nil, key)
+		}
+	}
+	return named(found, name)
+}
+
+// published returns what all files publish under name in a space.
+func (r *reader) published(l *lang.Language, space, name string) []Ref {
+	key := spaceKey(l, space, name)
+	r.read(key)
+	var found []Ref
+	for _, u := range r.world.Publishers(key) {
+		found = u.filed(found, key)
+	}
+	if found == nil {
+		for _, ghost := range r.ghosts {
+			found = ghost.filed(found, key)
+		}
+	}
+	return named(found, name)
+}
+
+func named(found []Ref, name string) []Ref {
+	if len(found) == 0 || name != "" && name[0] == '=' {
+		return found
+	}
+	return slices.DeleteFunc(found, func(ref Ref) bool { return ref.decl().Name != name })
+}
+
+func (r *reader) unit(file string) *Unit {
+	r.read(fileKey(file))
+	if u := r.world.Unit(file); u != nil {
+		return u
+	}
+	return r.ghost(file)
+}
+
+func (r *reader) ghost(file string) *Unit {
+	for _, ghost := range r.ghosts {
+		if ghost.Path == file {
+			return ghost
+		}
+	}
+	return nil
+}
+
+// project answers one language's questions through a reader.
+type project struct {
+	*reader
+	lang *lang.Language
+}
+
+// NewProject returns a view of the world for use outside linking.
+func NewProject(w World, l *lang.Language) lang.Project {
+	return project{&reader{world: w, reads: map[uint32]struct{}{}}, l}
+}
+
+func (p project) Exists(file string) bool {
+	p.read(fileKey(file))
+	return p.world.Has(fileKey(file)) && p.world.Unit(file) != nil || p.ghost(file) != nil
+}
+
+func (p project) Marked(mark string) bool {
+	p.read(markKey(p.lang, mark))
+	return p.world.Has(markKey(p.lang, mark)) ||
+		slices.ContainsFunc(p.ghosts, func(u *Unit) bool { return slices.Contains(u.File.Marks, mark) })
+}
+
+func (p project) Setting(manifest, key string) []string {
+	p.read(settingKey(manifest, key))
+	if u := p.world.Unit(manifest); u != nil {
+		for _, s := range u.Settings {
+			if s.Key == key {
+				return s.Values
+			}
+		}
+	}
+	return nil
+}
+
+func (p project) Sharing(key string) []string { return p.paths(sharedKey(key)) }
+
+func (p project) Named(base string) []string {
+	return slices.DeleteFunc(p.paths(baseKey(p.lang, base)), func(file string) bool { return path.Base(file) != base })
+}
+
+func (p project) paths(key uint32) []string {
+	p.read(key)
+	var paths []string
+	for _, u := range p.world.Publishers(key) {
+		paths = append(paths, u.Path)
+	}
+	return paths
+}

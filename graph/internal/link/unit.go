@@ -1,0 +1,243 @@
+// Package link turns one file's facts into edges, by evaluating its expressions against the other files' facts.
+//
+// One evaluator serves every language and names none: differences arrive as lang.Rules. Linking a file is a pure
+// function of the facts that it reads. Nothing is cached between files, so no result depends on the order of linking,
+// and every read is recorded as a key, misses included. An update therefore relinks exactly the readers of the keys
+// whose contents changed, and equals a fresh build.
+package link
+
+import (
+	"path"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+// A World is the set of files to link against.
+type World interface {
+	// Unit returns the file at a path, or nil.
+	Unit(path string) *Unit
+	// Publishers returns, sorted by path, the files whose Published keys include key.
+	Publishers(key uint32) []*Unit
+	// Has reports whether any file publishes key.
+	Has(key uint32) bool
+	// Prelude returns a language's standard declarations, or nil.
+	Prelude(*lang.Language) *Unit
+}
+
+// A Unit is a file's facts, filed for lookup.
+type Unit struct {
+	*facts.File
+	Lang *lang.Language
+	// Outside marks a prelude: its declarations are not the repository's and get no edges.
+	Outside bool
+
+	pathHash uint32
+	heads    map[uint32]int32 // the first entry under a key, plus 1
+	entries  []entry
+	homes    []uint32 // for each declaration, the key that covers its shape
+	exports  facts.DeclID
+}
+
+type entry struct {
+	decl facts.DeclID
+	next int32
+}
+
+// A Ref is a declaration in a file.
+type Ref struct {
+	Unit *Unit
+	Decl facts.DeclID
+}
+
+func (r Ref) decl() *facts.Decl { return &r.Unit.Decls[r.Decl] }
+func (r Ref) parent() Ref       { return Ref{r.Unit, r.decl().Parent} }
+
+// Beside their own names, declarations are filed under these, which no source can spell.
+const (
+	everyMethod  = "=methods"
+	constructors = "=new"
+	setups       = "=setup"
+	parts        = "=parts" // the declarations that share a class's space
+	files        = "=files"
+	// structural is the space of interfaces that are satisfied implicitly, each under its first method's name.
+	structural = "=structural"
+)
+
+func spaceKey(l *lang.Language, space, name string) uint32 {
+	return facts.Mix(facts.Mix(facts.HashText(l.Family), facts.HashText(space)), facts.HashText(name))
+}
+
+func (u *Unit) memberKey(parent facts.DeclID, name string) uint32 {
+	return facts.Mix(facts.Mix(u.pathHash, u.Decls[parent].Key), facts.HashText(name))
+}
+
+func fileKey(file string) uint32                   { return facts.Mix(1, facts.HashText(file)) }
+func markKey(l *lang.Language, mark string) uint32 { return spaceKey(l, "=mark", mark) }
+func baseKey(l *lang.Language, base string) uint32 { return spaceKey(l, "=base", base) }
+func sharedKey(key string) uint32                  { return facts.Mix(2, facts.HashText(key)) }
+func settingKey(file, key string) uint32           { return facts.Mix(fileKey(file), facts.HashText(key)) }
+
+// typeKey covers a declaration's Type, apart from its shape, so that a changed result relinks only those who used it.
+func typeKey(home uint32) uint32 { return home + 1 }
+
+// NewUnit files the facts.
+func NewUnit(f *facts.File, l *lang.Language) *Unit {
+	u := &Unit{File: f, Lang: l, pathHash: facts.HashText(f.Path), homes: make([]uint32, len(f.Decls))}
+	u.heads = make(map[uint32]int32, len(f.Decls))
+	for id := facts.DeclID(len(f.Decls) - 1); id >= 0; id-- { // backwards, so that chains are in source order
+		u.homes[id] = filings(u, id, func(key uint32, _ bool) {
+			u.entries = append(u.entries, entry{id, u.heads[key]})
+			u.heads[key] = int32(len(u.entries))
+		})
+		if f.Decls[id].Has(facts.Exports) {
+			u.exports = id
+		}
+	}
+	return u
+}
+
+// filings yields each key under which a declaration is found, and whether other files can find it by that key alone.
+// It returns the key that stands for the declaration in dependencies.
+func filings(u *Unit, id facts.DeclID, yield func(key uint32, shared bool)) (home uint32) {
+	d := &u.Decls[id]
+	if id == 0 {
+		if d.Inner != "" {
+			yield(spaceKey(u.Lang, d.Inner, files), true)
+		}
+		return u.memberKey(0, files)
+	}
+	parent := &u.Decls[d.Parent]
+	file := func(name string) uint32 {
+		key := u.memberKey(d.Parent, name)
+		yield(key, false)
+		if parent.Inner != "" && !d.Has(facts.Private) {
+			key = spaceKey(u.Lang, parent.Inner, name)
+			yield(key, true)
+		}
+		return key
+	}
+	if d.Name == "" || d.Kind == facts.Extension || d.Kind == facts.Suite || d.Kind == facts.Namespace && d.Inner != "" ||
+		d.Kind == facts.TypeParam && d.Has(facts.Private) {
+		home = facts.Mix(u.pathHash, d.Key)
+	} else {
+		home = file(d.Name)
+	}
+	if d.Has(facts.Setup) {
+		file(setups)
+	}
+	if d.Has(facts.Constructor) {
+		file(constructors)
+	} else if d.Kind == facts.Method {
+		file(everyMethod)
+		if parent.Has(facts.Structural) && u.firstMethod(d.Parent) == id {
+			yield(spaceKey(u.Lang, structural, d.Name), true)
+		}
+	}
+	if d.Inner != "" && (d.Kind == facts.Class || d.Kind == facts.Extension && len(d.Supers) > 0) {
+		yield(spaceKey(u.Lang, d.Inner, parts), true)
+	}
+	return home
+}
+
+func (u *Unit) firstMethod(class facts.DeclID) facts.DeclID {
+	id := class + 1
+	for u.Decls[id].Kind != facts.Method || u.Decls[id].Parent != class {
+		id++
+	}
+	return id
+}
+
+// filed appends the declarations under a key. Keys are hashes, so a caller that looks for a name checks it.
+func (u *Unit) filed(to []Ref, key uint32) []Ref {
+	for at := u.heads[key]; at != 0; at = u.entries[at-1].next {
+		to = append(to, Ref{u, u.entries[at-1].decl})
+	}
+	return to
+}
+
+// Published returns the keys by which other files find this one, in no order.
+func Published(f *facts.File, l *lang.Language) []uint32 {
+	u := &Unit{File: f, Lang: l}
+	keys := append(u.Marks(), baseKey(l, path.Base(f.Path)))
+	for id := range f.Decls {
+		filings(u, facts.DeclID(id), func(key uint32, shared bool) {
+			if shared {
+				keys = append(keys, key)
+			}
+		})
+	}
+	for _, s := range f.Settings {
+		if s.Shared {
+			keys = append(keys, sharedKey(s.Key))
+		}
+	}
+	return keys
+}
+
+// Marks returns the published keys that say only that something exists. One changes when its last publisher goes
+// or its first one comes.
+func (u *Unit) Marks() []uint32 {
+	keys := []uint32{fileKey(u.Path)}
+	for _, mark := range u.File.Marks {
+		keys = append(keys, markKey(u.Lang, mark))
+	}
+	return keys
+}
+
+// Changed returns the keys, Marks aside, whose readers may link differently once a file goes from before to after.
+// Either may be nil.
+func Changed(before, after *Unit) []uint32 {
+	old, now := before.contents(), after.contents()
+	var keys []uint32
+	for key, hash := range old {
+		if other, ok := now[key]; !ok || other != hash {
+			keys = append(keys, key)
+		}
+	}
+	for key := range now {
+		if _, ok := old[key]; !ok {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// contents hashes everything that another file can learn through each key.
+func (u *Unit) contents() map[uint32]uint32 {
+	if u == nil {
+		return nil
+	}
+	sums := make(map[uint32]uint32, 3*len(u.Decls))
+	add := func(key, hash uint32) { sums[key] = facts.Mix(sums[key]+1, hash) }
+	exprs := facts.NewHasher(u.File)
+	// Which of several candidates wins depends on their files, so a file's own traits are part of all that it holds.
+	traits := facts.Mix(uint32(u.Decls[0].Flags&^facts.SyntaxErrors), facts.HashText(u.Decls[0].Inner))
+	add(baseKey(u.Lang, path.Base(u.Path)), 0)
+	add(u.homes[0], u.Decls[u.exports].Key)
+	for id := range u.Decls {
+		d := &u.Decls[id]
+		shape := facts.Mix(facts.Mix(traits, d.Key), uint32(d.Flags&^facts.SyntaxErrors))
+		shape = facts.Mix(facts.Mix(shape, facts.HashText(d.Inner)), facts.HashText(u.Decls[d.Parent].Inner))
+		shape = facts.Mix(facts.Mix(shape, exprs.Of(d.Supers...)), exprs.Of(d.TypeParams...))
+		for _, p := range d.Params {
+			shape = facts.Mix(facts.Mix(shape, facts.HashText(p.Name)+uint32(p.Flags)), exprs.Of(p.Type))
+		}
+		filings(u, facts.DeclID(id), func(key uint32, _ bool) { add(key, shape) })
+		add(u.homes[id], shape)
+		add(typeKey(u.homes[id]), facts.Mix(d.Key, exprs.Of(d.Type, d.Context)))
+	}
+	for _, s := range u.Settings {
+		hash := uint32(0)
+		for _, v := range s.Values {
+			hash = facts.Mix(hash+1, facts.HashText(v))
+		}
+		add(settingKey(u.Path, s.Key), hash)
+		if s.Shared {
+			add(sharedKey(s.Key), 0)
+		}
+	}
+	return sums
+}

@@ -1,0 +1,81 @@
+// Parses a text and copies its tree to a flat array, so that Go crosses into C once per file.
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "flatten.h"
+
+// The part of tree-sitter's ABI that is used here. The library itself is linked by go-tree-sitter, whose headers
+// are not on the include path; TestTreeShape fails if the pinned version stops matching.
+typedef struct { uint32_t context[4]; const void *id, *tree; } TSNode;
+typedef struct { const void *tree, *id; uint32_t context[3]; } TSTreeCursor;
+
+void *ts_parser_new(void);
+void ts_parser_delete(void *);
+bool ts_parser_set_language(void *, const void *);
+void ts_parser_set_timeout_micros(void *, uint64_t);
+void *ts_parser_parse_string(void *, const void *, const char *, uint32_t);
+void ts_tree_delete(void *);
+TSNode ts_tree_root_node(const void *);
+uint32_t ts_node_descendant_count(TSNode);
+uint16_t ts_node_symbol(TSNode);
+uint32_t ts_node_start_byte(TSNode);
+uint32_t ts_node_end_byte(TSNode);
+bool ts_node_has_error(TSNode);
+uint32_t ts_language_field_count(const void *);
+TSTreeCursor ts_tree_cursor_new(TSNode);
+void ts_tree_cursor_delete(TSTreeCursor *);
+TSNode ts_tree_cursor_current_node(const TSTreeCursor *);
+uint16_t ts_tree_cursor_current_field_id(const TSTreeCursor *);
+bool ts_tree_cursor_goto_first_child(TSTreeCursor *);
+bool ts_tree_cursor_goto_next_sibling(TSTreeCursor *);
+bool ts_tree_cursor_goto_parent(TSTreeCursor *);
+
+static void flatten(TSNode root, uint32_t max_depth, flat_tree *out) {
+  uint32_t capacity = ts_node_descendant_count(root), count = 0, depth = 0;
+  flat_node *nodes = malloc(sizeof(flat_node) * capacity);
+  TSTreeCursor cursor = ts_tree_cursor_new(root);
+  int32_t parent = -1;
+  out->status = nodes ? FLAT_OK : FLAT_NO_MEMORY;
+  while (out->status == FLAT_OK && count < capacity) {
+    TSNode node = ts_tree_cursor_current_node(&cursor);
+    nodes[count] = (flat_node){ts_node_symbol(node), ts_tree_cursor_current_field_id(&cursor),
+                               ts_node_start_byte(node), ts_node_end_byte(node), count + 1, parent};
+    count++;
+    if (ts_tree_cursor_goto_first_child(&cursor)) {
+      parent = count - 1;
+      if (++depth > max_depth) out->status = FLAT_TOO_DEEP;
+      continue;
+    }
+    while (parent >= 0 && !ts_tree_cursor_goto_next_sibling(&cursor)) {
+      ts_tree_cursor_goto_parent(&cursor);
+      nodes[parent].after = count;
+      parent = nodes[parent].parent;
+      depth--;
+    }
+    if (parent < 0) break;
+  }
+  for (; parent >= 0; parent = nodes[parent].parent) nodes[parent].after = count;
+  ts_tree_cursor_delete(&cursor);
+  out->nodes = nodes;
+  out->count = count;
+}
+
+flat_tree flat_parse(const void *language, const char *text, uint32_t size, uint64_t micros, uint32_t max_depth) {
+  flat_tree out = {.status = FLAT_TOO_SLOW};
+  void *parser = ts_parser_new();
+  ts_parser_set_language(parser, language);
+  ts_parser_set_timeout_micros(parser, micros);
+  void *tree = ts_parser_parse_string(parser, NULL, text, size);
+  if (tree) {
+    TSNode root = ts_tree_root_node(tree);
+    out.status = FLAT_OK;
+    out.has_error = ts_node_has_error(root);
+    flatten(root, max_depth, &out);
+    ts_tree_delete(tree);
+  }
+  ts_parser_delete(parser);
+  return out;
+}
+
+uint32_t flat_field_count(const void *language) { return ts_language_field_count(language); }

@@ -1,0 +1,108 @@
+// Package syntax parses source with tree-sitter into a flat array that plain Go can walk.
+//
+// It holds the project's only cgo and unsafe code, and knows nothing of declarations or of any one language.
+package syntax
+
+// #include <stdlib.h>
+// #include "flatten.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+	"unsafe"
+
+	sitter "github.com/smacker/go-tree-sitter"
+)
+
+// Limits on one file. Real code nests a few hundred levels at most and parses in well under a second.
+const (
+	MaxDepth     = 5000
+	MaxParseTime = 10 * time.Second
+)
+
+// ErrTooDeep is the refusal of a file that nests beyond MaxDepth.
+var ErrTooDeep = fmt.Errorf("syntax nests more than %d levels deep", MaxDepth)
+
+// A Tree is a parsed file. Its nodes are valid until Close.
+type Tree struct {
+	grammar *tables
+	nodes   []flatNode
+	text    string
+	// HasError reports that the grammar could not read all of the text.
+	HasError bool
+}
+
+// flatNode mirrors C's flat_node.
+type flatNode struct {
+	symbol, field             uint16
+	start, end, after, parent int32
+}
+
+// A Grammar is a tree-sitter language. Its name tables are read on first use.
+type Grammar struct{ load func() *tables }
+
+type tables struct {
+	language unsafe.Pointer
+	symbols  []symbol
+	fields   []string
+}
+
+type symbol struct {
+	name           string
+	named, comment bool
+	literal        bool // white space inside it is content
+}
+
+// NewGrammar wraps the GetLanguage function of a go-tree-sitter grammar package.
+func NewGrammar(get func() *sitter.Language) *Grammar {
+	return &Grammar{sync.OnceValue(func() *tables {
+		language := get()
+		t := &tables{language: *(*unsafe.Pointer)(unsafe.Pointer(language))} // the C pointer is its only field
+		for i := range language.SymbolCount() {
+			name := language.SymbolName(sitter.Symbol(i))
+			named := language.SymbolType(sitter.Symbol(i)) == sitter.SymbolTypeRegular
+			t.symbols = append(t.symbols, symbol{
+				name:    name,
+				named:   named,
+				comment: named && (strings.HasSuffix(name, "comment") || name == "line_continuation"),
+				literal: named && name != "concatenated_string" && (strings.Contains(name, "string") || strings.Contains(name, "heredoc")),
+			})
+		}
+		for i := range int(C.flat_field_count(t.language)) + 1 {
+			t.fields = append(t.fields, language.FieldName(i))
+		}
+		return t
+	})}
+}
+
+// Parse reads text, or says which limit it is beyond.
+func (g *Grammar) Parse(text string) (*Tree, error) {
+	t := g.load()
+	flat := C.flat_parse(t.language, (*C.char)(unsafe.Pointer(unsafe.StringData(text))), C.uint32_t(len(text)),
+		C.uint64_t(MaxParseTime.Microseconds()), MaxDepth)
+	tree := &Tree{t, unsafe.Slice((*flatNode)(unsafe.Pointer(flat.nodes)), flat.count), text, flat.has_error != 0}
+	if flat.status == C.FLAT_OK {
+		return tree, nil
+	}
+	tree.Close()
+	switch flat.status {
+	case C.FLAT_TOO_DEEP:
+		return nil, ErrTooDeep
+	case C.FLAT_TOO_SLOW:
+		return nil, fmt.Errorf("parsing took more than %v", MaxParseTime)
+	}
+	return nil, errors.New("not enough memory for the syntax tree")
+}
+
+// Root returns the node of the whole file.
+func (t *Tree) Root() Node { return Node{t, 0} }
+
+// Close frees the nodes.
+func (t *Tree) Close() {
+	C.free(unsafe.Pointer(unsafe.SliceData(t.nodes)))
+	t.nodes = nil
+}

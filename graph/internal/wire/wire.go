@@ -1,0 +1,148 @@
+// Package wire reads and writes the varints and strings of which stored facts and links are made.
+package wire
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+)
+
+// ErrDamaged says that bytes were not written by the matching encoder.
+var ErrDamaged = errors.New("stored graph data is damaged")
+
+// A Writer appends to itself.
+type Writer []byte
+
+// Int writes a number that is not negative.
+func (w *Writer) Int(n int) { *w = binary.AppendUvarint(*w, uint64(uint32(n))) }
+
+// Delta writes a number of either sign.
+func (w *Writer) Delta(n int32) { w.Int(int(uint32(n<<1) ^ uint32(n>>31))) }
+
+// Hash writes four bytes.
+func (w *Writer) Hash(h uint32) { *w = binary.LittleEndian.AppendUint32(*w, h) }
+
+// String writes a length and the bytes.
+func (w *Writer) String(s string) {
+	w.Int(len(s))
+	*w = append(*w, s...)
+}
+
+// Bytes writes a length and the bytes.
+func (w *Writer) Bytes(b []byte) {
+	w.Int(len(b))
+	*w = append(*w, b...)
+}
+
+// A Reader consumes bytes. After an error it gives zeros, and Err says so.
+type Reader struct {
+	Data []byte
+	Err  error
+}
+
+// Fail marks the data as damaged.
+func (r *Reader) Fail() { r.Data, r.Err = nil, ErrDamaged }
+
+// Int reads what Writer.Int wrote.
+func (r *Reader) Int() int {
+	if len(r.Data) > 0 && r.Data[0] < 0x80 {
+		n := r.Data[0]
+		r.Data = r.Data[1:]
+		return int(n)
+	}
+	n, size := binary.Uvarint(r.Data)
+	if size <= 0 || n>>32 != 0 {
+		r.Fail()
+		return 0
+	}
+	r.Data = r.Data[size:]
+	return int(n)
+}
+
+// Below reads a number that must be less than limit.
+func (r *Reader) Below(limit int) int {
+	n := r.Int()
+	if n >= limit {
+		r.Fail()
+		return 0
+	}
+	return n
+}
+
+// Count reads the length of a list whose items take at least a byte each.
+func (r *Reader) Count() int { return r.Below(len(r.Data)) }
+
+// Delta reads what Writer.Delta wrote.
+func (r *Reader) Delta() int32 {
+	n := uint32(r.Int())
+	return int32(n>>1) ^ -int32(n&1)
+}
+
+// Hash reads four bytes.
+func (r *Reader) Hash() uint32 {
+	if len(r.Data) < 4 {
+		r.Fail()
+		return 0
+	}
+	h := binary.LittleEndian.Uint32(r.Data)
+	r.Data = r.Data[4:]
+	return h
+}
+
+// Bytes reads what Writer.Bytes or Writer.String wrote, without copying it.
+func (r *Reader) Bytes() []byte {
+	n := r.Int()
+	if n > len(r.Data) {
+		r.Fail()
+		return nil
+	}
+	b := r.Data[:n:n]
+	r.Data = r.Data[n:]
+	return b
+}
+
+// A Set is sorted hashes in their stored form, which can be searched without decoding.
+type Set []byte
+
+// NewSet stores sorted hashes.
+func NewSet(sorted []uint32) Set {
+	w := make(Writer, 0, 4*len(sorted))
+	for _, h := range sorted {
+		w.Hash(h)
+	}
+	return Set(w)
+}
+
+// Len returns the number of hashes.
+func (s Set) Len() int { return len(s) / 4 }
+
+// At returns the i-th hash.
+func (s Set) At(i int) uint32 { return binary.LittleEndian.Uint32(s[4*i:]) }
+
+// Has reports whether h is in the set.
+func (s Set) Has(h uint32) bool {
+	low, high := 0, s.Len()
+	for low < high {
+		if mid := (low + high) / 2; s.At(mid) < h {
+			low = mid + 1
+		} else {
+			high = mid
+		}
+	}
+	return low < s.Len() && s.At(low) == h
+}
+
+// Meets reports whether any of the sorted hashes is in the set.
+func (s Set) Meets(sorted []uint32) bool {
+	if len(sorted)*8 < s.Len() {
+		return slices.ContainsFunc(sorted, s.Has)
+	}
+	for i := range s.Len() {
+		at, found := slices.BinarySearch(sorted, s.At(i))
+		if found {
+			return true
+		}
+		sorted = sorted[at:]
+	}
+	return false
+}

@@ -1,0 +1,103 @@
+package graph
+
+import (
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+// Seeds are what changed.
+type Seeds struct {
+	Changed    []Symbol
+	WholeFiles []string // All their symbols count as changed, and their importers as impacted.
+	Former     []Edge   // Uses of removed symbols, from Changes.
+}
+
+// Impact is what depends on a change.
+type Impact struct {
+	Symbols         []Impacted // By depth, then id.
+	Files           []string
+	PossibleOmitted int // Symbols that only a guess leads to.
+}
+
+// Impacted is a symbol that depends on a change.
+type Impacted struct {
+	Symbol
+	Depth    int
+	Via      string // The id of the symbol one step nearer the change.
+	Site     Site   // Where it uses that one.
+	Possible bool
+}
+
+// Counts sum up the answers about one function.
+type Counts struct {
+	Callers, PossibleCallers int
+	Impacted, Files          int // Functions and methods outside tests, and their files.
+	Tests                    int
+	Reach                    Reach
+}
+
+// TestHit is a test that may run changed code.
+type TestHit struct {
+	Symbol
+	Possible bool
+}
+
+// Command is a program to run in a folder that is relative to the root.
+type Command struct {
+	Dir  string
+	Argv []string
+}
+
+func (s *Snapshot) seeds(seeds Seeds) index.Seeds {
+	former := convert(seeds.Former, func(e Edge) index.Edge {
+		return index.Edge{
+			From: index.Symbol{ID: e.From.ID, File: e.From.File}, To: index.Symbol{ID: e.To.ID}, Possible: e.Possible,
+			Pos: facts.Pos{Line: int32(e.Site.Line), Column: int32(e.Site.Column), Width: int32(e.Site.EndColumn - e.Site.Column)},
+		}
+	})
+	return index.Seeds{Nodes: s.nodes(seeds.Changed...), Files: seeds.WholeFiles, Former: former}
+}
+
+// Impact returns what depends on the seeds, to a depth or, with 0, to any. With possible, guesses are followed too.
+func (s *Snapshot) Impact(seeds Seeds, depth int, possible bool) Impact {
+	found := s.graph.Impact(s.seeds(seeds), depth, possible)
+	return Impact{convert(found.Symbols, func(i index.Impacted) Impacted {
+		return Impacted{symbolOf(i.Symbol), i.Depth, i.Via, siteOf(i.File, i.Pos), i.Possible}
+	}), found.Files, found.PossibleOmitted}
+}
+
+// Count returns the sizes of the answers about a function, at less cost than the answers.
+func (s *Snapshot) Count(of Symbol) Counts {
+	n, ok := s.graph.Node(of.File, of.ID)
+	if !ok {
+		return Counts{Reach: ReachNone}
+	}
+	c := s.graph.Count(n)
+	return Counts{c.Callers, c.PossibleCallers, c.Impacted, c.Files, c.Tests, reaches[c.Reach]}
+}
+
+// Reach returns how tests get to a function.
+func (s *Snapshot) Reach(of Symbol) Reach { return s.reacher(s.graph.Reach)(of) }
+
+// Reaches is Reach for many symbols: it makes one pass over the whole graph.
+func (s *Snapshot) Reaches() func(Symbol) Reach { return s.reacher(s.graph.Reaches()) }
+
+func (s *Snapshot) reacher(reach func(index.Node) index.Reach) func(Symbol) Reach {
+	return func(of Symbol) Reach {
+		if n, ok := s.graph.Node(of.File, of.ID); ok {
+			return reaches[reach(n)]
+		}
+		return ReachNone
+	}
+}
+
+// Tests returns the tests that may run the seeds, by file and line. A changed test is among them.
+func (s *Snapshot) Tests(seeds Seeds) []TestHit {
+	return convert(s.graph.Tests(s.seeds(seeds)), func(t index.TestHit) TestHit { return TestHit{symbolOf(t.Symbol), t.Possible} })
+}
+
+// TestCommands returns what runs just those tests, as nearly as each ecosystem's runner allows.
+func (s *Snapshot) TestCommands(tests []Symbol) []Command {
+	return convert(s.graph.Commands(s.nodes(tests...)), func(c lang.Command) Command { return Command(c) })
+}
