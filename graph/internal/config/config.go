@@ -27,7 +27,6 @@ type Config struct {
 // Parse reads the text of a settings file. Its errors name the line.
 func Parse(text []byte) (*Config, error) {
 	var c Config
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c)
 	if err == nil {
 		return &c, nil

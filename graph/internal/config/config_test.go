@@ -17,7 +17,7 @@ func TestLeftOut(t *testing.T) {
 		{`exclude = ["gen"]`, "a/gen/b.go", "excluded"},
 		{`exclude = ["/gen/"]`, "a/gen/b.go", ""},
 		{`exclude = ['a\gen']`, "a/gen/b.go", "excluded"},
-		{"\ufeffexclude = [\r\n\"*.pb.go\",\r\n]\r\n", "a/b.pb.go", "excluded"},
+		{"exclude = [\r\n\"*.pb.go\",\r\n]\r\n", "a/b.pb.go", "excluded"},
 		{`include = ["./src"]`, "lib/b.go", "not included"},
 		{`include = ["app/**"]`, "app/vendor/b.py", "vendored"},
 		{`include = [".", "app/vendor"]`, "app/vendor/b.py", ""},

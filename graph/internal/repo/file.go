@@ -9,6 +9,9 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxFileSize is the size of the largest file that is read. The largest
@@ -77,6 +80,14 @@ func (r *Repo) open(path string) (*os.File, int64, error) {
 		return nil, 0, errors.Join(errors.New("it is not a regular file"), file.Close())
 	}
 	return file, info.Size(), nil
+}
+
+// Text turns a file's bytes into text: a byte order mark says how, and goes.
+func Text(data []byte) []byte {
+	if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+		return text
+	}
+	return data
 }
 
 // Digest identifies a text. Raw is its git object id. Plain is the id that it

@@ -28,6 +28,15 @@ func (l *Listing) Has(path string) bool {
 	return tracked || untracked
 }
 
+// HasFolder reports whether any listed file lies below dir.
+func (l *Listing) HasFolder(dir string) bool {
+	below := func(paths []string) bool {
+		i, _ := slices.BinarySearch(paths, dir+"/")
+		return i < len(paths) && strings.HasPrefix(paths[i], dir+"/")
+	}
+	return below(l.Tracked) || below(l.Untracked)
+}
+
 // List lists the working tree. It hands the tracked files to found while git
 // still searches for untracked ones, so found must allow concurrent calls.
 func (r *Repo) List(ctx context.Context, found func(paths []string)) (*Listing, error) {

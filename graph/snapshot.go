@@ -1,0 +1,137 @@
+package graph
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/config"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/store"
+)
+
+// Snapshot is the graph at one moment. It is immutable and safe for concurrent use.
+type Snapshot struct {
+	graph *index.Graph
+
+	scan         *scan
+	edits        map[string]version // Saved and unsaved text that is newer than the scan.
+	storeFailure error
+}
+
+// snapshot describes live, which is the graph of the disk and the unsaved text.
+func (w *Workspace) snapshot(live *index.Graph) *Snapshot {
+	edits := make(map[string]version, len(w.disk.saved)+len(w.unsaved))
+	maps.Copy(edits, w.disk.saved)
+	for path, b := range w.unsaved {
+		if b.file != nil {
+			edits[path] = version{About: b.about}
+		}
+	}
+	return &Snapshot{graph: live, scan: w.disk.scan, edits: edits, storeFailure: w.keeper.lastFailure()}
+}
+
+func (s *Snapshot) about(path string) (store.About, bool) {
+	return (&disk{scan: s.scan, saved: s.edits}).about(path)
+}
+
+// Coverage says how much of the working tree a snapshot covers.
+type Coverage struct {
+	Parsed       int               // Files that the last scan had to parse.
+	Skipped      map[string]string // Files that could not be read, and why.
+	SyntaxErrors []string          // Files of which only a part may have been read.
+	LeftOut      map[string]int    // Number of source files left out on purpose, by reason.
+	Submodules   []string
+}
+
+// Coverage returns what the snapshot covers.
+func (s *Snapshot) Coverage() Coverage {
+	c := Coverage{
+		Parsed:     s.scan.parsed,
+		Skipped:    s.skipped(),
+		LeftOut:    map[string]int{},
+		Submodules: slices.Clone(s.scan.listing.Submodules),
+	}
+	for _, path := range s.Tree() {
+		if s.HasSyntaxErrors(path) {
+			c.SyntaxErrors = append(c.SyntaxErrors, path)
+		}
+		if reason := s.scan.config.LeftOut(path, false); reason != "" && index.Language(path) != "" {
+			c.LeftOut[reason]++
+		}
+	}
+	return c
+}
+
+// Tree returns the sorted paths of all files that git does not ignore, code or not.
+func (s *Snapshot) Tree() []string {
+	paths := slices.AppendSeq(slices.Concat(s.scan.listing.Tracked, s.scan.listing.Untracked), maps.Keys(s.edits))
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// HasSyntaxErrors reports whether only a part of the file may have been read.
+func (s *Snapshot) HasSyntaxErrors(path string) bool {
+	about, ok := s.about(path)
+	return ok && about.SyntaxErrors && about.Problem == ""
+}
+
+// WhyAbsent says why a file of the working tree has no symbols in the graph. It
+// returns "" if the file has them, or if there is no such file.
+func (s *Snapshot) WhyAbsent(path string) string {
+	about, exists := s.about(path)
+	switch {
+	case exists && about.Problem != "":
+		return "it was skipped: " + about.Problem
+	case exists && index.Language(path) != "":
+		return ""
+	case slices.Contains(s.scan.listing.Sparse, path):
+		return "it is outside the sparse checkout"
+	case slices.ContainsFunc(s.scan.listing.Submodules, func(dir string) bool { return strings.HasPrefix(path+"/", dir+"/") }):
+		return "it belongs to a submodule, which has a graph of its own"
+	case !s.scan.listing.Has(path):
+		return ""
+	case index.Language(path) == "":
+		return "it is not source code in a supported language"
+	}
+	if reason := s.scan.config.LeftOut(path, false); reason != "" {
+		return "it is " + reason
+	}
+	return ""
+}
+
+func (s *Snapshot) skipped() map[string]string {
+	skipped := map[string]string{}
+	for _, path := range slices.AppendSeq(slices.Clone(s.scan.skipped), maps.Keys(s.edits)) {
+		if about, ok := s.about(path); ok && about.Problem != "" {
+			skipped[path] = about.Problem
+		}
+	}
+	return skipped
+}
+
+// Warnings says why any answer from this snapshot may be incomplete.
+func (s *Snapshot) Warnings() []string {
+	const named = 5
+	listing := s.scan.listing
+	warnings := slices.Clone(listing.Warnings)
+	skipped := s.skipped()
+	for i, path := range slices.Sorted(maps.Keys(skipped)) {
+		if i == named && len(skipped) > named+1 {
+			warnings = append(warnings, fmt.Sprintf("%d more files were skipped; `knockon status` lists them, and `exclude` in %s silences them", len(skipped)-named, config.FileName))
+			break
+		}
+		warnings = append(warnings, fmt.Sprintf("%s was skipped: %s", path, skipped[path]))
+	}
+	if n := len(listing.Conflicts); n > 0 {
+		warnings = append(warnings, fmt.Sprintf("unresolved conflicts in %d file(s), which may be read only in part: %s", n, strings.Join(listing.Conflicts[:min(n, named)], ", ")))
+	}
+	if slices.ContainsFunc(listing.Sparse, func(path string) bool { return wants(s.scan.config, path) }) {
+		warnings = append(warnings, "this is a sparse checkout, so code outside it is not in the graph")
+	}
+	if s.storeFailure != nil {
+		warnings = append(warnings, storeWarning(s.storeFailure))
+	}
+	return warnings
+}

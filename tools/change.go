@@ -1,0 +1,243 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
+
+// The values of a changed symbol's Change field.
+const (
+	added     = "added"
+	modified  = "modified"
+	signature = "signature"
+	renamed   = "renamed"
+	moved     = "moved"
+	removed   = "removed"
+)
+
+// Selection is the part of a tool's input that chooses a change.
+type Selection struct {
+	Files, Symbols []string
+	Base           string
+}
+
+// Change is what a Selection stands for.
+type Change struct {
+	Base     *Base    // Nil if no base was needed.
+	Files    []string // In the order given, else sorted. Not all are code.
+	Symbols  []graph.Change
+	Broken   []graph.Broken
+	Seeds    graph.Seeds
+	Warnings []string
+}
+
+// Select resolves a selection. Files alone stand for all their symbols, and with
+// a base they narrow the diff. With neither files nor symbols, it is the diff.
+func Select(ctx context.Context, env Env, sel Selection) (*Change, error) {
+	if err := env.check(0); err != nil {
+		return nil, err
+	}
+	c := &Change{Warnings: env.Snapshot.Warnings()}
+	var err error
+	switch {
+	case len(sel.Files) > 0 && sel.Base == "":
+		err = c.addWholeFiles(ctx, env, sel.Files)
+	case len(sel.Files) > 0 || len(sel.Symbols) == 0:
+		err = c.addDiff(ctx, env, sel)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range sel.Symbols {
+		found, err := env.find(name, "")
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range found {
+			if s.Kind == graph.KindFile {
+				c.addWholeFile(env.Snapshot, s.File)
+			} else {
+				c.Symbols = append(c.Symbols, graph.Change{Symbol: s, Change: modified})
+			}
+			c.Files = append(c.Files, s.File)
+		}
+	}
+	c.Files, c.Symbols = distinct(c.Files), distinct(c.Symbols)
+	for _, s := range c.Symbols {
+		if s.Change != removed {
+			c.Seeds.Changed = append(c.Seeds.Changed, s.Symbol)
+		}
+	}
+	partial := slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return !env.Snapshot.HasSyntaxErrors(file) })
+	if len(partial) > 0 {
+		c.Warnings = append(c.Warnings, "syntax errors, or syntax that the parser does not know, may hide code in "+some(partial))
+	}
+	return c, ctx.Err()
+}
+
+func (c *Change) addDiff(ctx context.Context, env Env, sel Selection) error {
+	diff, err := env.Workspace.Diff(ctx, env.Snapshot, cmp.Or(sel.Base, env.Base))
+	if err != nil {
+		return err
+	}
+	c.Base = &Base{Name: diff.BaseName, Commit: diff.Base}
+	c.Warnings = append(c.Warnings, diff.Warnings...)
+	c.Files = slices.Clone(diff.Files)
+	if len(sel.Files) > 0 {
+		known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(env.Snapshot.Tree(), diff.Files))))
+		if c.Files, err = env.files(sel.Files, known); err != nil {
+			return err
+		}
+		changed := set(diff.Files)
+		c.Files = slices.DeleteFunc(c.Files, func(file string) bool { return !changed[file] })
+	}
+	c.take(diff, set(c.Files), func(graph.Change) bool { return true })
+	return nil
+}
+
+// addWholeFiles needs no base. Where there is one, it still tells what these
+// files have lost and whom that breaks, which their present text cannot.
+func (c *Change) addWholeFiles(ctx context.Context, env Env, inputs []string) error {
+	known := env.Snapshot.Tree()
+	diff, noDiff := env.Workspace.Diff(ctx, env.Snapshot, env.Base)
+	if noDiff == nil {
+		known = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known, diff.Files))))
+	}
+	var err error
+	if c.Files, err = env.files(inputs, known); err != nil {
+		return err
+	}
+	for _, file := range c.Files {
+		c.addWholeFile(env.Snapshot, file)
+	}
+	if noDiff != nil {
+		return nil
+	}
+	c.take(diff, set(c.Files), func(s graph.Change) bool { return s.Change == removed })
+	actual := map[string]graph.Change{}
+	for _, s := range diff.Symbols {
+		if s.Change != removed {
+			actual[s.ID] = s
+		}
+	}
+	for i, s := range c.Symbols {
+		if known, ok := actual[s.ID]; ok && s.Change != removed {
+			c.Symbols[i] = known
+		}
+	}
+	return nil
+}
+
+func (c *Change) addWholeFile(s *graph.Snapshot, file string) {
+	symbols := s.Symbols(file)
+	if len(symbols) > 0 {
+		c.Seeds.WholeFiles = append(c.Seeds.WholeFiles, file)
+	}
+	for _, symbol := range symbols {
+		c.Symbols = append(c.Symbols, graph.Change{Symbol: symbol, Change: modified})
+	}
+}
+
+// take adds the part of a diff that concerns some files.
+func (c *Change) take(diff *graph.Diff, files map[string]bool, wanted func(graph.Change) bool) {
+	for _, s := range diff.Symbols {
+		if (files[s.File] || files[fileOf(s.OldID)]) && wanted(s) {
+			c.Symbols = append(c.Symbols, s)
+		}
+	}
+	for _, edge := range diff.Former {
+		if files[edge.To.File] {
+			c.Seeds.Former = append(c.Seeds.Former, edge)
+		}
+	}
+	for _, broken := range diff.Broken {
+		if files[fileOf(broken.Target)] || files[broken.Site.File] {
+			c.Broken = append(c.Broken, broken)
+		}
+	}
+}
+
+// files resolves paths among the sorted known ones. A folder stands for its files.
+func (e Env) files(inputs, known []string) ([]string, error) {
+	var files []string
+	for _, input := range inputs {
+		meanings, err := e.meanings(input)
+		if err != nil {
+			return nil, err
+		}
+		before := len(files)
+		for _, file := range meanings {
+			if _, ok := slices.BinarySearch(known, file); ok || e.Snapshot.WhyAbsent(file) != "" {
+				files = append(files, file)
+				break
+			}
+			prefix := strings.TrimPrefix(file+"/", "./")
+			for i, _ := slices.BinarySearch(known, prefix); i < len(known) && strings.HasPrefix(known[i], prefix); i++ {
+				files = append(files, known[i])
+			}
+			if len(files) > before {
+				break
+			}
+		}
+		if len(files) == before {
+			return nil, e.unknownFile(input, meanings, known)
+		}
+	}
+	return distinct(files), nil
+}
+
+// unfollowed warns of changed files that can affect code in ways that the graph
+// does not show, such as a lock file, a manifest or test data.
+func (c *Change) unfollowed(s *graph.Snapshot, consequence string) []string {
+	var files []string
+	for _, file := range c.Files {
+		if (graph.Language(file) == "" || s.WhyAbsent(file) != "") && !isProse(file) {
+			files = append(files, file)
+		}
+	}
+	if len(files) == 0 {
+		return c.Warnings
+	}
+	return append(slices.Clip(c.Warnings), fmt.Sprintf("%s may be incomplete, because the graph cannot follow a change to %s", consequence, some(files)))
+}
+
+// isProse reports whether a file is documentation, which no code depends on.
+func isProse(file string) bool {
+	file = "/" + strings.ToLower(file)
+	dir, name := file[:strings.LastIndexByte(file, '/')], file[strings.LastIndexByte(file, '/')+1:]
+	if strings.Contains(dir, "test") || strings.Contains(dir, "fixture") {
+		return false
+	}
+	stem, extension, _ := strings.Cut(name, ".")
+	extension = extension[strings.LastIndexByte(extension, '.')+1:]
+	return slices.Contains([]string{"md", "rst", "adoc", "gitignore"}, extension) ||
+		((extension == "" || extension == "txt") && slices.Contains([]string{"license", "readme", "authors", "notice", "changelog", "codeowners"}, stem))
+}
+
+func fileOf(id string) string {
+	file, _, _ := strings.Cut(id, "::")
+	return file
+}
+
+func set[T comparable](list []T) map[T]bool {
+	members := make(map[T]bool, len(list))
+	for _, member := range list {
+		members[member] = true
+	}
+	return members
+}
+
+// distinct drops repeats and keeps the order.
+func distinct[T comparable](list []T) []T {
+	seen := make(map[T]bool, len(list))
+	return slices.DeleteFunc(list, func(member T) bool {
+		repeat := seen[member]
+		seen[member] = true
+		return repeat
+	})
+}

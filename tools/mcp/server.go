@@ -1,0 +1,180 @@
+// Package mcp serves the tools to agents over the Model Context Protocol.
+//
+// It adds three things to package tools: a graph that is fresh at every call,
+// answers that fit an agent's context, and errors that say what to do instead.
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/tools"
+)
+
+// answerSize keeps an answer near 4,000 tokens. JSON that is full of paths and
+// names takes about three bytes a token.
+const answerSize = 12000
+
+const (
+	fallBack     = "Without this answer, fall back on `git diff` and text search."
+	instructions = "knockon knows which code calls, imports and tests which in this repository. To review or check a change, call " +
+		"get_change_analysis first and follow its reading_plan. An answer with `truncated` keeps its most important entries; " +
+		"pass `limit` for more. An answer with `warnings` may be incomplete."
+)
+
+// Options configures a server.
+type Options struct {
+	Dir     string // A folder in the working tree.
+	Version string
+	Wait    time.Duration // How long a call waits for the graph.
+	Graph   graph.Options
+}
+
+type server struct {
+	workspace *graph.Workspace
+	failure   error // Why there is no workspace.
+	wait      time.Duration
+
+	lifetime context.Context
+	builds   sync.WaitGroup
+	progress atomic.Pointer[graph.Progress]
+}
+
+// Serve answers one client until it disconnects or ctx ends.
+func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, opts Options) (err error) {
+	ctx, stop := context.WithCancel(ctx)
+	s := &server{wait: opts.Wait, lifetime: ctx, failure: tools.ErrDisabled}
+	defer func() {
+		stop()
+		s.builds.Wait()
+		if s.workspace != nil {
+			err = errors.Join(err, s.workspace.Close())
+		}
+	}()
+	// A client may list tools even when there are none.
+	settings := &sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}}
+	var offered []tools.Tool
+	if tools.Enabled() {
+		settings.Instructions, offered = instructions, tools.All
+		if s.workspace, s.failure = graph.Open(opts.Dir, opts.Graph); s.failure == nil {
+			s.refresh()
+		}
+	}
+	protocol := sdk.NewServer(&sdk.Implementation{Name: "knockon", Version: opts.Version}, settings)
+	protocol.AddPrompt(reviewPrompt, s.review)
+	for _, tool := range offered {
+		protocol.AddTool(&sdk.Tool{
+			Name: tool.Name, Title: tool.Title, Description: tool.Description,
+			InputSchema: schemaOf(tool.Input), OutputSchema: schemaOf(tool.Result),
+			Annotations: &sdk.ToolAnnotations{Title: tool.Title, ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)},
+		}, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			return answer(s.call(ctx, tool, request.Params.Arguments))
+		})
+	}
+	err = protocol.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
+	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+type refreshed struct {
+	snapshot *graph.Snapshot
+	err      error
+}
+
+// refresh updates the graph, and goes on if the call that asked stops waiting.
+func (s *server) refresh() <-chan refreshed {
+	done := make(chan refreshed, 1)
+	s.builds.Go(func() {
+		var r refreshed
+		defer func() { done <- r }()
+		defer recoverAs(&r.err)
+		r.snapshot, r.err = s.workspace.Refresh(s.lifetime, func(p graph.Progress) { s.progress.Store(&p) })
+		s.progress.Store(nil)
+	})
+	return done
+}
+
+func (s *server) call(ctx context.Context, tool tools.Tool, input json.RawMessage) (result any, err error) {
+	defer recoverAs(&err)
+	if s.failure != nil {
+		return nil, s.failure
+	}
+	var fresh refreshed
+	select {
+	case fresh = <-s.refresh():
+	case <-ctx.Done():
+		fresh.err = ctx.Err()
+	case <-time.After(s.wait):
+		stage := "listing the files"
+		if p := s.progress.Load(); p != nil {
+			stage = fmt.Sprintf("%s, %d of %d files", p.Phase, p.Done, p.Total)
+		}
+		fresh.err = fmt.Errorf("the graph is still being built after %v (%s); the build goes on, so call again later", s.wait, stage)
+	}
+	if fresh.err != nil {
+		return nil, fresh.err
+	}
+	if result, err = tool.Run(ctx, tools.Env{Workspace: s.workspace, Snapshot: fresh.snapshot}, input); err != nil {
+		return nil, err
+	}
+	var asked struct{ Limit int }
+	if json.Unmarshal(input, &asked) == nil && asked.Limit > 0 {
+		return result, nil
+	}
+	return tools.Fit(result, answerSize), nil
+}
+
+// recoverAs makes a panic cost one call.
+func recoverAs(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("knockon failed: %v", cause)
+	}
+}
+
+func answer(result any, failure error) (*sdk.CallToolResult, error) {
+	if failure != nil {
+		result = tools.Failure{Error: fmt.Sprintf("%v\n%s", failure, fallBack)}
+	}
+	text, err := json.Marshal(result)
+	reply := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(text)}}, IsError: failure != nil}
+	if failure == nil {
+		reply.StructuredContent = json.RawMessage(text)
+	}
+	return reply, err
+}
+
+// schemaOf describes one of the tools' types. Their lists are never null, and
+// some clients cannot read a choice of types.
+func schemaOf(t reflect.Type) *jsonschema.Schema {
+	schema, err := jsonschema.ForType(t, nil)
+	if err != nil {
+		panic(err) // The types are fixed, so no input leads here.
+	}
+	var tighten func(*jsonschema.Schema)
+	tighten = func(s *jsonschema.Schema) {
+		if len(s.Types) == 2 && s.Types[0] == "null" {
+			s.Type, s.Types = s.Types[1], nil
+		}
+		if s.Items != nil {
+			tighten(s.Items)
+		}
+		for _, property := range s.Properties {
+			tighten(property)
+		}
+	}
+	tighten(schema)
+	return schema
+}

@@ -1,0 +1,108 @@
+package tools
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
+
+const suggestions = 5
+
+// find resolves a name or id, whose path may be spelt in any accepted way. If
+// file is not "", only its symbols count.
+func (e Env) find(name, file string) ([]graph.Symbol, error) {
+	name = strings.TrimSpace(name)
+	if name == "" {
+		return nil, errors.New("no name was given; pass one such as save, Store.save or a.py::Store.save")
+	}
+	found := e.Snapshot.Find(name)
+	if len(found) == 0 {
+		name = strings.TrimSuffix(name, "()")
+		before, after, isID := strings.Cut(name, "::")
+		switch source, err := e.sourceFile(before); {
+		case err == nil && isID:
+			name = source + "::" + after
+		case err == nil:
+			name = source
+		case isID && graph.Language(before) != "":
+			return nil, err
+		default:
+			name = strings.ReplaceAll(name, "::", ".") // Type::method
+		}
+		found = e.Snapshot.Find(name)
+	}
+	inFile := slices.DeleteFunc(slices.Clone(found), func(s graph.Symbol) bool { return file != "" && s.File != file })
+	if len(inFile) > 0 {
+		return inFile, nil
+	}
+	where := ""
+	if file != "" {
+		where = " in " + file
+	}
+	return nil, fmt.Errorf("nothing is named %q%s%s", name, where, suggest(e.nearSymbols(name), "only what this repository declares is in the graph"))
+}
+
+// nearSymbols returns the ids that a mistyped or misplaced name may mean.
+func (e Env) nearSymbols(name string) []string {
+	bare := name[strings.LastIndexAny(name, ".:")+1:]
+	bare, _, _ = strings.Cut(bare, "#")
+	var ids []string
+	for _, near := range nearest(bare, e.Snapshot.Names(), func(name string) string { return name }) {
+		for _, s := range e.Snapshot.Find(near) {
+			ids = append(ids, s.ID)
+		}
+	}
+	return ids
+}
+
+func nearFiles(file string, known []string) []string {
+	near := nearest(path.Base(file), known, path.Base)
+	slices.SortStableFunc(near, func(a, b string) int { return falseFirst(path.Dir(a) != path.Dir(file), path.Dir(b) != path.Dir(file)) })
+	return near
+}
+
+// nearest returns the candidates whose key is most like the word: those within
+// a few edits of it, then those that contain it.
+func nearest(word string, candidates []string, key func(string) string) []string {
+	type match struct {
+		candidate string
+		distance  int
+	}
+	word = strings.ToLower(word)
+	allowed := min(3, 1+len(word)/4)
+	var matches []match
+	for _, candidate := range candidates {
+		k := strings.ToLower(key(candidate))
+		extra := len(k) - len(word)
+		if max(extra, -extra) <= allowed {
+			if d := levenshtein.ComputeDistance(word, k); d <= allowed {
+				matches = append(matches, match{candidate, d})
+				continue
+			}
+		}
+		if len(word) > 2 && strings.Contains(k, word) {
+			matches = append(matches, match{candidate, extra})
+		}
+	}
+	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(a.distance-b.distance, cmp.Compare(a.candidate, b.candidate)) })
+	var near []string
+	for _, m := range matches[:min(len(matches), suggestions)] {
+		near = append(near, m.candidate)
+	}
+	return near
+}
+
+// suggest ends an error with near matches, or with advice if there are none.
+func suggest(near []string, advice string) string {
+	if len(near) == 0 {
+		return "; " + advice
+	}
+	return "; did you mean " + strings.Join(near[:min(len(near), suggestions)], ", ") + "?"
+}

@@ -1,0 +1,165 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
+
+// followed is how many of the changed symbols have their impact measured one by
+// one. Each costs a walk of the graph, and the rest rank below them anyway.
+const followed = 50
+
+// evidence is what ranks one changed symbol.
+type evidence struct {
+	graph.Change
+	reach           graph.Reach // Of a function outside test code.
+	broken          int
+	users, guessed  int // Outside test code.
+	impacted, files int
+}
+
+// rank returns the changed functions, methods and classes, most in need of a
+// reader first.
+func rank(ctx context.Context, s *graph.Snapshot, change *Change) ([]evidence, error) {
+	broken, former := map[string]int{}, map[string][]graph.Edge{}
+	for _, b := range change.Broken {
+		broken[b.Target]++
+	}
+	for _, edge := range change.Seeds.Former {
+		former[edge.To.ID] = append(former[edge.To.ID], edge)
+	}
+	reach := reachOf(s, len(change.Symbols))
+	var ranking []evidence
+	for _, c := range change.Symbols {
+		if c.Kind != graph.KindFunction && c.Kind != graph.KindMethod && c.Kind != graph.KindClass {
+			continue
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		e := evidence{Change: c, broken: broken[c.ID]}
+		if c.OldID != c.ID {
+			e.broken += broken[c.OldID]
+		}
+		if c.Change == removed {
+			e.countUsers(former[c.ID])
+		} else {
+			e.countUsers(s.Incoming(c.Symbol))
+			if isFunction(c.Symbol) {
+				e.reach = reach(c.Symbol)
+			}
+		}
+		ranking = append(ranking, e)
+	}
+	byScore := func(a, b evidence) int {
+		return cmp.Or(falseFirst(a.InTest, b.InTest), cmp.Compare(b.score(), a.score()), cmp.Compare(a.File, b.File), a.Line-b.Line)
+	}
+	slices.SortStableFunc(ranking, byScore)
+	for i := range ranking[:min(len(ranking), followed)] {
+		if e := &ranking[i]; e.users > 0 && e.Change.Change != removed && ctx.Err() == nil {
+			counts := s.Count(e.Symbol)
+			e.impacted, e.files = counts.Impacted, counts.Files
+		}
+	}
+	slices.SortStableFunc(ranking, byScore)
+	return ranking, ctx.Err()
+}
+
+func (e *evidence) countUsers(edges []graph.Edge) {
+	certain := map[string]bool{}
+	for _, edge := range edges {
+		if edge.Kind != graph.Imports && !edge.From.InTest && edge.From.ID != e.ID {
+			certain[edge.From.ID] = certain[edge.From.ID] || !edge.Possible
+		}
+	}
+	for _, sure := range certain {
+		if sure {
+			e.users++
+		} else {
+			e.guessed++
+		}
+	}
+}
+
+func (e evidence) isGap() bool { return IsGap(e.Symbol, e.reach) }
+
+// score weighs the evidence. Certain breakage outweighs all else. Counts enter
+// by their logarithm, since the hundredth caller adds less than the second.
+func (e evidence) score() float64 {
+	doublings := func(n int) float64 { return math.Log2(1 + float64(n)) }
+	score := 3*doublings(e.users) + doublings(e.guessed) + 2*doublings(e.impacted)
+	size := doublings(e.EndLine - e.StartLine)
+	switch e.Change.Change {
+	case signature:
+		score += 14 + 2*size
+	case modified:
+		score += 8 + 2*size
+	case added:
+		score += 4 + 2*size
+	case removed:
+		score += 6
+	case renamed, moved:
+		score = 2 + score/3 // The code itself is as it was.
+	}
+	if e.Kind == graph.KindClass {
+		score /= 2 // Its changed methods are listed too, and every mention is a use.
+	}
+	switch {
+	case e.Change.Change == renamed || e.Change.Change == moved:
+	case e.isGap():
+		score += 12
+	case e.reach == graph.ReachPossible:
+		score += 5
+	case e.reach == graph.ReachIndirect:
+		score += 2
+	}
+	if e.InTest {
+		score /= 10
+	}
+	if e.broken > 0 {
+		score += 100 + doublings(e.broken)
+	}
+	return math.Round(10*score) / 10
+}
+
+// reasons puts the evidence in words, strongest first.
+func (e evidence) reasons() []string {
+	var reasons []string
+	say := func(when bool, format string, args ...any) {
+		if when {
+			reasons = append(reasons, fmt.Sprintf(format, args...))
+		}
+	}
+	user := "caller"
+	if e.Kind == graph.KindClass {
+		user = "user"
+	}
+	say(e.broken > 0, "breaks %s", count(e.broken, "use"))
+	switch e.Change.Change {
+	case signature:
+		say(true, "signature changed")
+	case renamed:
+		say(true, "renamed from %s", strings.TrimPrefix(e.OldID, e.File+"::"))
+	case moved:
+		say(true, "moved from %s", fileOf(e.OldID))
+	default:
+		say(true, "%s", e.Change.Change)
+	}
+	say(e.InTest, "test code")
+	say(e.isGap(), "no test reaches it")
+	say(e.users > 0, "%s", count(e.users, user))
+	say(e.users == 0 && e.guessed > 0, "%s", count(e.guessed, "possible "+user))
+	say(e.impacted > e.users, "impacts %s in %s", count(e.impacted, "function"), count(e.files, "file"))
+	say(e.reach == graph.ReachPossible, "tests may not reach it")
+	say(e.reach == graph.ReachIndirect, "tested only indirectly")
+	const long = 50
+	lines := e.EndLine - e.StartLine + 1
+	say(lines >= long && e.Kind != graph.KindClass, "%d lines long", lines)
+	return reasons
+}

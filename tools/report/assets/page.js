@@ -1,0 +1,12 @@
+// Starts the picture of the HTML report. A click on a box names its place and marks its rows.
+(() => {
+  const element = document.getElementById("picture");
+  const picture = JSON.parse(document.getElementById("data").textContent);
+  knockonPicture.draw(element, picture, (file, line) => {
+    const place = `${file}:${line}`;
+    document.getElementById("place").textContent = place;
+    for (const row of document.querySelectorAll("tr[data-place]")) {
+      row.classList.toggle("chosen", row.dataset.place === place);
+    }
+  });
+})();

@@ -1,0 +1,57 @@
+package report
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"errors"
+	"html/template"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/tools"
+)
+
+// picture.js is built from editors/picture, and committed so that installing
+// knockon needs no Node.
+//
+//go:embed assets/page.html assets/page.js assets/picture.js assets/picture.LICENSE
+var assets embed.FS
+
+// HTML writes a review as one page that loads nothing else.
+func HTML(r Review) (string, error) {
+	page, err := template.New("page.html").Funcs(template.FuncMap{
+		"text": Printable, "name": func(id string) string { return Printable(Name(id)) },
+		"level": Level, "extent": Extent, "effects": Effects, "shell": Shell,
+	}).ParseFS(assets, "assets/page.html")
+	licence, err1 := assets.ReadFile("assets/picture.LICENSE")
+	picture, err2 := assets.ReadFile("assets/picture.js")
+	start, err3 := assets.ReadFile("assets/page.js")
+	if err := errors.Join(err, err1, err2, err3); err != nil {
+		return "", err
+	}
+	// A browser hashes a script with Unix line ends, however git checked it out.
+	script := strings.ReplaceAll("/*\n"+string(licence)+"*/\n"+string(picture)+"\n"+string(start), "\r\n", "\n")
+	hash := sha256.Sum256([]byte(script))
+
+	// A changed symbol that leads nowhere would only crowd the picture.
+	leads := map[string]bool{}
+	for _, list := range [][]tools.ImpactedSymbol{r.Radius.ImpactedFunctions, r.Radius.ImpactedTests} {
+		for _, s := range list {
+			leads[s.Via] = true
+		}
+	}
+	changed := []tools.Symbol{}
+	for _, c := range r.Analysis.Changed {
+		if leads[c.ID] {
+			changed = append(changed, c.Symbol)
+		}
+	}
+	var b strings.Builder
+	err = page.Execute(&b, object{
+		"Review": r, "Warnings": r.warnings(), "HasPicture": len(leads) > 0,
+		"Picture":    object{"changed": changed, "radius": r.Radius},
+		"Script":     template.JS(script),
+		"ScriptHash": base64.StdEncoding.EncodeToString(hash[:]),
+	})
+	return b.String(), err
+}

@@ -1,0 +1,128 @@
+// Package report turns the tools' results into documents: Markdown, SARIF,
+// HTML, Mermaid and DOT.
+//
+// Names and paths come from the repository under review, so each format must
+// keep them as text, whatever markup they hold. The package must never query
+// the graph.
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/knockon-lsp/knockon/tools"
+)
+
+// Review is all that is known about one change.
+type Review struct {
+	Project  string // The name of the root folder.
+	Version  string // Of knockon.
+	Analysis *tools.ChangeAnalysisResult
+	Radius   *tools.BlastRadiusResult
+	Tests    *tools.AffectedTestsResult
+}
+
+// Printable spells out the characters that would move a cursor, break a line
+// or reorder text, and bytes that are not UTF-8.
+func Printable(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			quoted := strconv.QuoteRuneToASCII(r)
+			b.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// Name returns an id without its path: "Store.save".
+func Name(id string) string {
+	if _, name, ok := strings.Cut(id, "::"); ok {
+		return name
+	}
+	return id
+}
+
+// Count writes a number with its noun: "1 test", "2 tests".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Level names a risk score.
+func Level(risk float64) string {
+	switch {
+	case risk == 0:
+		return "none"
+	case risk <= 0.25:
+		return "low"
+	case risk <= 0.5:
+		return "medium"
+	}
+	return "high"
+}
+
+// Extent says how large a change is, and since when.
+func Extent(a *tools.ChangeAnalysisResult) string {
+	extent := fmt.Sprintf("%s changed in %s", Count(a.Summary.ChangedFunctions, "function"), Count(a.Summary.ChangedFiles, "file"))
+	if a.Summary.ChangedFiles == 0 {
+		extent = "Nothing changed"
+	}
+	switch {
+	case a.Base == nil:
+		return extent
+	case a.Base.Commit == "":
+		return extent + " before the first commit"
+	case strings.HasPrefix(a.Base.Commit, a.Base.Name):
+		return fmt.Sprintf("%s since %.7s", extent, a.Base.Commit)
+	}
+	return fmt.Sprintf("%s since %s (%.7s)", extent, a.Base.Name, a.Base.Commit)
+}
+
+// Effects says how far a change reaches.
+func Effects(a *tools.ChangeAnalysisResult) string {
+	impact, tests := "impacts no other function", "affects no tests"
+	if n := a.Summary.ImpactedFunctions; n > 0 {
+		impact = fmt.Sprintf("impacts %s in %s", Count(n, "function"), Count(a.Summary.ImpactedFunctionFiles, "file"))
+	}
+	if n := a.Summary.AffectedTests; n > 0 {
+		tests = "affects " + Count(n, "test")
+	}
+	return impact + " · " + tests
+}
+
+// Total returns the length that a list had before any limit.
+func Total[T any](notes tools.Notes, name string, list []T) int {
+	return max(notes.Totals[name], len(list))
+}
+
+// Shell writes a test command as a line for a POSIX shell at the root.
+func Shell(c tools.Command) string {
+	line := shellquote.Join(c.Argv...)
+	if c.Dir == "." {
+		return line
+	}
+	return fmt.Sprintf("(cd %s && %s)", shellquote.Join("./"+c.Dir), line)
+}
+
+// warnings returns those of the analysis and of the tests, once each.
+func (r Review) warnings() []string {
+	var all []string
+	seen := map[string]bool{}
+	for _, warnings := range [][]string{r.Analysis.Warnings, r.Tests.Warnings} {
+		for _, warning := range warnings {
+			if !seen[warning] {
+				all, seen[warning] = append(all, warning), true
+			}
+		}
+	}
+	return all
+}

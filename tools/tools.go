@@ -1,0 +1,187 @@
+// Package tools defines the questions that knockon answers, and their JSON.
+//
+// Each tool is written once, here. The command line, LSP and MCP only carry its
+// input and result, so all three give the same answer. Lists are never null and
+// have a stable order, with the most important entries first. An unknown name
+// or file is an error, never an empty list.
+//
+// The package must never know a protocol, a terminal or a language.
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
+
+// Env is what a tool runs against.
+type Env struct {
+	Workspace *graph.Workspace
+	Snapshot  *graph.Snapshot
+	Base      string // The base to use when the input names none.
+	Dir       string // If set, a folder that paths may also be relative to.
+}
+
+// Tool is one question, for an adapter that has its input as JSON.
+type Tool struct {
+	Name          string // In MCP.
+	Command       string // In LSP.
+	Title         string
+	Description   string
+	Input, Result reflect.Type
+	Run           func(context.Context, Env, json.RawMessage) (any, error)
+}
+
+const (
+	callersTool     = "get_callers"
+	blastRadiusTool = "get_blast_radius"
+)
+
+// All lists the tools, in the order in which a review uses them.
+var All = []Tool{
+	define(ChangeAnalysis, "get_change_analysis", "knockon.changeAnalysis", "Change analysis",
+		"Call this first when you review or finish a change. With no arguments it compares the working tree with the point where "+
+			"the branch left the default branch. It returns a risk score, the changed functions ranked with reasons, those that no test "+
+			"reaches, callers that the change broke, and a plan of which files to read in full and which tool to call next."),
+	define(BlastRadius, blastRadiusTool, "knockon.blastRadius", "Blast radius",
+		"Use this after the change analysis of a large change, or before editing shared code, to see all that depends on it: "+
+			"callers, users and subtypes at any depth, nearest first, with the tests among them and the functions that no test reaches."),
+	define(Callers, callersTool, "knockon.callers", "Callers",
+		"Use this in place of a text search when a function's signature or behaviour changes. It returns each caller with the lines "+
+			"of its calls, bound by scope, imports and types, including calls through an interface. Guesses are listed apart."),
+	define(Dependents, "get_dependents", "knockon.dependents", "Dependents",
+		"Use this when a file is moved, split or changes what it exports. It returns the files that import it and the names that "+
+			"they take, including through re-exports."),
+	define(AffectedTests, "get_affected_tests", "knockon.affectedTests", "Affected tests",
+		"Use this to choose the tests to run for a change. It returns the tests that can reach the changed code, and commands that "+
+			"run just those. Guesses are included and marked."),
+}
+
+func define[I, R any](run func(context.Context, Env, I) (*R, error), name, command, title, description string) Tool {
+	return Tool{
+		Name: name, Command: command, Title: title, Description: description,
+		Input: reflect.TypeFor[I](), Result: reflect.TypeFor[R](),
+		Run: func(ctx context.Context, env Env, raw json.RawMessage) (any, error) {
+			var input I
+			if err := decodeInput(raw, &input); err != nil {
+				return nil, err
+			}
+			result, err := run(ctx, env, input)
+			if err != nil {
+				return nil, err
+			}
+			return result, nil
+		},
+	}
+}
+
+// decodeInput refuses unknown fields: a misspelt one would change the question.
+func decodeInput[I any](raw json.RawMessage, input *I) error {
+	if len(bytes.TrimSpace(raw)) == 0 {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(input)
+	if err == nil {
+		return nil
+	}
+	problem := strings.TrimPrefix(err.Error(), "json: ")
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		problem = strings.TrimSpace(mistyped.Field + " cannot be a JSON " + mistyped.Value)
+	}
+	kinds := map[reflect.Kind]string{reflect.String: "string", reflect.Slice: "list of strings", reflect.Int: "integer", reflect.Bool: "boolean"}
+	var fields []string
+	for field := range reflect.TypeFor[I]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		fields = append(fields, fmt.Sprintf("%s (%s)", name, kinds[field.Type.Kind()]))
+	}
+	return fmt.Errorf("bad input: %s; pass an object with any of %s", problem, strings.Join(fields, ", "))
+}
+
+// ErrDisabled is what every tool returns while the graph is switched off.
+var ErrDisabled = errors.New("the graph is switched off by ENABLE_GRAPH=false; unset that variable to use it")
+
+// Enabled reports whether the environment leaves the graph switched on.
+func Enabled() bool {
+	return !slices.Contains([]string{"false", "0", "no", "off"}, strings.ToLower(strings.TrimSpace(os.Getenv("ENABLE_GRAPH"))))
+}
+
+// check refuses what no tool can answer.
+func (e Env) check(limit int) error {
+	switch {
+	case !Enabled():
+		return ErrDisabled
+	case e.Snapshot == nil:
+		return errors.New("the graph is still being built; ask again shortly")
+	case limit < 0:
+		return fmt.Errorf("the limit is %d; give a positive number, or none", limit)
+	}
+	return nil
+}
+
+func symbol(s graph.Symbol) Symbol {
+	return Symbol{ID: s.ID, Name: s.Name, File: s.File, Line: s.Line, Kind: s.Kind, InTest: s.InTest}
+}
+
+func confidence(possible bool) string {
+	if possible {
+		return Possible
+	}
+	return Resolved
+}
+
+// isFunction reports whether s is a function or method outside test code.
+func isFunction(s graph.Symbol) bool {
+	return !s.InTest && (s.Kind == graph.KindFunction || s.Kind == graph.KindMethod)
+}
+
+// IsGap reports whether a symbol with this reach is a test gap.
+func IsGap(s graph.Symbol, reach graph.Reach) bool {
+	return isFunction(s) && s.HasBody && reach == graph.ReachNone
+}
+
+// reachOf picks the cheaper way to learn the reach of n symbols.
+func reachOf(s *graph.Snapshot, n int) func(graph.Symbol) graph.Reach {
+	const fewerThanOnePass = 500
+	if n < fewerThanOnePass {
+		return s.Reach
+	}
+	return s.Reaches()
+}
+
+// falseFirst orders by a flag.
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}
+
+// count writes a number with its noun: "1 caller", "2 callers".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// some lists the first few of many names.
+func some(names []string) string {
+	const shown = 5
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}

@@ -1,0 +1,97 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
+
+// Callers lists who calls a function, one entry for each caller and target.
+func Callers(ctx context.Context, env Env, in CallersInput) (*CallersResult, error) {
+	err := env.check(in.Limit)
+	file := ""
+	if err == nil && in.FilePath != "" {
+		file, err = env.sourceFile(in.FilePath)
+	}
+	if err != nil {
+		return nil, err
+	}
+	targets, err := env.find(in.FunctionName, file)
+	if err != nil {
+		return nil, err
+	}
+	r := CallersResult{Notes: Notes{Warnings: env.Snapshot.Warnings()}}
+	for _, target := range targets {
+		if target.Kind == graph.KindFile {
+			if len(targets) > 1 {
+				continue
+			}
+			return nil, fmt.Errorf("%q is a file; name a function in it, or ask for its dependents", target.ID)
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		r.Targets = append(r.Targets, symbol(target))
+		edges := env.Snapshot.Incoming(target)
+		r.Callers = append(r.Callers, group(edges, target, func(e graph.Edge) bool { return e.Kind == graph.Calls && !e.Possible })...)
+		r.References = append(r.References, group(edges, target, func(e graph.Edge) bool {
+			return (e.Kind == graph.References || e.Kind == graph.Inherits) && !e.Possible
+		})...)
+		r.PossibleCallers = append(r.PossibleCallers, group(edges, target, func(e graph.Edge) bool {
+			return (e.Kind == graph.Calls || e.Kind == graph.References) && e.Possible
+		})...)
+	}
+	for _, list := range [][]Caller{r.Callers, r.PossibleCallers, r.References} {
+		slices.SortFunc(list, func(a, b Caller) int {
+			return cmp.Or(falseFirst(a.InTest, b.InTest), cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.ID, b.ID), cmp.Compare(a.Target, b.Target))
+		})
+	}
+	return limited(r, in.Limit), nil
+}
+
+// group gathers the wanted edges by caller.
+func group(edges []graph.Edge, target graph.Symbol, wanted func(graph.Edge) bool) []Caller {
+	var callers []Caller
+	index := map[string]int{}
+	for _, edge := range edges {
+		if !wanted(edge) {
+			continue
+		}
+		i, seen := index[edge.From.ID]
+		if !seen {
+			i, index[edge.From.ID] = len(callers), len(callers)
+			callers = append(callers, Caller{Symbol: symbol(edge.From), Target: target.ID, Via: edge.Via})
+		}
+		c := &callers[i]
+		c.Via = min(c.Via, edge.Via) // One direct call makes it a direct caller.
+		c.CallLines, c.Sites = append(c.CallLines, edge.Site.Line), append(c.Sites, edge.Site)
+	}
+	for i := range callers {
+		slices.Sort(callers[i].CallLines)
+		callers[i].CallLines = slices.Compact(callers[i].CallLines)
+	}
+	return callers
+}
+
+// Dependents lists the files that import a file.
+func Dependents(_ context.Context, env Env, in DependentsInput) (*DependentsResult, error) {
+	if err := env.check(in.Limit); err != nil {
+		return nil, err
+	}
+	file, err := env.sourceFile(in.FilePath)
+	if err != nil {
+		return nil, err
+	}
+	r := DependentsResult{Notes: Notes{Warnings: env.Snapshot.Warnings()}}
+	for _, d := range env.Snapshot.Dependents(file) {
+		dependent := Dependent{File: d.File, Imports: append([]string{}, d.Imports...), Via: d.Via}
+		if len(d.Sites) > 0 {
+			dependent.Line = d.Sites[0].Line
+		}
+		r.Dependents = append(r.Dependents, dependent)
+	}
+	return limited(r, in.Limit), nil
+}
