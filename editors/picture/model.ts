@@ -15,8 +15,6 @@ export interface CodeSymbol {
 export interface Radius {
   impacted_functions: CodeSymbol[];
   impacted_tests: CodeSymbol[];
-  /** Classes, variables and files through which the change passes. */
-  impacted_other?: CodeSymbol[];
   test_gaps: CodeSymbol[];
   truncated?: boolean;
 }
@@ -59,7 +57,7 @@ export function members({ changed, radius }: Picture): Member[] {
   };
   for (const symbol of changed) add({ ...symbol, via: undefined }, 0, "changed");
   for (const symbol of radius.impacted_tests) add(symbol, symbol.depth ?? 1, "test");
-  for (const symbol of [...radius.impacted_functions, ...(radius.impacted_other ?? [])]) {
+  for (const symbol of radius.impacted_functions) {
     add(symbol, symbol.depth ?? 1, gaps.has(symbol.id) ? "gap" : "impacted");
   }
   // A step that the answer names only as a `via` still gets a box, so that no arrow starts nowhere.

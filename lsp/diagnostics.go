@@ -1,0 +1,171 @@
+package lsp
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/tools"
+)
+
+const (
+	codeBrokenCaller = "broken-caller"
+	codeTestGap      = "test-gap"
+	codeBlastRadius  = "blast-radius"
+)
+
+// marks are the diagnostics that the user asked for. The questions are kept
+// and not the answers, so that the marks follow edits until they are cleared.
+type marks struct {
+	radius *tools.BlastRadiusInput
+	gaps   *tools.BlastRadiusInput
+}
+
+// diagnosis collects the diagnostics of one view.
+type diagnosis struct {
+	*locator
+	settings settings
+	byURI    map[uri.URI][]protocol.Diagnostic
+	gaps     map[string]bool // By id: already considered.
+}
+
+func (f *folder) diagnose(v *view) map[uri.URI][]protocol.Diagnostic {
+	if v.failure != nil {
+		return nil
+	}
+	st := f.server.state()
+	d := diagnosis{f.server.locator(v, st), st.settings, map[uri.URI][]protocol.Diagnostic{}, map[string]bool{}}
+	for _, broken := range v.changes.Broken {
+		d.brokenCaller(broken)
+	}
+	for _, change := range v.changes.Symbols {
+		if change.Change != changeRemoved {
+			d.testGap(change.Symbol)
+		}
+	}
+	// A mark whose symbol has gone marks nothing until it is back.
+	if changed, impact, err := v.impact(f.ctx, f.marks.radius); err == nil {
+		d.blastRadius(changed, impact)
+	}
+	if changed, impact, err := v.impact(f.ctx, f.marks.gaps); err == nil {
+		for _, symbol := range reached(changed, impact) {
+			d.testGap(symbol)
+		}
+	}
+	return d.byURI
+}
+
+func (d *diagnosis) brokenCaller(broken graph.Broken) {
+	var related []protocol.DiagnosticRelatedInformation
+	if target, ok := d.symbol(broken.Target); ok {
+		related = append(related, protocol.DiagnosticRelatedInformation{Location: d.name(target), Message: shortID(target.ID) + " is declared here"})
+	}
+	d.add(broken.Site.File, d.site(broken.Site), codeBrokenCaller, d.settings.Severity.BrokenCaller, broken.Reason, related)
+}
+
+func (d *diagnosis) testGap(symbol graph.Symbol) {
+	if !d.gaps[symbol.ID] && d.isGap(symbol) {
+		d.add(symbol.File, d.name(symbol), codeTestGap, d.settings.Severity.TestGap, "No test reaches "+shortID(symbol.ID), nil)
+	}
+	d.gaps[symbol.ID] = true
+}
+
+// maxPathSteps bounds the related information of one diagnostic. A longer path ends with the change all the same.
+const maxPathSteps = 12
+
+// blastRadius marks the place where each impacted symbol uses the one before it.
+func (d *diagnosis) blastRadius(changed []graph.Symbol, impact graph.Impact) {
+	type trail struct {
+		origin string
+		steps  []protocol.DiagnosticRelatedInformation // From here to the change.
+	}
+	trails := map[string]trail{}
+	for _, symbol := range changed {
+		trails[symbol.ID] = trail{symbol.ID, []protocol.DiagnosticRelatedInformation{{Location: d.name(symbol), Message: shortID(symbol.ID) + " changed"}}}
+	}
+	for _, impacted := range impact.Symbols { // Nearest first, so Via has its trail by now.
+		before, ok := trails[impacted.Via]
+		if !ok {
+			before.origin = impacted.Via
+		}
+		uses := fmt.Sprintf("%s uses %s", shortID(impacted.ID), shortID(impacted.Via))
+		verb := "is"
+		if impacted.Possible {
+			verb = "may be"
+		}
+		message := fmt.Sprintf("%s %s impacted by %s", shortID(impacted.ID), verb, shortID(before.origin))
+		if impacted.Via != before.origin {
+			message += " through " + shortID(impacted.Via)
+		}
+		location := d.site(impacted.Site)
+		d.add(impacted.Site.File, location, codeBlastRadius, d.settings.Severity.BlastRadius, message, before.steps)
+
+		steps := append([]protocol.DiagnosticRelatedInformation{{Location: location, Message: uses}}, before.steps...)
+		if len(steps) > maxPathSteps {
+			steps = slices.Delete(steps, maxPathSteps-1, len(steps)-1)
+		}
+		trails[impacted.ID] = trail{before.origin, steps}
+	}
+}
+
+func (d *diagnosis) add(file string, at protocol.Location, code string, level severity, message string, related []protocol.DiagnosticRelatedInformation) {
+	if level == 0 || isIgnored(d.source(file).shown, int(at.Range.Start.Line), code) {
+		return
+	}
+	d.byURI[at.URI] = append(d.byURI[at.URI], protocol.Diagnostic{
+		Range:              at.Range,
+		Severity:           protocol.DiagnosticSeverity(level),
+		Code:               protocol.String(code),
+		Source:             protocol.NewOptional("knockon"),
+		Message:            protocol.String(message),
+		RelatedInformation: related,
+	})
+}
+
+var (
+	ignoreComment = regexp.MustCompile(`(?://|#|/\*|^\s*\*|<!--).*?\bknockon:ignore\b((?:[ ,:]+(?:` + codeBrokenCaller + `|` + codeTestGap + `|` + codeBlastRadius + `))*)`)
+	// preamble matches the comments, decorators and attributes that stand above a declaration.
+	preamble = regexp.MustCompile(`^\s*(?://|#|/\*|\*[ /]|\*$|<!--|@|\[)`)
+)
+
+// isIgnored looks for a knockon:ignore comment on a line and in its preamble.
+// A comment that names codes silences only those.
+func isIgnored(t *text, line int, code string) bool {
+	for number := line; number == line || number >= 0 && preamble.MatchString(t.line(number)); number-- {
+		if match := ignoreComment.FindStringSubmatch(t.line(number)); match != nil && (match[1] == "" || strings.Contains(match[1], code)) {
+			return true
+		}
+	}
+	return false
+}
+
+// publish sends the diagnostics that differ from what the editor has. An edited
+// file's are always sent, because the editor has moved its copies by itself.
+func (f *folder) publish(fresh map[uri.URI][]protocol.Diagnostic, edited map[string]*text) {
+	due := map[uri.URI]bool{}
+	for location := range f.published {
+		due[location] = fresh[location] == nil
+	}
+	for location, diagnostics := range fresh {
+		due[location] = !reflect.DeepEqual(diagnostics, f.published[location])
+	}
+	documents := f.server.state().documents
+	for file := range edited {
+		if doc := documents[f.path(file)]; doc != nil {
+			due[doc.uri] = true
+		}
+	}
+	for location, isDue := range due {
+		if isDue {
+			params := &protocol.PublishDiagnosticsParams{URI: location, Diagnostics: append([]protocol.Diagnostic{}, fresh[location]...)}
+			f.server.notify(protocol.MethodTextDocumentPublishDiagnostics, params)
+		}
+	}
+	f.published = fresh
+}

@@ -1,0 +1,139 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
+
+// codeLens gives each part of a function's line as a lens of its own, so that each can be clicked.
+func (r request) codeLens(ctx context.Context, params *protocol.CodeLensParams) ([]protocol.CodeLens, error) {
+	if r.settings.Lenses == lensesOff {
+		return nil, nil
+	}
+	l, file, err := r.locatorFor(ctx, params.TextDocument.URI)
+	if l == nil {
+		return nil, ignoringFailure(ctx, err)
+	}
+	changes := map[string]string{}
+	for _, change := range l.changes.Symbols {
+		if change.File == file && change.Change != changeRemoved {
+			changes[change.ID] = change.Change
+		}
+	}
+	var lenses []protocol.CodeLens
+	for _, symbol := range l.snapshot.Symbols(file) {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if change := changes[symbol.ID]; isFunction(symbol) && (change != "" || r.settings.Lenses == lensesAll) {
+			lenses = append(lenses, l.lenses(symbol, change)...)
+		}
+	}
+	return lenses, nil
+}
+
+const changeRemoved = "removed"
+
+// ignoringFailure is for requests that editors send unasked. The user has been told once why there is no graph.
+func ignoringFailure(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	return ctx.Err()
+}
+
+func (l *locator) lenses(symbol graph.Symbol, change string) []protocol.CodeLens {
+	name := l.name(symbol)
+	var lenses []protocol.CodeLens
+	add := func(title, command, list string) {
+		q := query{List: list, URI: name.URI, Position: &name.Range.Start, Symbol: symbol.ID}
+		lenses = append(lenses, protocol.CodeLens{Range: name.Range, Command: q.command(title, command)})
+	}
+	counts := l.snapshot.Count(symbol)
+	if change != "" {
+		add(change, commandShow, listReview)
+	}
+	add(callersTitle(counts), commandShow, listCallers)
+	if counts.Impacted > 0 {
+		add(fmt.Sprintf("impacts %d in %s", counts.Impacted, counted(counts.Files, "file")), commandShow, listImpacted)
+	}
+	add(testsTitle(counts), commandShow, listTests)
+	if counts.Tests > 0 {
+		add("run tests", commandRunTests, listTests)
+	}
+	return lenses
+}
+
+func callersTitle(counts graph.Counts) string {
+	switch {
+	case counts.PossibleCallers == 0:
+		return counted(counts.Callers, "caller")
+	case counts.Callers == 0:
+		return counted(counts.PossibleCallers, "possible caller")
+	}
+	return fmt.Sprintf("%s, %d possible", counted(counts.Callers, "caller"), counts.PossibleCallers)
+}
+
+func testsTitle(counts graph.Counts) string {
+	switch {
+	case counts.Reach != graph.ReachPossible:
+		return counted(counts.Tests, "test")
+	case counts.Tests == 0:
+		return "possibly tested"
+	}
+	return counted(counts.Tests, "possible test")
+}
+
+// actionKind is a source action, so editors list it when asked and show no light bulb on every line.
+const actionKind protocol.CodeActionKind = "source.knockon"
+
+// codeAction offers what the lenses do, and a little more, to editors that have no lenses or no plugin.
+func (r request) codeAction(ctx context.Context, params *protocol.CodeActionParams) ([]protocol.CodeAction, error) {
+	if only := params.Context.Only; len(only) > 0 && !slices.ContainsFunc(only, func(kind protocol.CodeActionKind) bool {
+		return strings.HasPrefix(string(actionKind)+".", string(kind)+".")
+	}) {
+		return nil, nil
+	}
+	l, file, err := r.locatorFor(ctx, params.TextDocument.URI)
+	if l == nil {
+		return nil, ignoringFailure(ctx, err)
+	}
+	subjects := l.subjectsAt(file, params.Range.Start)
+	if len(subjects) == 0 {
+		return nil, nil
+	}
+	var actions []protocol.CodeAction
+	add := func(command protocol.Command) {
+		actions = append(actions, protocol.CodeAction{Title: command.Title, Kind: new(actionKind), Command: command})
+	}
+	about := func(list, id string) query {
+		return query{List: list, URI: params.TextDocument.URI, Position: &params.Range.Start, Symbol: id}
+	}
+	root := string(l.folder.uri(""))
+	if symbol := subjects[0]; symbol.Kind != graph.KindFile {
+		name := shortID(symbol.ID)
+		add(about(listCallers, symbol.ID).command("Show callers of "+name, commandShow))
+		add(about(listImpacted, symbol.ID).command("Show what "+name+" impacts", commandShow))
+		add(about(listTests, symbol.ID).command("Show tests that reach "+name, commandShow))
+		add(about(listTests, symbol.ID).command("Run tests that reach "+name, commandRunTests))
+		add(newCommand("Mark the blast radius of "+name, commandBlastRadius, map[string]any{"root": root, "symbols": []string{symbol.ID}}))
+	}
+	add(about(listDependents, "").command("Show dependents of "+file, commandShow))
+	if l.diffFailure == nil {
+		add(about(listReview, "").command("Review the changes", commandShow))
+	}
+	if l.isMarked {
+		add(newCommand("Clear knockon's marks", commandClear, map[string]any{"root": root}))
+	}
+	return actions, nil
+}
+
+func newCommand(title, name string, input any) protocol.Command {
+	return protocol.Command{Title: title, Command: name, Arguments: []protocol.LSPAny{rawJSON(input)}}
+}

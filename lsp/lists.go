@@ -1,0 +1,256 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/tools"
+)
+
+const (
+	listReview     = "review"
+	listCallers    = "callers"
+	listDependents = "dependents"
+	listImpacted   = "impacted"
+	listTests      = "tests"
+)
+
+// query asks for a list about Symbol, or else the symbol at Position, or else the whole change.
+type query struct {
+	List     string             `json:"list"`
+	URI      uri.URI            `json:"uri,omitzero"`
+	Position *protocol.Position `json:"position,omitzero"`
+	Symbol   string             `json:"symbol,omitzero"`
+}
+
+func (q query) command(title, name string) protocol.Command {
+	return newCommand(title, name, q)
+}
+
+// list is a tool's answer as places in the editor, so that plugins need only display it.
+type list struct {
+	Title    string          `json:"title"`
+	Root     uri.URI         `json:"root"`
+	Subjects []tools.Symbol  `json:"subjects"`
+	Entries  []entry         `json:"entries"`
+	Commands []tools.Command `json:"commands"` // With absolute folders.
+	Warnings []string        `json:"warnings"`
+}
+
+type entry struct {
+	URI    uri.URI        `json:"uri"`
+	Range  protocol.Range `json:"range"`
+	File   string         `json:"file"`
+	Label  string         `json:"label"` // Name and Detail together.
+	Name   string         `json:"name"`
+	Detail string         `json:"detail"`
+	Mark   string         `json:"mark"`             // "broken", "gap", "possible" or nothing.
+	Symbol string         `json:"symbol,omitempty"` // In a review: an id to ask more about.
+}
+
+// lister builds one list.
+type lister struct {
+	*locator
+	list
+	file     string
+	subjects []graph.Symbol // None for the whole change.
+}
+
+var listers = map[string]func(*lister, context.Context) error{
+	listReview:     (*lister).review,
+	listCallers:    (*lister).callers,
+	listDependents: (*lister).dependents,
+	listImpacted:   (*lister).impacted,
+	listTests:      (*lister).tests,
+}
+
+func (c call) list(ctx context.Context) (any, error) {
+	return c.buildList(ctx)
+}
+
+func (c call) buildList(ctx context.Context) (*list, error) {
+	var q query
+	v, err := c.prepare(ctx, &q)
+	if err != nil {
+		return nil, err
+	}
+	build := listers[q.List]
+	if build == nil {
+		return nil, fmt.Errorf("list must be review, callers, dependents, impacted or tests, not %q", q.List)
+	}
+	l := &lister{locator: c.server.locator(v, c.state), list: list{
+		Root:     c.folder.uri(""),
+		Subjects: []tools.Symbol{},
+		Entries:  []entry{},
+		Commands: []tools.Command{},
+		Warnings: append([]string{}, v.snapshot.Warnings()...),
+	}}
+	_, l.file = c.locateURI(q.URI)
+	if q.List != listReview && q.List != listDependents {
+		if err := l.findSubjects(ctx, q); err != nil {
+			return nil, err
+		}
+	}
+	return &l.list, build(l, ctx)
+}
+
+func (l *lister) findSubjects(ctx context.Context, q query) (err error) {
+	if symbol, ok := l.symbol(q.Symbol); ok {
+		l.subjects = []graph.Symbol{symbol}
+	} else if q.Symbol != "" {
+		l.subjects, _, err = l.impact(ctx, &tools.BlastRadiusInput{Symbols: []string{q.Symbol}, Depth: 1})
+	} else if q.Position != nil {
+		if l.subjects = l.subjectsAt(l.file, *q.Position); len(l.subjects) == 0 {
+			err = fmt.Errorf("%s is not in the graph; `knockon status` says what is left out", l.file)
+		}
+	}
+	for _, symbol := range l.subjects {
+		l.Subjects = append(l.Subjects, toolSymbol(symbol))
+	}
+	return err
+}
+
+func toolSymbol(symbol graph.Symbol) tools.Symbol {
+	return tools.Symbol{ID: symbol.ID, Name: symbol.Name, File: symbol.File, Line: symbol.Line, Kind: symbol.Kind, InTest: symbol.InTest}
+}
+
+// about names the list's subject for its title.
+func (l *lister) about() string {
+	if len(l.subjects) == 0 {
+		return "the change"
+	}
+	return shortID(l.subjects[0].ID)
+}
+
+func (l *lister) seeds(ctx context.Context) (graph.Seeds, error) {
+	var selection tools.Selection
+	for _, symbol := range l.subjects {
+		selection.Symbols = append(selection.Symbols, symbol.ID)
+	}
+	change, err := tools.Select(ctx, l.env, selection)
+	if err != nil {
+		return graph.Seeds{}, err
+	}
+	l.Subjects, l.Warnings = l.Subjects[:0], append(l.Warnings[:0], change.Warnings...)
+	for _, symbol := range change.Symbols {
+		l.Subjects = append(l.Subjects, toolSymbol(symbol.Symbol))
+	}
+	return change.Seeds, nil
+}
+
+func (l *lister) add(file string, at protocol.Location, id, detail, mark string) *entry {
+	name := shortID(id)
+	l.Entries = append(l.Entries, entry{URI: at.URI, Range: at.Range, File: file, Label: join(": ", name, detail), Name: name, Detail: detail, Mark: mark})
+	return &l.Entries[len(l.Entries)-1]
+}
+
+func markIf(condition bool, mark string) string {
+	if condition {
+		return mark
+	}
+	return ""
+}
+
+// review lists broken callers, then the changed symbols in the order to read them.
+func (l *lister) review(ctx context.Context) error {
+	analysis, err := tools.ChangeAnalysis(ctx, l.env, tools.ChangeAnalysisInput{})
+	if err != nil {
+		return err
+	}
+	l.Title = fmt.Sprintf("Changes (risk %.2f)", analysis.RiskScore)
+	l.Warnings = append(l.Warnings[:0], analysis.Warnings...)
+	for _, broken := range l.changes.Broken {
+		l.add(broken.Site.File, l.site(broken.Site), broken.From.ID, broken.Reason, "broken")
+	}
+	for _, priority := range analysis.ReviewPriorities {
+		detail := join(" · ", priority.Change, strings.Join(priority.Reasons, ", "))
+		if symbol, ok := l.symbol(priority.ID); ok && priority.Change != changeRemoved {
+			l.add(symbol.File, l.name(symbol), symbol.ID, detail, markIf(l.isGap(symbol), "gap")).Symbol = symbol.ID
+		} else {
+			l.add(priority.File, l.span(priority.File, priority.Line, 0, priority.Line, 0), priority.ID, detail, "")
+		}
+	}
+	return nil
+}
+
+// callers lists each call or other use: facts before guesses, and within those code before tests.
+func (l *lister) callers(context.Context) error {
+	if len(l.subjects) == 0 || l.subjects[0].Kind == graph.KindFile {
+		return errors.New("name a function, or put the cursor in one")
+	}
+	l.Title = "Callers of " + l.about()
+	var edges []graph.Edge
+	for _, symbol := range l.subjects {
+		edges = append(edges, l.snapshot.Incoming(symbol)...)
+	}
+	for _, possible := range []bool{false, true} {
+		for _, inTest := range []bool{false, true} {
+			for _, edge := range edges {
+				if edge.Possible == possible && edge.From.InTest == inTest && (edge.Kind == graph.Calls || edge.Kind == graph.References) {
+					detail := join(", ", markIf(edge.Kind == graph.References, "not a call"), caveat(edge))
+					l.add(edge.Site.File, l.site(edge.Site), edge.From.ID, detail, markIf(possible, "possible"))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (l *lister) dependents(ctx context.Context) error {
+	result, err := tools.Dependents(ctx, l.env, tools.DependentsInput{FilePath: l.file})
+	if err != nil {
+		return err
+	}
+	l.Title = "Dependents of " + l.file
+	for _, dependent := range result.Dependents {
+		names := make([]string, len(dependent.Imports))
+		for i, id := range dependent.Imports {
+			names[i] = shortID(id)
+		}
+		at := l.span(dependent.File, dependent.Line, 0, dependent.Line, 0)
+		l.add(dependent.File, at, dependent.File, "imports "+strings.Join(names, ", "), "")
+	}
+	return nil
+}
+
+// impacted lists what a lens counts: the functions outside test code, nearest first, each where it uses the one before.
+func (l *lister) impacted(ctx context.Context) error {
+	seeds, err := l.seeds(ctx)
+	if err != nil {
+		return err
+	}
+	l.Title = "Impacted by " + l.about()
+	for _, impacted := range l.snapshot.Impact(seeds, 0, false).Symbols {
+		if isFunction(impacted.Symbol) && !impacted.InTest {
+			l.add(impacted.Site.File, l.site(impacted.Site), impacted.ID, "uses "+shortID(impacted.Via), markIf(l.isGap(impacted.Symbol), "gap"))
+		}
+	}
+	return nil
+}
+
+func (l *lister) tests(ctx context.Context) error {
+	seeds, err := l.seeds(ctx)
+	if err != nil {
+		return err
+	}
+	l.Title = "Tests that reach " + l.about()
+	hits := l.snapshot.Tests(seeds)
+	var tests []graph.Symbol
+	for _, possible := range []bool{false, true} {
+		for _, hit := range slices.DeleteFunc(slices.Clone(hits), func(hit graph.TestHit) bool { return hit.Possible != possible }) {
+			tests = append(tests, hit.Symbol)
+			l.add(hit.File, l.name(hit.Symbol), hit.ID, markIf(possible, "possible"), markIf(possible, "possible"))
+		}
+	}
+	for _, command := range l.snapshot.TestCommands(tests) {
+		l.Commands = append(l.Commands, tools.Command{Dir: l.folder.alias.path(l.folder.path(command.Dir)), Argv: command.Argv})
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package lsp
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"go.lsp.dev/protocol"
+)
+
+// settings come from initializationOptions and didChangeConfiguration, bare or under "knockon".
+type settings struct {
+	Base     string   `json:"base"`
+	Lenses   lensMode `json:"lenses"`
+	Severity struct {
+		BrokenCaller severity `json:"brokenCaller"`
+		TestGap      severity `json:"testGap"`
+		BlastRadius  severity `json:"blastRadius"`
+	} `json:"severity"`
+}
+
+var defaultSettings = func() settings {
+	s := settings{Lenses: lensesChanged}
+	s.Severity.BrokenCaller = severity(protocol.DiagnosticSeverityError)
+	s.Severity.TestGap = severity(protocol.DiagnosticSeverityWarning)
+	s.Severity.BlastRadius = severity(protocol.DiagnosticSeverityInformation)
+	return s
+}()
+
+type lensMode string
+
+const (
+	lensesChanged lensMode = "changed"
+	lensesAll     lensMode = "all"
+	lensesOff     lensMode = "off"
+)
+
+func (m *lensMode) UnmarshalText(text []byte) error {
+	*m = lensMode(text)
+	if *m != lensesChanged && *m != lensesAll && *m != lensesOff {
+		return fmt.Errorf("lenses must be changed, all or off, not %q", text)
+	}
+	return nil
+}
+
+// severity is the protocol's, or 0 for a diagnostic that is turned off.
+type severity protocol.DiagnosticSeverity
+
+func (s *severity) UnmarshalText(text []byte) error {
+	level, ok := map[string]severity{"off": 0, "error": 1, "warning": 2, "information": 3, "hint": 4}[string(text)]
+	if !ok {
+		return fmt.Errorf("a severity must be error, warning, information, hint or off, not %q", text)
+	}
+	*s = level
+	return nil
+}
+
+// configure applies the settings that raw names. If any is wrong, none is applied.
+func (s *server) configure(raw []byte) {
+	var sections map[string]json.RawMessage
+	if json.Unmarshal(raw, &sections) != nil {
+		return // Clients with no settings send nothing, null or an empty list.
+	}
+	if section, ok := sections["knockon"]; ok {
+		raw = section
+	}
+	before := s.state().settings
+	after := before
+	if err := json.Unmarshal(raw, &after); err != nil {
+		s.tell(protocol.MessageTypeError, fmt.Sprintf("the settings were ignored: %v", err))
+		return
+	}
+	if after == before {
+		return
+	}
+	s.change(func(st *state) { st.settings = after })
+	for _, f := range s.state().folders {
+		f.submit(now, func(b *batch) {
+			if after.Base != before.Base {
+				b.base = new("") // A new setting overrides knockon.setBase.
+			}
+		})
+	}
+}
+
+func (s *server) didChangeConfiguration(params *protocol.DidChangeConfigurationParams) {
+	s.configure(params.Settings)
+}

@@ -1,0 +1,109 @@
+package lsp
+
+import (
+	"sort"
+	"strings"
+	"sync"
+	"unicode/utf16"
+
+	"go.lsp.dev/protocol"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// text is one version of a file. It converts between byte offsets, the
+// editor's positions and the graph's, and clamps whatever lies out of range.
+type text struct {
+	content string
+
+	indexed     sync.Once
+	editorLines []int // The offset of each line.
+	graphLines  []int // Likewise, but a lone \r ends no line and a byte order mark belongs to none.
+}
+
+func (t *text) index() {
+	t.indexed.Do(func() {
+		t.editorLines = []int{0}
+		t.graphLines = []int{len(t.content) - len(strings.TrimPrefix(t.content, byteOrderMark))}
+		for i := range len(t.content) {
+			if t.content[i] == '\n' {
+				t.editorLines = append(t.editorLines, i+1)
+				t.graphLines = append(t.graphLines, i+1)
+			} else if t.content[i] == '\r' && !strings.HasPrefix(t.content[i+1:], "\n") {
+				t.editorLines = append(t.editorLines, i+1)
+			}
+		}
+	})
+}
+
+// line gives one of the editor's lines, without its ending.
+func (t *text) line(number int) string {
+	t.index()
+	if number >= len(t.editorLines) {
+		return ""
+	}
+	line := t.content[t.editorLines[number]:]
+	if end := strings.IndexAny(line, "\r\n"); end >= 0 {
+		return line[:end]
+	}
+	return line
+}
+
+func (t *text) offset(position protocol.Position, encoding protocol.PositionEncodingKind) int {
+	t.index()
+	if int64(position.Line) >= int64(len(t.editorLines)) {
+		return len(t.content)
+	}
+	start, line := t.editorLines[position.Line], t.line(int(position.Line))
+	units := uint32(0)
+	for i, r := range line {
+		if encoding == protocol.PositionEncodingKindUTF8 {
+			units = uint32(i)
+		}
+		if units >= position.Character {
+			return start + i
+		}
+		units += uint32(utf16.RuneLen(r))
+	}
+	return start + len(line)
+}
+
+func (t *text) position(offset int, encoding protocol.PositionEncodingKind) protocol.Position {
+	t.index()
+	offset = min(offset, len(t.content))
+	line := sort.SearchInts(t.editorLines, offset+1) - 1
+	before := t.content[t.editorLines[line]:offset]
+	units := len(before)
+	if encoding != protocol.PositionEncodingKindUTF8 {
+		units = len(utf16.Encode([]rune(before)))
+	}
+	return protocol.Position{Line: uint32(line), Character: uint32(units)}
+}
+
+func (t *text) graphOffset(line, column int) int {
+	t.index()
+	if line > len(t.graphLines) {
+		return len(t.content)
+	}
+	start := t.graphLines[max(line, 1)-1]
+	rest, _, _ := strings.Cut(t.content[start:], "\n")
+	return start + min(column, len(strings.TrimSuffix(rest, "\r")))
+}
+
+func (t *text) graphPosition(offset int) (line, column int) {
+	t.index()
+	line = max(sort.SearchInts(t.graphLines, offset+1), 1)
+	return line, max(offset-t.graphLines[line-1], 0)
+}
+
+// edited gives the text after one of the editor's changes.
+func (t *text) edited(change protocol.TextDocumentContentChangeEvent, encoding protocol.PositionEncodingKind) *text {
+	switch change := change.(type) {
+	case *protocol.TextDocumentContentChangeWholeDocument:
+		return &text{content: change.Text}
+	case *protocol.TextDocumentContentChangePartial:
+		start, end := t.offset(change.Range.Start, encoding), t.offset(change.Range.End, encoding)
+		return &text{content: t.content[:min(start, end)] + change.Text + t.content[max(start, end):]}
+	}
+	return t
+}

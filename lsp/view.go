@@ -1,0 +1,76 @@
+package lsp
+
+import (
+	"context"
+
+	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/tools"
+)
+
+// view is a working tree at one moment: its graph, how that differs from the
+// base, and the unsaved text that it was made from. It is immutable once published.
+type view struct {
+	folder  *folder
+	failure error // If set, there is nothing else.
+
+	env         tools.Env
+	snapshot    *graph.Snapshot
+	unsaved     map[string]*text
+	changes     graph.Changes
+	diffFailure error
+	isMarked    bool // A command has left diagnostics that the user can clear.
+}
+
+func (v *view) capture(ctx context.Context, workspace *graph.Workspace, unsaved map[string]*text, base string) {
+	v.snapshot, v.unsaved = workspace.Snapshot(), unsaved
+	v.env = tools.Env{Workspace: workspace, Snapshot: v.snapshot, Base: base}
+	diff, err := workspace.Diff(ctx, v.snapshot, base)
+	if v.diffFailure = err; err == nil {
+		v.changes = diff.Changes
+	}
+}
+
+// symbol finds the one symbol with exactly this id.
+func (v *view) symbol(id string) (graph.Symbol, bool) {
+	for _, symbol := range v.snapshot.Find(id) {
+		if symbol.ID == id {
+			return symbol, true
+		}
+	}
+	return graph.Symbol{}, false
+}
+
+func isFunction(symbol graph.Symbol) bool {
+	return symbol.Kind == graph.KindFunction || symbol.Kind == graph.KindMethod
+}
+
+func (v *view) isGap(symbol graph.Symbol) bool {
+	// The first test costs nothing and spares most symbols the search for a test.
+	return tools.IsGap(symbol, graph.ReachNone) && tools.IsGap(symbol, v.snapshot.Reach(symbol))
+}
+
+// impact gives the changed symbols that a blast radius input stands for, and what they reach. A nil input has none.
+func (v *view) impact(ctx context.Context, input *tools.BlastRadiusInput) ([]graph.Symbol, graph.Impact, error) {
+	if input == nil {
+		return nil, graph.Impact{}, nil
+	}
+	change, err := tools.Select(ctx, v.env, tools.Selection{Files: input.ChangedFiles, Symbols: input.Symbols, Base: input.Base})
+	if err != nil {
+		return nil, graph.Impact{}, err
+	}
+	var changed []graph.Symbol
+	for _, symbol := range change.Symbols {
+		if symbol.Change != changeRemoved {
+			changed = append(changed, symbol.Symbol)
+		}
+	}
+	return changed, v.snapshot.Impact(change.Seeds, input.Depth, input.Possible), nil
+}
+
+// reached lists changed symbols, then impacted ones.
+func reached(changed []graph.Symbol, impact graph.Impact) []graph.Symbol {
+	for _, impacted := range impact.Symbols {
+		changed = append(changed, impacted.Symbol)
+	}
+	return changed
+}
