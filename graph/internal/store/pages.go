@@ -8,7 +8,10 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-var errPages = errors.New("its pages are damaged")
+var (
+	errPages   = errors.New("its pages are damaged")
+	errVersion = errors.New("another version of knockon wrote it")
+)
 
 // The layout of a bbolt branch page.
 const (
@@ -25,7 +28,9 @@ func checkPages(tx *bolt.Tx, file *os.File) error {
 	if info, err := file.Stat(); err != nil || info.Size() < tx.Size() {
 		return errors.New("it is cut short")
 	}
-	pageSize := int64(tx.DB().Info().PageSize)
+	if tx.DB().Info().PageSize != pageSize {
+		return errVersion
+	}
 	top := uint64(tx.Cursor().Bucket().Root())
 	if page, err := tx.Page(int(top)); err != nil || page == nil || page.Type != "leaf" {
 		return errPages
@@ -34,7 +39,7 @@ func checkPages(tx *bolt.Tx, file *os.File) error {
 	for _, name := range [][]byte{metaBucket, graphBucket, pendingBucket} {
 		bucket := tx.Bucket(name)
 		if bucket == nil {
-			return errors.New("it is not a graph of this version of knockon")
+			return errPages
 		}
 		linked[uint64(bucket.Root())] = true
 	}

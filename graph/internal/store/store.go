@@ -90,7 +90,7 @@ func (s *Store) Distrust() { s.unusable = true }
 func (s *Store) read(file string) (contents Contents, err error) {
 	err = s.transact(file, false, func(tx *bolt.Tx) error {
 		// One allocation holds every value, which must outlive the transaction.
-		arena := make([]byte, 0, tx.Size())
+		arena := newArena(tx.Size())
 		var sum token
 		all := func(bucket []byte, into *[]Record) error {
 			sum = 0
@@ -176,7 +176,7 @@ func (s *Store) transact(file string, write bool, run func(*bolt.Tx) error) (err
 		return err
 	}
 	if !bytes.Equal(tx.Bucket(metaBucket).Get(versionKey), s.version) {
-		return errors.New("another version of knockon wrote it")
+		return errVersion
 	}
 	if err := run(tx); err != nil || !write {
 		return err

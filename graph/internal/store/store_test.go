@@ -136,7 +136,7 @@ func TestDamagedPageHeaders(t *testing.T) {
 	s, g := filledStore(t, 12)
 	intact, err := os.ReadFile(s.Path())
 	must(t, err)
-	for page := 0; page < len(intact); page += os.Getpagesize() {
+	for page := 0; page < len(intact); page += pageSize {
 		survives(t, s, g, intact[:page])
 		for at := page; at < page+48; at++ {
 			data := slices.Clone(intact)
@@ -157,7 +157,7 @@ func FuzzDamagedFile(f *testing.F) {
 	f.Add(uint8(4), uint16(10), []byte{0xff, 0xff})
 	f.Fuzz(func(t *testing.T, page uint8, offset uint16, junk []byte) {
 		data := slices.Clone(intact)
-		copy(data[(int(page)*os.Getpagesize()+int(offset))%len(data):], junk)
+		copy(data[(int(page)*pageSize+int(offset))%len(data):], junk)
 		survives(t, s, g, data)
 	})
 }

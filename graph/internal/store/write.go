@@ -10,6 +10,7 @@ import (
 )
 
 const (
+	pageSize   = 1024     // Half a page is lost for every two records.
 	growthStep = 32 << 10 // bbolt would double the file.
 	batchSize  = 4 << 20  // Bytes in one transaction of a rewrite, to bound its memory.
 	spareSize  = 1 << 20  // Unused bytes that are never worth a rewrite.
@@ -120,7 +121,7 @@ func (noGraph) Record(string) (Record, bool) { return Record{}, false }
 func (s *Store) rewrite(g Graph) error {
 	var sum token
 	err := s.replace(func(temporary string) error {
-		db, err := bolt.Open(temporary, 0o600, &bolt.Options{Timeout: lockTimeout, NoSync: true, NoGrowSync: true})
+		db, err := bolt.Open(temporary, 0o600, &bolt.Options{Timeout: lockTimeout, NoSync: true, NoGrowSync: true, PageSize: pageSize})
 		if err != nil {
 			return err
 		}

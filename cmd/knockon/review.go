@@ -1,0 +1,194 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/tools"
+	"github.com/knockon-lsp/knockon/tools/report"
+)
+
+func (a *app) review() *cobra.Command {
+	var in tools.ChangeAnalysisInput
+	var gates gates
+	cmd := &cobra.Command{
+		Use:   "review [FILE...]",
+		Short: "Show a change's risk, broken callers, test gaps and what to read first",
+		Long: "Review finds the functions that changed since this branch left the default branch,\n" +
+			"uncommitted work included. Files alone count as changed in full; with --base they\nnarrow the diff.",
+		Example: "  knockon review\n  knockon review --base HEAD~3\n  knockon review --format html > review.html\n  knockon review --fail-on-broken",
+	}
+	a.baseFlag(cmd, &in.Base)
+	rows, format := limitFlag(cmd, &in.Limit), a.formatFlag(cmd, "markdown", "sarif", "html")
+	cmd.Flags().Float64Var(&gates.risk, "fail-on-risk", 0, "exit with 1 if the risk is `N` or more (0 to 1)")
+	cmd.Flags().BoolVar(&gates.gaps, "fail-on-gaps", false, "exit with 1 if no test reaches a changed function")
+	cmd.Flags().BoolVar(&gates.broken, "fail-on-broken", false, "exit with 1 if the change broke a caller")
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		in.ChangedFiles, gates.onRisk = files, cmd.Flags().Changed("fail-on-risk")
+		if inRange := gates.risk >= 0 && gates.risk <= 1; !inRange {
+			return fmt.Errorf("--fail-on-risk is %v, but risk runs from 0 to 1", gates.risk)
+		}
+		return a.withGraph(cmd.Context(), func(env tools.Env) error {
+			r, err := tools.ChangeAnalysis(cmd.Context(), env, in)
+			if err != nil {
+				return err
+			}
+			if *format == "text" || a.json {
+				err = a.print(r, env, r.Warnings, func(p *page) { writeReview(p, r, in, rows(8)) })
+			} else {
+				err = a.printReport(cmd.Context(), env, in, r, *format)
+			}
+			if err != nil {
+				return err
+			}
+			for _, reason := range gates.tripped(r) {
+				a.say(red, "failed: ", reason)
+				err = exitStatus(gateTripped)
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+type gates struct {
+	risk                 float64
+	onRisk, gaps, broken bool
+}
+
+func (g gates) tripped(r *tools.ChangeAnalysisResult) (reasons []string) {
+	if g.onRisk && r.RiskScore > 0 && r.RiskScore >= g.risk {
+		reasons = append(reasons, fmt.Sprintf("the risk is %.2f (--fail-on-risk %v)", r.RiskScore, g.risk))
+	}
+	if n := report.Total(r.Notes, "test_gaps", r.TestGaps); g.gaps && n > 0 {
+		reasons = append(reasons, report.Count(n, "test gap")+" (--fail-on-gaps)")
+	}
+	if n := report.Total(r.Notes, "broken_callers", r.BrokenCallers); g.broken && n > 0 {
+		reasons = append(reasons, report.Count(n, "broken caller")+" (--fail-on-broken)")
+	}
+	return reasons
+}
+
+func (a *app) printReport(ctx context.Context, env tools.Env, in tools.ChangeAnalysisInput, analysis *tools.ChangeAnalysisResult, format string) (err error) {
+	r := report.Review{Project: filepath.Base(env.Workspace.Root()), Version: currentVersion(), Analysis: analysis}
+	if r.Radius, err = tools.BlastRadius(ctx, env, tools.BlastRadiusInput{ChangedFiles: in.ChangedFiles, Base: in.Base, Limit: in.Limit}); err != nil {
+		return err
+	}
+	if r.Tests, err = tools.AffectedTests(ctx, env, tools.AffectedTestsInput{ChangedFiles: in.ChangedFiles, Base: in.Base, Limit: in.Limit}); err != nil {
+		return err
+	}
+	var text string
+	switch format {
+	case "markdown":
+		text = report.Markdown(r)
+	case "sarif":
+		text, err = report.SARIF(r)
+		text = escapeControls(text)
+	case "html":
+		text, err = report.HTML(r)
+	}
+	if err != nil {
+		return err
+	}
+	return a.printDocument(text, analysis.Warnings)
+}
+
+func writeReview(p *page, r *tools.ChangeAnalysisResult, in tools.ChangeAnalysisInput, rows int) {
+	p.line(span{bold, report.Extent(r)})
+	if r.Summary.ChangedFiles == 0 {
+		if r.Base != nil && r.Base.Commit != "" && in.Base == "" {
+			p.line(span{dim, "To review the last commit: knockon review --base HEAD~1"})
+		}
+		return
+	}
+	level := report.Level(r.RiskScore)
+	tone := map[string]style{"none": green, "low": green, "medium": yellow, "high": red}[level]
+	filled, empty := meter(r.RiskScore, 10)
+	effects := report.Effects(r)
+	if len(r.Changed) == 0 {
+		effects = "no code changed, comments and layout aside"
+	}
+	p.line("Risk ", span{tone, filled}, span{dim, empty}, " ", span{tone, fmt.Sprintf("%.2f %s", r.RiskScore, level)}, " · ", effects)
+
+	writeList(p, list{title: span{red, "Broken callers"}, total: r.Totals["broken_callers"], rows: rows}, r.BrokenCallers, func(c tools.BrokenCaller) []span {
+		return []span{p.place(c.File, c.Line), {bold, nameOf(c.ID)}, {plain, c.Reason}}
+	})
+	writePriorities(p, r, rows)
+	gaps := list{title: span{yellow, "Test gaps"}, note: "no test reaches these", total: r.Totals["test_gaps"], rows: rows}
+	writeList(p, gaps, r.TestGaps, func(s tools.Symbol) []span { return []span{p.place(s.File, s.Line), {plain, nameOf(s.ID)}} })
+	if len(r.TestGaps) == 0 && r.Summary.ChangedFunctions > 0 {
+		p.line()
+		p.line(span{green, "No test gaps."})
+	}
+	others := slices.DeleteFunc(slices.Concat(r.ReadingPlan.Read, r.ReadingPlan.Skim), func(file string) bool { return graph.Language(file) != "" })
+	if len(others) > 0 && !r.Truncated {
+		const named = 5
+		if rows > 0 && len(others) > named {
+			others = append(others[:named], fmt.Sprintf("and %d more", len(others)-named))
+		}
+		p.line()
+		p.line(span{dim, "Not code, so not analysed: " + strings.Join(others, ", ")})
+	}
+	if r.Summary.AffectedTests > 0 {
+		command := []string{"knockon", "tests", "--run"}
+		if in.Base != "" {
+			command = append(command, "--base", in.Base)
+		}
+		p.line()
+		p.line(span{dim, "Run the affected tests: "}, shellquote.Join(append(command, in.ChangedFiles...)...))
+	}
+}
+
+func writePriorities(p *page, r *tools.ChangeAnalysisResult, rows int) {
+	priorities := r.ReviewPriorities
+	if len(priorities) == 0 {
+		// Only tests, variables or top-level code changed.
+		writeList(p, list{title: span{bold, "Changed"}, total: r.Totals["changed"], rows: rows}, r.Changed, func(c tools.ChangedSymbol) []span {
+			return []span{p.place(c.File, c.Line), {plain, nameOf(c.ID)}, {dim, c.Change}}
+		})
+		return
+	}
+	if rows > 0 {
+		priorities = priorities[:min(len(priorities), rows)]
+	}
+	p.line()
+	p.line(span{bold, "Read first"})
+	for i, priority := range priorities {
+		name := nameOf(priority.ID)
+		if priority.Kind == graph.KindClass {
+			name += " (type)"
+		}
+		p.line(span{dim, fmt.Sprintf("%3d. ", i+1)}, span{bold, name}, "  ", p.place(priority.File, priority.Line))
+		reasons := []any{"     "}
+		for i, reason := range priority.Reasons {
+			if i > 0 {
+				reasons = append(reasons, span{dim, " · "})
+			}
+			switch {
+			case strings.HasPrefix(reason, "breaks"):
+				reasons = append(reasons, span{red, reason})
+			case strings.HasPrefix(reason, "no test"):
+				reasons = append(reasons, span{yellow, reason})
+			default:
+				reasons = append(reasons, reason)
+			}
+		}
+		p.line(reasons...)
+	}
+	p.more(report.Total(r.Notes, "review_priorities", r.ReviewPriorities) - len(priorities))
+}
+
+// nameOf names a symbol beside its place.
+func nameOf(id string) string {
+	if name := report.Name(id); name != id {
+		return name
+	}
+	return "(top level)"
+}

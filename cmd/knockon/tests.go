@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/knockon-lsp/knockon/tools"
+	"github.com/knockon-lsp/knockon/tools/report"
+)
+
+func (a *app) tests() *cobra.Command {
+	var in tools.AffectedTestsInput
+	cmd := &cobra.Command{
+		Use:     "tests [FILE...]",
+		Short:   "List or run the tests that a change can affect",
+		Example: "  knockon tests\n  knockon tests --run\n  knockon tests --symbol Store.save",
+	}
+	a.symbolFlag(cmd, &in.Symbols)
+	a.baseFlag(cmd, &in.Base)
+	execute := cmd.Flags().Bool("run", false, "run the tests, and exit with their status")
+	rows := limitFlag(cmd, &in.Limit)
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		in.ChangedFiles = files
+		return a.withGraph(cmd.Context(), func(env tools.Env) error {
+			r, err := tools.AffectedTests(cmd.Context(), env, in)
+			if err != nil {
+				return err
+			}
+			if *execute {
+				return a.runTests(cmd.Context(), env.Workspace.Root(), r)
+			}
+			return a.print(r, env, r.Warnings, func(p *page) { writeTests(p, r, rows(usualRows)) })
+		})
+	}
+	return cmd
+}
+
+const noTests = "No test is affected."
+
+func writeTests(p *page, r *tools.AffectedTestsResult, rows int) {
+	if len(r.Tests) == 0 {
+		p.line(noTests)
+	}
+	writeList(p, list{title: span{bold, "Affected tests"}, total: r.Totals["tests"], rows: rows}, r.Tests, func(t tools.Test) []span {
+		return []span{p.place(t.File, t.Line), {plain, nameOf(t.ID)}, {dim, map[string]string{tools.Possible: tools.Possible}[t.Confidence]}}
+	})
+	commands := list{title: span{bold, "Commands"}, note: "from the root; --run runs them", rows: rows}
+	writeList(p, commands, r.Commands, func(c tools.Command) []span { return []span{{plain, brief(c, rows > 0)}} })
+}
+
+// brief shortens a command that names many tests.
+func brief(c tools.Command, shorten bool) string {
+	const longest = 300
+	line := []rune(report.Shell(c))
+	if !shorten || len(line) <= longest {
+		return string(line)
+	}
+	return fmt.Sprintf("%s… (%d more characters)", string(line[:longest/2]), len(line)-longest/2)
+}
+
+// runTests runs every command, and ends with the first status that is not 0.
+func (a *app) runTests(ctx context.Context, root string, r *tools.AffectedTestsResult) error {
+	if len(r.Commands) == 0 && len(r.Tests) > 0 {
+		return errors.New("no test runner is known for the affected tests; list them without --run")
+	}
+	out := os.Stdout
+	if a.json {
+		out = os.Stderr
+	}
+	if len(r.Tests) == 0 {
+		a.say(plain, "", noTests)
+	}
+	status := 0
+	for _, c := range r.Commands {
+		a.say(bold, "$ ", brief(c, true))
+		runner := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
+		runner.Dir = filepath.Join(root, filepath.FromSlash(c.Dir))
+		runner.Stdin, runner.Stdout, runner.Stderr = os.Stdin, out, os.Stderr
+		err := runner.Run()
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() > 0 {
+			status = cmp.Or(status, exit.ExitCode())
+		} else if err != nil {
+			return fmt.Errorf("running %s: %w", c.Argv[0], err)
+		}
+	}
+	if err := a.print(r, tools.Env{}, r.Warnings, func(*page) {}); err != nil {
+		return err
+	}
+	return exitStatus(status)
+}
