@@ -38,7 +38,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	defer s.stopWork()
 
 	// protocol.NewServer is no use here: it reorders notifications, and ends the connection when one fails.
-	conn.Go(ctx, protocol.CancelHandler(s.handle))
+	conn.Go(ctx, s.handle)
 	select {
 	case <-conn.Done():
 	case <-ctx.Done():
@@ -66,6 +66,8 @@ type server struct {
 	// These belong to the read loop. editor is not written after initialize.
 	phase  phase
 	editor editor
+
+	inFlight inFlight
 
 	mu      sync.Mutex
 	current state
@@ -110,6 +112,7 @@ var requests = map[string]func(request, context.Context, []byte) (any, error){
 
 // A notification's handler may notify the editor but must not call it: the reply could not be read.
 var notifications = map[string]func(*server, []byte) error{
+	protocol.MethodCancelRequest:                      notified((*server).cancelRequest),
 	protocol.MethodTextDocumentDidOpen:                notified((*server).didOpen),
 	protocol.MethodTextDocumentDidChange:              notified((*server).didChange),
 	protocol.MethodTextDocumentDidSave:                notified((*server).didSave),
@@ -144,8 +147,10 @@ func (s *server) handle(ctx context.Context, message *jsonrpc2.Request) (result 
 		return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "knockon does not answer %s", message.Method())
 	}
 	r, params := request{s.state(), s}, message.Clone().Params()
+	cancellable, finish := s.inFlight.begin(message.ID(), ctx.Done())
+	defer finish()
 	jsonrpc2.Async(ctx)
-	result, err = answer(r, ctx, params)
+	result, err = answer(r, cancellable, params)
 	return result, wireError(err)
 }
 
