@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/knockon-lsp/knockon/graph"
 )
 
@@ -22,11 +24,19 @@ func ChangeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 		return nil, err
 	}
 	s := env.Snapshot
-	ranking, err := rank(ctx, s, change)
-	if err != nil {
+	r := ChangeAnalysisResult{Base: change.Base, Notes: Notes{Warnings: change.Warnings}}
+	// The two long walks of the graph run side by side.
+	var tests errgroup.Group
+	tests.Go(func() (err error) {
+		defer Recover(&err)
+		r.Summary.AffectedTests = len(s.Tests(change.Seeds))
+		return nil
+	})
+	impact := s.Impact(change.Seeds, 0, false).Symbols
+	ranking, err := rank(ctx, s, change, len(impact))
+	if err := cmp.Or(err, tests.Wait()); err != nil {
 		return nil, err
 	}
-	r := ChangeAnalysisResult{Base: change.Base, Notes: Notes{Warnings: change.Warnings}}
 	position := map[graph.Change]int{}
 	for i, e := range ranking {
 		position[e.Change] = i - len(ranking)
@@ -52,14 +62,14 @@ func ChangeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 	}
 
 	reached := map[string]bool{}
-	for _, impacted := range s.Impact(change.Seeds, 0, false).Symbols {
+	for _, impacted := range impact {
 		if isFunction(impacted.Symbol) {
 			r.Summary.ImpactedFunctions++
 			reached[impacted.File] = true
 		}
 	}
 	files := withoutMoved(s, change)
-	r.Summary.ChangedFiles, r.Summary.ImpactedFunctionFiles, r.Summary.AffectedTests = len(files), len(reached), len(s.Tests(change.Seeds))
+	r.Summary.ChangedFiles, r.Summary.ImpactedFunctionFiles = len(files), len(reached)
 	r.RiskScore = min(1, float64(r.Summary.ChangedFunctions+r.Summary.ImpactedFunctions)/fullRisk)
 	r.Tier, r.ReadingPlan = plan(files, &r)
 	return limited(r, in.Limit), nil

@@ -11,9 +11,10 @@ import (
 	"github.com/knockon-lsp/knockon/graph"
 )
 
-// followed is how many of the changed symbols have their impact measured one by
-// one. Each costs a walk of the graph, and the rest rank below them anyway.
-const followed = 50
+// walkBudget bounds the symbols that are visited to measure the impact of
+// changed symbols one by one. Those that rank highest without it go first, so
+// measuring only widens their lead over the rest.
+const walkBudget = 25_000
 
 // evidence is what ranks one changed symbol.
 type evidence struct {
@@ -25,8 +26,8 @@ type evidence struct {
 }
 
 // rank returns the changed functions, methods and classes, most in need of a
-// reader first.
-func rank(ctx context.Context, s *graph.Snapshot, change *Change) ([]evidence, error) {
+// reader first. Together they impact the given number of symbols.
+func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([]evidence, error) {
 	broken, former := map[string]int{}, map[string][]graph.Edge{}
 	for _, b := range change.Broken {
 		broken[b.Target]++
@@ -61,7 +62,7 @@ func rank(ctx context.Context, s *graph.Snapshot, change *Change) ([]evidence, e
 		return cmp.Or(falseFirst(a.InTest, b.InTest), cmp.Compare(b.score(), a.score()), cmp.Compare(a.File, b.File), a.Line-b.Line)
 	}
 	slices.SortStableFunc(ranking, byScore)
-	for i := range ranking[:min(len(ranking), followed)] {
+	for i := range ranking[:min(len(ranking), walkBudget/max(impact, 1))] {
 		if e := &ranking[i]; e.users > 0 && e.Change.Change != removed && ctx.Err() == nil {
 			counts := s.Count(e.Symbol)
 			e.impacted, e.files = counts.Impacted, counts.Files

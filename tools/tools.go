@@ -115,6 +115,13 @@ func Enabled() bool {
 	return !slices.Contains([]string{"false", "0", "no", "off"}, strings.ToLower(strings.TrimSpace(os.Getenv("ENABLE_GRAPH"))))
 }
 
+// Recover turns a panic into an error, so that it costs one question. Defer it.
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("knockon failed, which is a bug: %v", cause)
+	}
+}
+
 // check refuses what no tool can answer.
 func (e Env) check(limit int) error {
 	switch {

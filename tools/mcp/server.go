@@ -100,7 +100,7 @@ func (s *server) refresh() <-chan refreshed {
 	s.builds.Go(func() {
 		var r refreshed
 		defer func() { done <- r }()
-		defer recoverAs(&r.err)
+		defer tools.Recover(&r.err)
 		r.snapshot, r.err = s.workspace.Refresh(s.lifetime, func(p graph.Progress) { s.progress.Store(&p) })
 		s.progress.Store(nil)
 	})
@@ -108,7 +108,7 @@ func (s *server) refresh() <-chan refreshed {
 }
 
 func (s *server) call(ctx context.Context, tool tools.Tool, input json.RawMessage) (result any, err error) {
-	defer recoverAs(&err)
+	defer tools.Recover(&err)
 	if s.failure != nil {
 		return nil, s.failure
 	}
@@ -135,13 +135,6 @@ func (s *server) call(ctx context.Context, tool tools.Tool, input json.RawMessag
 		return result, nil
 	}
 	return tools.Fit(result, answerSize), nil
-}
-
-// recoverAs makes a panic cost one call.
-func recoverAs(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("knockon failed: %v", cause)
-	}
 }
 
 func answer(result any, failure error) (*sdk.CallToolResult, error) {

@@ -149,7 +149,7 @@ func (s *Store) transact(file string, write bool, run func(*bolt.Tx) error) (err
 		}
 	}()
 	db, err := bolt.Open(file, 0o600, &bolt.Options{
-		ReadOnly: !write, Timeout: lockTimeout, PreLoadFreelist: true, NoSync: true, NoGrowSync: true,
+		ReadOnly: !write, Timeout: lockTimeout, NoSync: true, NoGrowSync: true,
 		OpenFile: func(name string, flag int, mode os.FileMode) (*os.File, error) {
 			file, err := os.OpenFile(name, flag&^os.O_CREATE, mode)
 			if err != nil {
@@ -167,14 +167,14 @@ func (s *Store) transact(file string, write bool, run func(*bolt.Tx) error) (err
 	}
 	db.AllocSize = growthStep
 	defer func() { err = errors.Join(err, db.Close()) }()
+	if err := db.View(func(tx *bolt.Tx) error { return checkPages(tx, opened) }); err != nil {
+		return err
+	}
 	tx, err := db.Begin(write)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // It fails only after a commit.
-	if err := checkPages(tx, opened); err != nil {
-		return err
-	}
 	if !bytes.Equal(tx.Bucket(metaBucket).Get(versionKey), s.version) {
 		return errVersion
 	}

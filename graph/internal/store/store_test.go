@@ -145,7 +145,7 @@ func TestDamagedPageHeaders(t *testing.T) {
 		}
 		// In a branch page, this makes the page its own first child.
 		data := slices.Clone(intact)
-		copy(data[page+pageHeaderSize+branchChildOffset:], data[page:page+8])
+		copy(data[page+headerSize+8:], data[page:page+8])
 		survives(t, s, g, data)
 	}
 }
