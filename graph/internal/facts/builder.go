@@ -65,6 +65,9 @@ func (b *Builder) Path() string { return b.draft.Path }
 // Decl returns a declaration for changing. The pointer is valid until the next one is declared.
 func (b *Builder) Decl(id DeclID) *Decl { return &b.draft.Decls[id] }
 
+// Count returns the number of declarations so far, which is the id of the next.
+func (b *Builder) Count() int { return len(b.draft.Decls) }
+
 // Current returns the innermost declaration that is open.
 func (b *Builder) Current() DeclID { return b.scopes[b.scope].decl }
 
@@ -219,6 +222,11 @@ func (b *Builder) Publish(id DeclID, dotted string) {
 // Mark states that a name exists while this file does.
 func (b *Builder) Mark(name string) { b.draft.Marks = append(b.draft.Marks, name) }
 
+// Share lets other files find this one by a key, as they find a manifest by a Shared setting.
+func (b *Builder) Share(key string) {
+	b.draft.Settings = append(b.draft.Settings, Setting{Key: key, Shared: true})
+}
+
 // Skip leaves a range, such as a docstring or an import, out of the hashes by which changes are seen.
 func (b *Builder) Skip(span Span) { b.skips = append(b.skips, span) }
 
@@ -229,7 +237,7 @@ func (b *Builder) Use(kind UseKind, e ExprID, at Span) ExprID {
 
 // UseBy is Use for another owner.
 func (b *Builder) UseBy(owner DeclID, kind UseKind, e ExprID, at Span) ExprID {
-	if e <= Nothing {
+	if e <= Nothing || kind == NoUse {
 		return e
 	}
 	deferred := false
@@ -253,7 +261,7 @@ func (b *Builder) Called(callee ExprID, at Span, args ...ExprID) ExprID {
 
 // Implied records that syntax at the span calls a method of receiver if it has one, and returns the result.
 func (b *Builder) Implied(receiver ExprID, method string, at Span, args ...ExprID) ExprID {
-	if op := b.draft.Exprs[receiver].Op; receiver <= Nothing || op == OpBuiltin || op == OpTuple {
+	if op := b.draft.Exprs[receiver].Op; method == "" || receiver <= Nothing || op == OpBuiltin || op == OpTuple {
 		return Unknown
 	}
 	return b.Use(UseImplicit, b.Call(b.Member(receiver, method, WantAny), args...), at)

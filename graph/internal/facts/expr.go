@@ -45,7 +45,7 @@ const (
 	OpTypeOf      // the type of the instance A
 	OpItem        // item B of the tuple A, or type argument B of the library type A
 	OpElement     // what a loop over A gives
-	OpIndex       // what indexing A gives
+	OpIndex       // what indexing A gives; if B is not 0, with the constant B-1
 	OpAwait       // what awaiting A gives
 	OpKeyword     // the argument A, passed as Name
 	OpSpread      // any number of arguments from A
@@ -151,6 +151,9 @@ func (b *Builder) SelfOf(class DeclID) ExprID { return b.receiver(OpSelf, class)
 // Super is the receiver, with lookups starting past its class.
 func (b *Builder) Super() ExprID { return b.receiver(OpSuper, b.Class()) }
 
+// SuperOf is Super for the given class.
+func (b *Builder) SuperOf(class DeclID) ExprID { return b.receiver(OpSuper, class) }
+
 func (b *Builder) receiver(op Op, class DeclID) ExprID {
 	if class == 0 {
 		return Unknown
@@ -244,6 +247,9 @@ func (b *Builder) Element(of ExprID) ExprID { return b.unary(OpElement, of, 0) }
 
 // Index is what indexing a collection gives.
 func (b *Builder) Index(of ExprID) ExprID { return b.unary(OpIndex, of, 0) }
+
+// At is Index with a constant, which picks one part of a tuple.
+func (b *Builder) At(of ExprID, i int) ExprID { return b.unary(OpIndex, of, i+1) }
 
 // Await is the value of a future, or the operand itself if it is none.
 func (b *Builder) Await(of ExprID) ExprID { return b.unary(OpAwait, of, 0) }

@@ -185,6 +185,7 @@ const (
 	UseRuns                    // may run when Owner does, though Owner does not depend on it
 	UseDecorate                // a Call of a decorator on Owner
 	UseByName                  // a Member whose name is built at run time and starts with the given one
+	NoUse                      // records nothing
 )
 
 // Name returns an expression's string operand.

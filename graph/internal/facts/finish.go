@@ -90,11 +90,12 @@ type copier struct {
 func newCopier(b *Builder) *copier {
 	return &copier{
 		File: File{
-			Path:  b.draft.Path,
-			Decls: make([]Decl, 0, len(b.draft.Decls)),
-			Exprs: []Expr{{Op: OpUnknown}, {Op: OpNothing}},
-			Lists: []ExprID{0},
-			Names: []string{""},
+			Path:     b.draft.Path,
+			Settings: b.draft.Settings,
+			Decls:    make([]Decl, 0, len(b.draft.Decls)),
+			Exprs:    []Expr{{Op: OpUnknown}, {Op: OpNothing}},
+			Lists:    []ExprID{0},
+			Names:    []string{""},
 		},
 		b:     b,
 		exprs: make(map[Expr]ExprID, len(b.draft.Exprs)/3),

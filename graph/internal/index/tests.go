@@ -133,6 +133,7 @@ func (g *Graph) Commands(tests []Node) []lang.Command {
 		f := g.files[n.slot]
 		u := f.unit()
 		t := lang.TestCase{File: f.path, Scope: scope(u.File, n.decl, true), Name: u.Decls[n.decl].Name}
+		t.Shared = slices.ContainsFunc(g.arcs(Node{n.slot, u.Decls[n.decl].Parent}), func(a arc) bool { return a.kind == link.Inherits })
 		for in := n.decl; in != 0 && t.Space == ""; {
 			if in = u.Decls[in].Parent; !u.Decls[in].HoldsMethods() {
 				t.Space = strings.TrimPrefix(u.Decls[in].Inner, ".")

@@ -112,6 +112,8 @@ type TestCase struct {
 	Name  string
 	// Space is the package or namespace that it is published in, dotted.
 	Space string
+	// Shared says that its class has subclasses, which run it too.
+	Shared bool
 }
 
 // A Command is a program to run in a folder that is relative to the root.

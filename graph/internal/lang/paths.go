@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Dirs yields the folders around a file, nearest first, ending with ".".
@@ -126,4 +128,10 @@ func Words(text string) map[string]bool {
 		set[word] = true
 	}
 	return set
+}
+
+// Capitalised reports whether a name starts with a capital letter, as those of types do by convention.
+func Capitalised(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return unicode.IsUpper(first)
 }

@@ -26,15 +26,16 @@ func Dangling(w World, u *Unit, ghosts []*Unit) []Fault {
 		haunted.link(use)
 		for _, edge := range haunted.edges {
 			if edge.Kind != Runs && slices.Contains(ghosts, edge.To.Unit) {
-				faults = append(faults, Fault{Edge: edge, Broken: plain.undeclared(use)})
+				faults = append(faults, Fault{Edge: edge, Broken: plain.undeclared(use, w.Unit(edge.To.Unit.Path) == nil)})
 			}
 		}
 	}
 	return faults
 }
 
-// undeclared reports whether the name that a use ends in is certainly not declared.
-func (e *evaluator) undeclared(use facts.Use) bool {
+// undeclared reports whether the name that a use ends in is certainly not declared. The import of a deleted file
+// looks like one of a library.
+func (e *evaluator) undeclared(use facts.Use, deleted bool) bool {
 	id := use.Expr
 	for x := e.self.Exprs[id]; x.Op == facts.OpInstance || x.Op == facts.OpGeneric || x.Op == facts.OpCall && id == use.Expr; x = e.self.Exprs[id] {
 		id = facts.ExprID(x.A)
@@ -42,7 +43,9 @@ func (e *evaluator) undeclared(use facts.Use) bool {
 	if use.Kind == facts.UseImplicit {
 		return false
 	}
-	return !slices.ContainsFunc(e.denoted(e.self, id).options(), func(v *value) bool { return !v.missing })
+	return !slices.ContainsFunc(e.denoted(e.self, id).options(), func(v *value) bool {
+		return !v.missing && (!deleted || v.kind != kForeign || v.member || e.rules.Builtins[v.name] && e.self.Exprs[id].Op == facts.OpName)
+	})
 }
 
 // Misfits returns the calls in a file that mean a function for which changed is true, and fit none of its overloads.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
 // A site is the arguments of a call.
@@ -82,7 +83,7 @@ func (e *evaluator) callForeign(callee *value, at site) *value {
 	switch {
 	case callee.member && e.rules.Dynamic:
 		return unknown
-	case !callee.member && capitalised(callee.name) && !e.rules.PackageImports:
+	case !callee.member && lang.Capitalised(callee.name) && !e.rules.PackageImports:
 		return e.instance(callee)
 	case callee.ours() || slices.ContainsFunc(at.args, func(id facts.ExprID) bool { return e.eval(at.unit, id).ours() }):
 		// Without type parameters, a statically typed library function cannot.

@@ -77,7 +77,7 @@ func GuessKeys(l *lang.Language, d *facts.Decl) []uint32 {
 	}
 	keys := []uint32{first}
 	for i := 2; i < len(d.Name) && l.Dynamic; i++ {
-		if d.Name[i-1] == '_' || capitalised(d.Name[i:]) && !capitalised(d.Name[i-1:]) {
+		if d.Name[i-1] == '_' || lang.Capitalised(d.Name[i:]) && !lang.Capitalised(d.Name[i-1:]) {
 			keys = append(keys, prefixKey(l, d.Name[:i]))
 		}
 	}

@@ -187,6 +187,9 @@ func (e *evaluator) apply(u *Unit, x facts.Expr, of *value) *value {
 	case facts.OpElement:
 		return e.element(of)
 	case facts.OpIndex:
+		if of.kind == kTuple && x.B > 0 {
+			return of.arg(int(x.B) - 1)
+		}
 		return e.index(of)
 	case facts.OpAwait:
 		return e.await(of)

@@ -6,6 +6,14 @@ import "github.com/knockon-lsp/knockon/graph/internal/facts"
 func (l *linker) linkImport(x facts.Expr) {
 	l.use.Owner = 0
 	var source Ref
+	if x.Op == facts.OpName { // an export of the file's own name, which only has to exist
+		for _, ref := range l.denoted(l.self, l.use.Expr).declarations() {
+			if ref.Unit.Path == l.self.Path {
+				l.emit(Edge{Kind: ImportsName, To: ref, Other: Ref{Unit: l.self}, Pos: l.use.Pos})
+			}
+		}
+		return
+	}
 	if x.Op == facts.OpMember {
 		if from := l.eval(l.self, facts.ExprID(x.A)); from.kind == kModule || from.kind == kClass {
 			source = Ref{Unit: from.ref.Unit}

@@ -186,6 +186,9 @@ func (e *evaluator) inScope(in Ref, name string, want facts.Want, starred bool) 
 		found = prefer(found, func(ref Ref) bool { return ref.decl().Kind == facts.Alias && ref.Unit == in.Unit })
 	}
 	own := e.denoteAll(found, nil)
+	if want == facts.WantType && len(found) == 1 && found[0].decl().Kind == facts.Alias {
+		own = e.aliasedType(own)
+	}
 	if own != nil && (own != unknown || found[0].decl().Kind != facts.Alias) {
 		return own
 	}
@@ -386,4 +389,16 @@ func (e *evaluator) ambient(of *Unit) []Ref {
 		e.lookups[key] = found
 	}
 	return found
+}
+
+// aliasedType follows an alias to the type of that name, where a value of the same name is what it first denotes.
+func (e *evaluator) aliasedType(denoted *value) *value {
+	if denoted.kind != kVariable && denoted.functions() == nil {
+		return denoted
+	}
+	namesake := denoted.declarations()[0]
+	if v := e.denoteAll(keep(e.declared(namesake.parent(), namesake.decl().Name), func(ref Ref) bool { return ref.decl().Kind == facts.Class }), nil); v != nil {
+		return v
+	}
+	return denoted
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
 // memberOrExtension evaluates a member expression on one alternative of its receiver.
@@ -117,13 +118,11 @@ func (e *evaluator) foreignMember(of *value, name string, want facts.Want) *valu
 	if v := e.extensionMember(e.instance(of), name, want); v != nil {
 		return e.unbind(v)
 	}
-	if capitalised(of.name) { // a library class's own member, which the prelude's top level cannot speak for
+	if lang.Capitalised(of.name) { // a library class's own member, which the prelude's top level cannot speak for
 		return &value{kind: kForeign, name: name, traits: traits{tainted: of.ours()}}
 	}
 	return e.foreignName(e.self, name, want)
 }
-
-func capitalised(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
 
 func (e *evaluator) outsideMember(of *value, name string, want facts.Want) *value {
 	if v := e.extensionMember(of, name, want); v != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
 // How well an argument suits a parameter. Supertypes and conversions lie between undecided and perfect.
@@ -118,7 +119,7 @@ func (e *evaluator) matchNull(declared *value) int {
 	switch name := declared.typeName(); {
 	case !e.rules.Overloads || name == "":
 		return undecided
-	case !capitalised(name) && e.rules.Converts[name] != nil:
+	case !lang.Capitalised(name) && e.rules.Converts[name] != nil:
 		return mismatch
 	case name == e.rules.Top:
 		return topType
@@ -150,7 +151,7 @@ func (e *evaluator) known(v *value) bool {
 
 func (e *evaluator) matchClass(declared, actual *value) int {
 	if declared.sameClass(actual) {
-		if declared.kind == kOutside && len(declared.args) == 1 && len(actual.args) == 1 && !capitalised(declared.name) {
+		if declared.kind == kOutside && len(declared.args) == 1 && len(actual.args) == 1 && !lang.Capitalised(declared.name) {
 			return e.match(declared.args[0], actual.args[0]) // arrays differ by their elements
 		}
 		return perfect
@@ -201,7 +202,7 @@ func sameType(a, b *value) bool {
 		return true
 	case a.kind == kFunction || b.kind == kFunction:
 		return a.kind == b.kind
-	case a.kind == kTuple || a.kind == kOutside && !capitalised(a.name):
+	case a.kind == kTuple || a.kind == kOutside && !lang.Capitalised(a.name):
 		return a.sameClass(b) && slices.EqualFunc(a.args, b.args, sameType)
 	}
 	return a.sameClass(b)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
 // structure adds the edges that follow from a declaration rather than from a use: overrides, and what runs with what.
@@ -58,7 +59,7 @@ func (l *linker) calledBack(method Ref) bool {
 			ancestors = l.lineage(super.ref)
 		}
 		for _, ancestor := range ancestors {
-			if ancestor.kind == kUnknown || ancestor.kind == kOutside && (!l.rules.PackageImports || capitalised(ancestor.name) && capitalised(d.Name)) ||
+			if ancestor.kind == kUnknown || ancestor.kind == kOutside && (!l.rules.PackageImports || lang.Capitalised(ancestor.name) && lang.Capitalised(d.Name)) ||
 				ancestor.library() && ancestor.kind == kInstance && (d.Has(facts.Overrides) || len(l.declared(ancestor.ref, d.Name)) > 0) {
 				return true
 			}
@@ -178,7 +179,7 @@ func (l *linker) linkStructural(class *value) {
 			own[name] = append(own[name], method) // repeats are for other builds
 		}
 	}
-	unseen := slices.ContainsFunc(l.lineage(class.ref), func(v *value) bool { return v.kind == kOutside && capitalised(v.name) })
+	unseen := slices.ContainsFunc(l.lineage(class.ref), func(v *value) bool { return v.kind == kOutside && lang.Capitalised(v.name) })
 	for _, name := range names {
 		for _, first := range l.published(l.self.Lang, structural, name) {
 			if iface := l.shape(first.parent()); l.satisfies(own, unseen, iface) {
@@ -197,7 +198,7 @@ func (l *linker) satisfies(own map[string][]Ref, unseen bool, iface Ref) bool {
 	required := l.methods(iface)
 	for _, base := range required {
 		found := own[base.decl().Name]
-		if found == nil && (!unseen || !capitalised(base.decl().Name)) ||
+		if found == nil && (!unseen || !lang.Capitalised(base.decl().Name)) ||
 			found != nil && len(found[0].decl().Params) != len(base.decl().Params) {
 			return false
 		}
@@ -207,7 +208,7 @@ func (l *linker) satisfies(own map[string][]Ref, unseen bool, iface Ref) bool {
 		if found == nil {
 			continue
 		}
-		if !capitalised(base.decl().Name) && found[0].Unit.Decls[0].Inner != base.Unit.Decls[0].Inner ||
+		if !lang.Capitalised(base.decl().Name) && found[0].Unit.Decls[0].Inner != base.Unit.Decls[0].Inner ||
 			!l.sameSignature(l.denote(found[0], nil), l.denote(base, nil)) || !sameType(l.typeOf(found[0]), l.typeOf(base)) {
 			return false
 		}

@@ -8,13 +8,9 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-// noUse asks for a value without recording a use.
-const noUse facts.UseKind = 255
+const noUse = facts.NoUse
 
 func (x *extractor) use(kind facts.UseKind, e facts.ExprID, name *ast.Ident) facts.ExprID {
-	if kind == noUse {
-		return e
-	}
 	return x.Use(kind, e, x.span(name))
 }
 
@@ -37,7 +33,7 @@ func (x *extractor) typ(t ast.Expr, kind facts.UseKind) facts.ExprID {
 	}
 	switch t := t.(type) {
 	case *ast.Ident:
-		if predeclared[t.Name] { // left as a name, since a package may declare its own
+		if predeclared[t.Name] { // not worth a use, but still a name, since a package may declare its own
 			return x.Instance(x.Name(t.Name, x.at(t.Pos()), facts.WantType))
 		}
 		return x.Instance(x.use(kind, x.Name(t.Name, x.at(t.Pos()), facts.WantType), t))

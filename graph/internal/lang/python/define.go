@@ -1,0 +1,339 @@
+package python
+
+import (
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+var (
+	// plainDecorators neither change a function's parameters nor keep it for a later call.
+	plainDecorators = lang.Words(`staticmethod classmethod abstractmethod property cached_property setter getter deleter overload override
+		final wraps cache lru_cache contextmanager asynccontextmanager dataclass total_ordering runtime_checkable deprecated no_type_check
+		fixture parametrize usefixtures skip skipif skipIf skipUnless xfail filterwarnings`)
+	setupNames = lang.Words(`setUp tearDown setUpClass tearDownClass setUpTestData asyncSetUp asyncTearDown setUpModule tearDownModule setup
+		teardown setup_method teardown_method setup_class teardown_class setup_function teardown_function setup_module teardown_module`)
+)
+
+// lastName returns the last name in a.b or a.b(...).
+func lastName(n node) string {
+	switch n.Type() {
+	case "call":
+		return lastName(n.Field("function"))
+	case "attribute":
+		return n.Field("attribute").Text()
+	case "identifier":
+		return n.Text()
+	}
+	return ""
+}
+
+func keyword(call node, name string) node {
+	for arg := range call.Field("arguments").Children() {
+		if arg.Is("keyword_argument") && arg.Field("name").Text() == name {
+			return arg.Field("value")
+		}
+	}
+	return node{}
+}
+
+// decorators yields the expressions after each @ of a definition.
+func decorators(whole node) func(func(node) bool) {
+	return func(yield func(node) bool) {
+		for c := range whole.Children() {
+			if c.Is("decorator") && !yield(c.Child(0)) {
+				return
+			}
+		}
+	}
+}
+
+func (x *extractor) definition(n, whole node) {
+	kind, flags := facts.Class, facts.Flags(0)
+	if n.Is("function_definition") {
+		kind, flags = x.classify(n, whole)
+	}
+	id := x.Define(kind, n.Field("name"), whole, flags)
+	outside := x.frame
+	x.Enter(id)
+	x.decorate(whole)
+	x.typeParams(n.Field("type_parameters"))
+	if kind == facts.Class {
+		x.classBody(n)
+	} else {
+		x.function(n, whole)
+	}
+	x.Leave()
+	x.frame = outside
+	x.note(id)
+	for d := range decorators(whole) {
+		if alias := keyword(d, "name"); lastName(d) == "fixture" && alias.Is("string") {
+			x.Alias(lang.Unquote(alias), 0, lang.Span(alias), x.Ref(id))
+		}
+	}
+}
+
+func (x *extractor) classify(n, whole node) (facts.Kind, facts.Flags) {
+	name, parent := n.Field("name").Text(), x.Decl(x.Current())
+	method, flags := parent.Kind == facts.Class, lang.If(n.Has("async"), facts.Async)
+	for d := range decorators(whole) {
+		switch decorator := lastName(d); {
+		case decorator == "staticmethod" || decorator == "classmethod":
+			flags |= facts.Static
+		case decorator == "fixture":
+			flags |= facts.Fixture | lang.If(keyword(d, "autouse").Is("true"), facts.Setup)
+		case method && (decorator == "setter" || decorator == "deleter"):
+			flags |= facts.Property | facts.Setter
+		case method && (decorator == "getter" || strings.HasSuffix(strings.ToLower(decorator), "property")):
+			flags |= facts.Property
+		case !plainDecorators[decorator]:
+			flags |= facts.Wrapped
+		}
+	}
+	switch {
+	case method && (name == "__init__" || name == "__new__"):
+		flags |= facts.Constructor
+	case method && (strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") || strings.HasPrefix(name, "_repr_")):
+		flags |= facts.Callback
+	case x.InTest() && !x.Local() && (setupNames[name] || strings.HasPrefix(name, "pytest_")):
+		flags |= facts.Setup
+	case x.InTest() && !x.Local() && strings.HasPrefix(name, "test") && flags&facts.Fixture == 0 && x.collects(parent):
+		return facts.Test, flags
+	case parent.Kind == facts.FileKind && (name == "__getattr__" || name == "__dir__"):
+		flags |= facts.Setup
+	case !method && stores(n, nil):
+		flags |= facts.Registers
+	}
+	return facts.Function, flags
+}
+
+// collects reports whether a runner takes the test functions of a module or class.
+func (x *extractor) collects(parent *facts.Decl) bool {
+	if parent.Kind == facts.FileKind { // a file that only the settings call a test holds tests too
+		return collected(x.Path()) || !isTest(x.Path())
+	}
+	return !x.Decl(parent.Parent).Callable() && (strings.Contains(parent.Name, "Test") ||
+		strings.HasSuffix(parent.Name, "Mixin") || parent.Supers != nil)
+}
+
+func (x *extractor) decorate(whole node) {
+	for d := range decorators(whole) {
+		callee, args := d, []expr(nil)
+		if d.Is("call") {
+			callee, args = d.Field("function"), x.arguments(d.Field("arguments"))
+		}
+		if !callee.Is("identifier", "attribute") {
+			x.Visit(callee)
+			continue
+		}
+		name, kind := lastName(d), facts.UseDecorate
+		if name == "setter" || name == "getter" || name == "deleter" {
+			continue
+		}
+		if plainDecorators[name] {
+			kind = facts.UseCall
+		}
+		if !d.Is("call") {
+			args = []expr{facts.Unknown}
+		}
+		x.Use(kind, x.Call(x.operand(callee, noUse), args...), lang.Span(callee.Field("attribute").Or(callee)))
+		for arg := range d.Field("arguments").Children() {
+			if name == "usefixtures" && arg.Is("string") {
+				x.Use(facts.UseValue, x.Fixture(lang.Unquote(arg)), lang.Span(arg))
+			}
+		}
+	}
+}
+
+func (x *extractor) classBody(n node) {
+	id := x.Current()
+	for base := range n.Field("superclasses").Children() {
+		named := base.Field("value").Or(base)
+		switch name := lastName(named); {
+		case base.Is("keyword_argument") || !named.Is("identifier", "attribute"):
+			x.Visit(base)
+			if !base.Is("keyword_argument") {
+				x.Extends(facts.Unknown, lang.Span(base))
+			}
+		case name == "Generic" || name == "Protocol":
+			x.Decl(id).Flags |= lang.If(name == "Protocol", facts.Interface)
+			if base.Is("subscript") {
+				x.Decl(id).TypeParams = x.baseVariables(base)
+			}
+		default:
+			if x.Decl(id).TypeParams == nil {
+				x.Decl(id).TypeParams = x.baseVariables(base)
+			}
+			x.Extends(x.Instance(x.Generic(x.operand(named, noUse), x.annotations(typeArguments(base))...)), lang.Span(named.Field("attribute").Or(named)))
+		}
+	}
+	x.frame = frame{members: map[string]facts.DeclID{}}
+	x.Visit(n.Field("body"))
+}
+
+// baseVariables returns the arguments of a base class that may be type variables.
+func (x *extractor) baseVariables(base node) []expr {
+	var names []expr
+	for arg := range base.Fields("subscript") {
+		if arg.Is("identifier", "attribute") {
+			names = append(names, x.operand(arg, noUse))
+		}
+	}
+	return names
+}
+
+// A parameter is one as it is written.
+type parameter struct {
+	name node
+	facts.Param
+}
+
+// parameters reads annotations and defaults, which belong to the scope around the function.
+func (x *extractor) parameters(list node) []parameter {
+	var all []parameter
+	var later facts.ParamFlags
+	for n := range list.Children() {
+		p := parameter{name: n.Field("name").Or(n)}
+		if n.Is("typed_parameter") {
+			p.name = n.Child(0)
+		}
+		p.Flags = later
+		switch p.name.Type() {
+		case "positional_separator":
+			for i := range all {
+				all[i].Flags |= facts.PositionOnly
+			}
+			continue
+		case "keyword_separator":
+			later = facts.KeywordOnly
+			continue
+		case "list_splat_pattern":
+			p.name, p.Flags, later = p.name.Child(0), facts.Variadic|facts.PositionOnly, facts.KeywordOnly
+		case "dictionary_splat_pattern":
+			p.name, p.Flags = p.name.Child(0), facts.Keywords
+		}
+		if p.Name = p.name.Text(); n.Field("type").OK() {
+			p.Type = x.annotation(n.Field("type"))
+		}
+		if fallback := n.Field("value"); fallback.OK() {
+			x.Visit(fallback)
+			p.Flags |= facts.Optional
+		}
+		all = append(all, p)
+	}
+	return all
+}
+
+func (x *extractor) bindParameters(params []parameter, injected func(string) bool) {
+	for _, p := range params {
+		if injected != nil && p.Flags&^facts.KeywordOnly == 0 && injected(p.Name) {
+			fixture := x.Use(facts.UseValue, x.Fixture(p.Name), lang.Span(p.name))
+			p.Type = x.First(p.Type, fixture)
+		}
+		x.Param(p.Param)
+		if p.Flags&facts.Variadic != 0 {
+			x.Bind(p.Name, 0, x.Builtin("tuple", p.Type))
+		} else if p.Flags&facts.Keywords != 0 {
+			x.Bind(p.Name, 0, x.Builtin("dict", x.Builtin("str"), p.Type))
+		}
+	}
+}
+
+func (x *extractor) function(n, whole node) {
+	id, body := x.Current(), n.Field("body")
+	d := *x.Decl(id)
+	params := x.parameters(n.Field("parameters"))
+	if result := n.Field("return_type"); result.OK() {
+		x.Returns(x.annotation(result))
+	}
+	x.frame = frame{self: x.self, class: x.class}
+	x.Block()
+	defer x.Leave()
+	static, classLevel := hasDecorator(whole, "staticmethod"), hasDecorator(whole, "classmethod") || d.Name == "__new__" || d.Name == "__init_subclass__"
+	if x.Decl(d.Parent).Kind == facts.Class && !static && len(params) > 0 && params[0].Flags&facts.Variadic == 0 {
+		x.self, x.class = params[0].Name, d.Parent
+		receiver := x.SelfOf(d.Parent)
+		if classLevel {
+			receiver = x.TypeOf(receiver)
+		}
+		x.Bind(x.self, 0, receiver)
+		params = params[1:]
+	}
+	var injected func(string) bool
+	if d.Kind == facts.Test || d.Has(facts.Fixture) {
+		injected = func(name string) bool { return !parametrized(whole, name) }
+	}
+	x.bindParameters(params, injected)
+	if isStub(body) {
+		x.NoBody()
+	} else {
+		x.Body(body.Start())
+	}
+	x.Visit(body)
+	x.inferResult(id)
+}
+
+// inferResult gives a generator its type. A fixture's value is what it yields.
+func (x *extractor) inferResult(id facts.DeclID) {
+	switch d := x.Decl(id); {
+	case x.yields == nil:
+	case d.Has(facts.Fixture) && d.Has(facts.Typed):
+		x.Returns(x.Element(d.Type))
+	case d.Has(facts.Fixture):
+		x.Returns(x.Union(x.yields...))
+	case !d.Has(facts.Typed):
+		x.Returns(x.Builtin("Generator", x.Union(x.yields...)))
+	}
+	if x.yields != nil {
+		x.Decl(id).Flags &^= facts.Async
+	}
+}
+
+// isStub reports whether a body is only `...`, perhaps after a docstring.
+func isStub(body node) bool {
+	first := body.Child(0)
+	if first.Child(0).Is("string") && first.Next().OK() {
+		first = first.Next()
+	}
+	return first.Is("expression_statement") && first.Child(0).Is("ellipsis") && !first.Next().OK()
+}
+
+func hasDecorator(whole node, name string) bool {
+	for d := range decorators(whole) {
+		if lastName(d) == name {
+			return true
+		}
+	}
+	return false
+}
+
+// parametrized reports whether a test's parameter gets its values from a mark, not from a fixture.
+func parametrized(whole node, name string) bool {
+	for d := range decorators(whole) {
+		if lastName(d) == "parametrize" && !keyword(d, "indirect").OK() {
+			for word := range strings.FieldsFuncSeq(d.Field("arguments").Child(0).Text(), func(r rune) bool { return strings.ContainsRune("\"'()[], \t\r\n", r) }) {
+				if word == name {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (x *extractor) lambda(n node, id facts.DeclID) expr {
+	params, outside := x.parameters(n.Field("parameters")), x.frame
+	x.Enter(id)
+	x.frame = frame{self: x.self, class: x.class}
+	if x.Decl(id).Kind == facts.Method && len(params) > 0 {
+		x.Bind(params[0].Name, 0, x.Self())
+		params = params[1:]
+	}
+	x.bindParameters(params, nil)
+	x.Body(n.Field("body").Start())
+	x.Return(x.optional(n.Field("body")))
+	x.Leave()
+	x.frame = outside
+	return x.Ref(id)
+}

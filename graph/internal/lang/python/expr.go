@@ -1,0 +1,275 @@
+package python
+
+import (
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+const noUse = facts.NoUse
+
+var (
+	operators = map[string]string{
+		"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "//": "__floordiv__", "%": "__mod__", "**": "__pow__",
+		"@": "__matmul__", "|": "__or__", "&": "__and__", "^": "__xor__", "<<": "__lshift__", ">>": "__rshift__",
+		"==": "__eq__", "!=": "__ne__", "<": "__lt__", "<=": "__le__", ">": "__gt__", ">=": "__ge__",
+	}
+	// specialCalls are the built-in functions that call a special method of their argument.
+	specialCalls = lang.Words("len str repr iter next bool hash int float abs format reversed bytes")
+	literals     = map[string]string{"integer": "int", "float": "float", "true": "bool", "false": "bool"}
+)
+
+// name looks in the class body being read, whose names its methods do not see, and then outwards.
+func (x *extractor) name(name string, at int32) expr {
+	if id, ok := x.members[name]; ok {
+		return x.Ref(id)
+	}
+	return x.Name(name, at, facts.WantAny)
+}
+
+// operand reads an expression. If it is a name or attribute, kind says how it is used.
+func (x *extractor) operand(n node, kind facts.UseKind) expr {
+	switch t := n.Type(); t {
+	case "":
+		return facts.Unknown
+	case "identifier":
+		return x.Use(kind, x.name(n.Text(), n.Start()), lang.Span(n))
+	case "attribute":
+		return x.attribute(n, kind)
+	case "call":
+		return x.call(n)
+	case "none", "ellipsis":
+		return facts.Nothing
+	case "integer", "float", "true", "false":
+		return x.Builtin(literals[t])
+	case "string", "concatenated_string":
+		for part := range n.Children() {
+			if part.Is("interpolation", "string") {
+				x.Visit(part)
+			}
+		}
+		return x.Builtin("str")
+	case "parenthesized_expression":
+		return x.operand(n.Child(0), kind)
+	case "await":
+		return x.Await(x.optional(n.Child(0)))
+	case "lambda":
+		return x.lambda(n, x.Define(facts.Closure, node{}, n, facts.Private))
+	case "subscript":
+		return x.subscript(n)
+	case "tuple", "expression_list":
+		return x.Tuple(lang.Each(n, x.Visit)...)
+	case "list", "set":
+		return x.Builtin(t, x.items(lang.Each(n, x.Visit)))
+	case "dictionary":
+		return x.dictionary(n)
+	case "list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression":
+		return x.comprehension(n)
+	case "keyword_argument":
+		return x.Keyword(n.Field("name").Text(), x.optional(n.Field("value")))
+	case "list_splat", "dictionary_splat":
+		return x.Spread(x.optional(n.Child(0)))
+	}
+	return x.operation(n)
+}
+
+func (x *extractor) operation(n node) expr {
+	left, right := n.Field("left"), n.Field("right")
+	switch n.Type() {
+	case "named_expression":
+		value := x.optional(n.Field("value"))
+		x.bind(n.Field("name"), n.End(), value, facts.Hidden)
+		return value
+	case "conditional_expression":
+		x.narrow(n.Child(1), true, lang.Span(n.Child(0)))
+		x.narrow(n.Child(1), false, lang.Span(n.Child(2)))
+		x.optional(n.Child(1))
+		return x.Union(x.optional(n.Child(0)), x.optional(n.Child(2)))
+	case "boolean_operator":
+		and := n.Field("operator").Is("and")
+		x.narrow(left, and, lang.Span(right))
+		first, second := x.optional(left), x.optional(right)
+		if and {
+			return second
+		}
+		return x.Union(first, second)
+	case "binary_operator", "augmented_assignment":
+		operator := n.Field("operator")
+		if left.Text() == "__all__" {
+			x.exportList(right)
+		}
+		first, method := x.optional(left), operators[strings.TrimSuffix(operator.Type(), "=")]
+		second := x.optional(right)
+		if n.Is("augmented_assignment") && method != "" {
+			x.Implied(first, "__i"+method[2:], lang.Span(operator), second)
+		}
+		if left.Is("string", "list", "integer") {
+			return first
+		}
+		return x.Implied(first, method, lang.Span(operator), second)
+	case "comparison_operator":
+		values, operator := lang.Each(n, x.Visit), n.Field("operators")
+		if method := operators[operator.Type()]; method != "" && len(values) > 1 {
+			x.Implied(values[0], method, lang.Span(operator), values[1])
+		} else if operator.Is("in", "not in") && len(values) > 1 {
+			x.Implied(values[1], "__contains__", lang.Span(operator), values[0])
+		}
+		return x.Builtin("bool")
+	case "yield":
+		value := x.optional(n.Child(0))
+		if n.Has("from") {
+			value = x.Element(value)
+		}
+		x.yields = append(x.yields, value)
+	default:
+		x.Children(n)
+	}
+	return facts.Unknown
+}
+
+func (x *extractor) attribute(n node, kind facts.UseKind) expr {
+	object, name := n.Field("object"), n.Field("attribute")
+	inner := facts.UseReceiver
+	if kind == facts.UseType {
+		inner = kind
+	}
+	receiver := x.operand(object, inner)
+	if name.Text() == "__class__" {
+		return x.TypeOf(receiver)
+	}
+	return x.Use(kind, x.Member(receiver, name.Text(), facts.WantAny), lang.Span(name))
+}
+
+func (x *extractor) arguments(list node) []expr {
+	if list.Is("generator_expression") {
+		return []expr{x.Visit(list)}
+	}
+	return lang.Each(list, x.Visit)
+}
+
+func (x *extractor) call(n node) expr {
+	callee, list := n.Field("function"), n.Field("arguments")
+	name := lastName(callee)
+	if !callee.Is("identifier", "attribute") {
+		function := x.optional(callee)
+		return x.Use(facts.UseImplicit, x.Call(function, x.arguments(list)...), lang.Point(list))
+	}
+	switch bare := callee.Is("identifier"); {
+	case bare && name == "super":
+		if x.class == 0 {
+			return facts.Unknown
+		}
+		return x.SuperOf(x.class)
+	case bare && (name == "isinstance" || name == "issubclass"):
+		x.optional(list.Child(0))
+		x.classes(list.Child(1), facts.UseType)
+		return x.Builtin("bool")
+	case name == "cast" && list.Child(1).OK() && !list.Child(2).OK() && (bare || typingModules[callee.Field("object").Text()]):
+		value := x.Visit(list.Child(1))
+		return x.First(x.annotation(list.Child(0)), value)
+	}
+	function := x.operand(callee, noUse)
+	args := x.arguments(list)
+	result := x.Called(function, lang.Span(callee.Field("attribute").Or(callee)), args...)
+	switch {
+	case len(args) == 0 || !callee.Is("identifier"):
+	case name == "type" && len(args) == 1:
+		return x.TypeOf(args[0])
+	case name == "getattr":
+		return x.getattr(args[0], list.Child(1))
+	case specialCalls[name]:
+		x.Implied(args[0], "__"+name+"__", lang.Span(callee))
+	}
+	return result
+}
+
+// getattr reads a member whose name is a string, or is built from one: "visit_" + kind, f"on_{event}", "do_%s" % verb.
+func (x *extractor) getattr(receiver expr, name node) expr {
+	text := name
+	for text.Is("binary_operator", "call", "attribute") {
+		text = text.Child(0)
+	}
+	prefix := text.Find("string_content").Text()
+	if !text.Is("string") || text.Child(1).Is("interpolation") {
+		return facts.Unknown
+	}
+	if text == name && !text.Has("interpolation") {
+		return x.Use(facts.UseValue, x.Member(receiver, prefix, facts.WantAny), lang.Span(name))
+	}
+	if end := strings.IndexAny(prefix, "%{"); end >= 0 {
+		prefix = prefix[:end]
+	}
+	x.Use(facts.UseByName, x.Member(receiver, prefix, facts.WantAny), lang.Span(name))
+	return facts.Unknown
+}
+
+func (x *extractor) subscript(n node) expr {
+	of, index := x.operand(n.Field("value"), facts.UseReceiver), n.Field("subscript")
+	var keys []expr
+	for key := range n.Fields("subscript") {
+		keys = append(keys, x.Visit(key))
+	}
+	method := "__getitem__"
+	if n.Parent().Is("delete_statement") {
+		method = "__delitem__"
+	}
+	x.Implied(of, method, lang.Point(index), facts.Unknown)
+	switch digit := index.Text(); {
+	case index.Is("slice"):
+		return of
+	case len(keys) == 1 && index.Is("integer") && len(digit) == 1:
+		return x.At(of, int(digit[0]-'0'))
+	}
+	return x.Index(of)
+}
+
+// items returns what a literal collection holds. Code may add anything to an empty one.
+func (x *extractor) items(values []expr) expr {
+	if len(values) == 0 {
+		return facts.Unknown
+	}
+	return x.Union(values...)
+}
+
+func (x *extractor) dictionary(n node) expr {
+	var keys, values []expr
+	for pair := range n.Children() {
+		if pair.Is("pair") {
+			keys, values = append(keys, x.optional(pair.Field("key"))), append(values, x.optional(pair.Field("value")))
+		} else {
+			x.Visit(pair)
+		}
+	}
+	return x.Builtin("dict", x.items(keys), x.items(values))
+}
+
+func (x *extractor) comprehension(n node) expr {
+	body := n.Field("body")
+	blocks := 0
+	for clause := range n.Children() {
+		if clause.Is("for_in_clause") { // what it runs over is outside its own names
+			items := x.Visit(clause.Field("right"))
+			x.Implied(items, "__iter__", lang.Point(clause))
+			x.Block()
+			blocks++
+			x.bind(clause.Field("left"), n.Start(), x.Element(items), 0)
+		} else if clause.Is("if_clause") {
+			x.Visit(clause)
+			x.narrow(clause.Child(0), true, lang.Span(body))
+		}
+	}
+	var result expr
+	switch n.Type() {
+	case "dictionary_comprehension":
+		result = x.Builtin("dict", x.optional(body.Field("key")), x.optional(body.Field("value")))
+	case "generator_expression":
+		result = x.Builtin("Generator", x.optional(body))
+	default:
+		result = x.Builtin(strings.TrimSuffix(n.Type(), "_comprehension"), x.optional(body))
+	}
+	for range blocks {
+		x.Leave()
+	}
+	return result
+}

@@ -1,0 +1,75 @@
+// Package python reads Python, with the conventions of pytest and unittest.
+package python
+
+import (
+	_ "embed" // the prelude
+	"path"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+//go:embed prelude.txt
+var prelude string
+
+// Language is Python.
+var Language = &lang.Language{
+	Name:         "python",
+	Family:       "python",
+	Extensions:   []string{".py", ".pyi", ".pyw"},
+	IsTest:       isTest,
+	Extract:      extract,
+	Prelude:      prelude,
+	IsManifest:   func(file string) bool { return path.Base(file) == "pyproject.toml" },
+	ReadManifest: readProject,
+	Resolve:      resolve,
+	Submodule:    submodule,
+	Ambient:      conftests,
+	Commands:     commands,
+	Rules: lang.Rules{
+		Dynamic: true, ExplicitReceiver: true, Top: "object",
+		Iterate: []string{"__iter__", "__aiter__"}, Next: "__next__", Call: "__call__", Index: "__getitem__",
+		Futures:  []string{"Awaitable", "Coroutine", "Future", "Task"},
+		Converts: map[string][]string{"int": {"float", "complex"}, "bool": {"int", "float"}, "float": {"complex"}},
+		Builtins: lang.Words(`abs all any ascii bin breakpoint bytearray callable chr compile complex delattr dir divmod eval exec exit
+			format getattr globals hasattr hash help hex id input isinstance issubclass len locals map memoryview oct open ord pow
+			print quit range repr round setattr slice sum type vars`),
+	},
+}
+
+// isTest takes a folder called test only at the top: deeper down it is often a library's testing API.
+func isTest(file string) bool {
+	return collected(file) || path.Base(file) == "conftest.py" || lang.InFolder(file, "tests") || strings.HasPrefix(file, "test/")
+}
+
+// collected reports whether test runners look for tests in a file of this name.
+func collected(file string) bool {
+	name := lang.Stem(file)
+	return strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test") || name == "tests"
+}
+
+func conftests(p lang.Project, from string) []string {
+	var files []string
+	for dir := range lang.Dirs(from) {
+		if file := path.Join(dir, "conftest.py"); file != from && p.Exists(file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func commands(p lang.Project, tests []lang.TestCase) []lang.Command {
+	var all []lang.Command
+	for dir, tests := range lang.Group(tests, func(t lang.TestCase) string { return path.Dir(lang.Nearest(p, t.File, "pyproject.toml")) }) {
+		file := func(t lang.TestCase) string { return lang.Within(dir, t.File) }
+		exact := func(t lang.TestCase) string {
+			if t.Shared { // it runs as a part of each subclass
+				return file(t)
+			}
+			return strings.Join(append(append([]string{file(t)}, t.Scope...), t.Name), "::")
+		}
+		folder := func(t lang.TestCase) string { return path.Dir(file(t)) }
+		all = append(all, lang.Command{Dir: dir, Argv: append([]string{"pytest"}, lang.Selection(tests, exact, file, folder)...)})
+	}
+	return all
+}

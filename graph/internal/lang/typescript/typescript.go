@@ -1,0 +1,73 @@
+// Package typescript reads TypeScript and JavaScript, with JSX, ES modules and CommonJS.
+//
+// A file's exports are aliases in a namespace of their own, so that what it merely declares or imports is not seen
+// from outside.
+package typescript
+
+import (
+	_ "embed" // the prelude
+	"path"
+	"strings"
+
+	"github.com/smacker/go-tree-sitter/javascript"
+	"github.com/smacker/go-tree-sitter/typescript/tsx"
+	"github.com/smacker/go-tree-sitter/typescript/typescript"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
+)
+
+//go:embed prelude.txt
+var prelude string
+
+var (
+	typedGrammar   = syntax.NewGrammar(typescript.GetLanguage)
+	tsxGrammar     = syntax.NewGrammar(tsx.GetLanguage)
+	untypedGrammar = syntax.NewGrammar(javascript.GetLanguage)
+)
+
+// Language is TypeScript. It reads the manifests of the whole family.
+var Language = func() *lang.Language {
+	l := Dialect("typescript", extract, ".ts", ".tsx", ".mts", ".cts")
+	l.IsManifest, l.ReadManifest, l.LooseArity = isManifest, readManifest, false
+	return l
+}()
+
+// JavaScript is JavaScript.
+var JavaScript = Dialect("javascript", extract, ".js", ".jsx", ".mjs", ".cjs")
+
+// Dialect returns a language of the family, whose files extract reads.
+func Dialect(name string, extract func(*facts.Builder, string) (*facts.File, error), extensions ...string) *lang.Language {
+	return &lang.Language{
+		Name: name, Family: "javascript", Extensions: extensions, Extract: extract,
+		IsTest: isTest, Prelude: prelude, Resolve: resolve, Commands: commands,
+		Rules: lang.Rules{
+			Dynamic: true, LooseArity: true, Futures: []string{"Promise", "PromiseLike"}, Iterate: []string{"[Symbol.iterator]", "[Symbol.asyncIterator]"},
+			Converts: map[string][]string{"string": {}, "number": {}, "boolean": {}},
+			Builtins: lang.Words(`fetch open close print alert confirm escape unescape parseInt parseFloat isNaN setTimeout setInterval clearTimeout
+				atob btoa stop focus blur find scroll name status event location history test it describe expect structuredClone
+				Request Response Headers URL Event Node Element Text Image File Blob Worker Comment Option Range Selection Location Cache Storage`),
+		},
+	}
+}
+
+func extract(b *facts.Builder, text string) (*facts.File, error) {
+	grammar := untypedGrammar
+	switch path.Ext(b.Path()) {
+	case ".tsx":
+		grammar = tsxGrammar
+	case ".ts", ".mts", ".cts":
+		grammar = typedGrammar
+	}
+	if strings.HasPrefix(b.Path(), "<") || strings.Contains(text[:min(len(text), 500)], "@flow") { // the prelude; types much like TypeScript's
+		grammar = tsxGrammar
+	}
+	return extractWith(grammar, b, text)
+}
+
+func isTest(file string) bool {
+	kind := path.Ext(lang.Stem(file))
+	return kind == ".test" || kind == ".spec" || kind == ".cy" || kind == ".e2e" || strings.HasSuffix(kind, "-spec") || lang.Stem(file) == "test" ||
+		strings.HasSuffix(lang.Stem(file), "_test") || lang.InFolder(file, "__tests__", "__mocks__", "test", "tests", "spec", "e2e")
+}
