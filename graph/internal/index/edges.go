@@ -24,12 +24,20 @@ type Edge struct {
 const maxGuessTargets = 8
 
 func (g *Graph) edge(in slot, e edge, to Node) Edge {
-	out := Edge{e.kind, g.Symbol(Node{in, e.from}), g.Symbol(to), g.files[in].path, e.pos, e.flags&link.Possible != 0, ""}
+	out := Edge{e.kind, g.Symbol(g.user(Node{in, e.from}, e.kind)), g.Symbol(to), g.files[in].path, e.pos, e.flags&link.Possible != 0, ""}
 	if e.kind == link.Overrides {
 		out.From = g.Symbol(g.node(e.other))
 		out.File, out.Pos = out.From.File, out.From.Pos
 	}
 	return out
+}
+
+// user returns the symbol that a use is shown to come from. The calls in a variable's initial value are its file's.
+func (g *Graph) user(from Node, kind link.Kind) Node {
+	if from = g.shown(from); kind <= link.Implies && g.decl(from).Kind == facts.Variable {
+		from.decl = 0
+	}
+	return from
 }
 
 // shows reports whether users see an edge of the kind.
@@ -91,7 +99,7 @@ func (g *Graph) Incoming(n Node) []Edge {
 
 // Outgoing returns the uses that a symbol makes.
 func (g *Graph) Outgoing(n Node) []Edge {
-	edges := g.edgesIn(n.slot, func(from Node) bool { return g.shown(from) == n })
+	edges := g.edgesIn(n.slot, func(from Node, kind link.Kind) bool { return g.user(from, kind) == n })
 	g.eachOnto(g.target(n), func(_ slot, e edge) {
 		if e.kind == implements {
 			from := g.Symbol(n)
@@ -107,7 +115,7 @@ func (g *Graph) Edges(file string) []Edge {
 	if !ok {
 		return nil
 	}
-	edges := g.edgesIn(at, func(Node) bool { return true })
+	edges := g.edgesIn(at, func(Node, link.Kind) bool { return true })
 	for _, in := range g.sources[at] {
 		for _, e := range g.links[in].into(at) {
 			if e.kind == implements {
@@ -119,12 +127,12 @@ func (g *Graph) Edges(file string) []Edge {
 }
 
 // edgesIn returns the uses in a file by the declarations that pass.
-func (g *Graph) edgesIn(in slot, pass func(from Node) bool) []Edge {
+func (g *Graph) edgesIn(in slot, pass func(from Node, kind link.Kind) bool) []Edge {
 	var edges []Edge
 	var last target
 	var targets []Node
 	for _, e := range g.links[in].edges() {
-		if !shows(e.kind) || e.kind == link.Overrides || !pass(Node{in, e.from}) {
+		if !shows(e.kind) || e.kind == link.Overrides || !pass(Node{in, e.from}, e.kind) {
 			continue
 		}
 		if e.to != last || targets == nil {

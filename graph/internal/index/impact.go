@@ -107,7 +107,10 @@ func (s *spread) dependents(id int32, visit func(stop)) {
 		switch {
 		case a.flags&link.Possible != 0 && !s.guesses:
 		case a.kind == implements:
-			visit(stop{g.node(a.other), true})
+			// A test's stand-in for an interface is nothing that the interface's other users depend on.
+			if base := g.node(a.other); g.role(at.Node).flags&^g.role(base).flags&facts.InTest == 0 {
+				visit(stop{base, true})
+			}
 		case at.dispatch && !dispatches(a.kind, a.flags):
 		case a.kind <= link.Inherits:
 			visit(stop{Node: a.from})
@@ -252,7 +255,7 @@ func (g *Graph) countCallers(n Node) (sure, possible int) {
 	count := func(of Node, through bool) {
 		for _, a := range g.arcs(of) {
 			if a.kind <= link.Implies && (!through || dispatches(a.kind, a.flags)) {
-				from := g.shown(a.from)
+				from := g.user(a.from, a.kind)
 				callers[from] = callers[from] || a.flags&link.Possible == 0
 			}
 		}

@@ -15,9 +15,15 @@ type Walker struct {
 	Visit func(syntax.Node) facts.ExprID
 }
 
-// Walk parses text, lets walk record the root, and finishes the facts.
-func Walk(g *syntax.Grammar, b *facts.Builder, text string, walk func(root syntax.Node)) (*facts.File, error) {
+// Walk parses text, lets walk record the root, and finishes the facts. The repairs apply to a text with errors.
+func Walk(g *syntax.Grammar, b *facts.Builder, text string, walk func(root syntax.Node), repairs ...Repair) (*facts.File, error) {
 	tree, err := g.Parse(text)
+	if err == nil && tree.HasError {
+		if repaired := repair(text, repairs); repaired != text {
+			tree.Close()
+			tree, err = g.Parse(repaired)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

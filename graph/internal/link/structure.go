@@ -15,7 +15,11 @@ func (l *linker) structure(ref Ref) {
 	case ref.Decl == 0:
 		l.linkTestFile(ref)
 	case d.Kind == facts.Test, d.Kind == facts.Suite:
-		l.add(Runs, 0, ref.parent())
+		around := ref.parent()
+		for around.decl().Kind == facts.Closure {
+			around = around.parent()
+		}
+		l.add(Runs, 0, around)
 		l.add(Runs, 0, Ref{Unit: l.self})
 	case d.HoldsMethods():
 		l.linkHierarchy(ref)

@@ -189,8 +189,12 @@ func (x *extractor) call(e *ast.CallExpr) facts.ExprID {
 	name := typeName(e.Fun)
 	callee := facts.Unknown
 	switch fun := ast.Unparen(e.Fun).(type) {
-	case *ast.StarExpr: // a conversion such as (*T)(nil), which constructs nothing
-		callee, name = x.operand(fun, facts.UseType), nil
+	case *ast.StarExpr: // a conversion; (*T)(nil) constructs nothing
+		kind := facts.UseValue
+		if len(e.Args) == 1 && isNil(e.Args[0]) {
+			kind = facts.UseType
+		}
+		callee, name = x.operand(fun, kind), nil
 	case *ast.IndexExpr:
 		callee = x.operand(fun, noUse)
 	default:
@@ -255,4 +259,9 @@ func (x *extractor) elements(e *ast.CompositeLit, t ast.Expr) {
 			}
 		}
 	}
+}
+
+func isNil(e ast.Expr) bool {
+	name, ok := e.(*ast.Ident)
+	return ok && name.Name == "nil"
 }

@@ -2,6 +2,7 @@ package python
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	grammar "github.com/smacker/go-tree-sitter/python"
@@ -12,6 +13,12 @@ import (
 )
 
 var python = syntax.NewGrammar(grammar.GetLanguage)
+
+// repairs cover the newer syntax that the grammar lacks: template strings, and defaults of type parameters.
+var repairs = []lang.Repair{
+	{Pattern: regexp.MustCompile(`[\s(\[,=]r?(t)r?["']`), With: "f"},
+	{Pattern: regexp.MustCompile(`(?:def|class|type) \w+\[[^\]=\n]*(=[^\[\]\n]*(?:\[[^\]\n]*\])?)\]`)},
+}
 
 type (
 	node = syntax.Node
@@ -50,7 +57,7 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 				d.Flags |= facts.Private
 			}
 		}
-	})
+	}, repairs...)
 }
 
 // note remembers a declaration of the module or of the class being read.

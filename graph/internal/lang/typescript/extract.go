@@ -1,6 +1,8 @@
 package typescript
 
 import (
+	"regexp"
+
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
@@ -12,6 +14,16 @@ type (
 )
 
 const noUse = facts.NoUse
+
+// repairs cover the newer syntax that the grammars lack.
+var repairs = []lang.Repair{
+	{Pattern: regexp.MustCompile(`<\s*(typeof import\([^()\n]*\))`), With: "any"},
+	{Pattern: regexp.MustCompile(`export (type) \*`)},
+	{Pattern: regexp.MustCompile(`[<,]\s*(in out|in|out) [A-Z]\w*(?:\s*[,>=]| extends)`)},
+	// A generic call signature that follows another with no separator.
+	{Pattern: regexp.MustCompile(`[\w>\]}][ \t\r]*\n(?:[ \t\r]*(?://.*|/\*.*|\*.*)?\n)*[ \t]*([ \t])<\s*(?:const )?[A-Z]\w*(?: extends | = |,|>\()`), With: ";"},
+	{Pattern: regexp.MustCompile(`>[^<>{}()=;\n]* (&) [^<>{}()=;\n]*</`)},
+}
 
 type extractor struct {
 	lang.Walker
@@ -26,7 +38,7 @@ func extractWith(grammar *syntax.Grammar, b *facts.Builder, text string) (*facts
 	x := &extractor{Walker: lang.Walker{Builder: b}, owners: map[string]facts.DeclID{}, exported: map[string]bool{}}
 	x.Visit, b.Hoist = x.visit, true
 	x.exports = b.DeclareIn(0, facts.Namespace, "", facts.Exports|facts.Sealed, facts.Span{}, facts.Span{})
-	return lang.Walk(grammar, b, text, func(root node) { x.Children(root) })
+	return lang.Walk(grammar, b, text, func(root node) { x.Children(root) }, repairs...)
 }
 
 // visit reads a statement. Anything else is an expression.
