@@ -53,7 +53,11 @@ func (l *locator) lenses(symbol graph.Symbol, change string) []protocol.CodeLens
 	var lenses []protocol.CodeLens
 	add := func(title, command, list string) {
 		q := query{List: list, URI: name.URI, Position: &name.Range.Start, Symbol: symbol.ID}
-		lenses = append(lenses, protocol.CodeLens{Range: name.Range, Command: q.command(title, command)})
+		// Each starts one column later, because Neovim shuffles lenses that start together.
+		at := name.Range
+		at.Start.Character += uint32(len(lenses))
+		at.End.Character = max(at.End.Character, at.Start.Character)
+		lenses = append(lenses, protocol.CodeLens{Range: at, Command: q.command(title, command)})
 	}
 	counts := l.snapshot.Count(symbol)
 	if change != "" {

@@ -170,7 +170,7 @@ func (l *lister) review(ctx context.Context) error {
 		l.add(broken.Site.File, l.site(broken.Site), broken.From.ID, broken.Reason, "broken")
 	}
 	for _, priority := range analysis.ReviewPriorities {
-		detail := join(" · ", priority.Change, strings.Join(priority.Reasons, ", "))
+		detail := strings.Join(priority.Reasons, " · ")
 		if symbol, ok := l.symbol(priority.ID); ok && priority.Change != changeRemoved {
 			l.add(symbol.File, l.name(symbol), symbol.ID, detail, markIf(l.isGap(symbol), "gap")).Symbol = symbol.ID
 		} else {

@@ -7,6 +7,7 @@ export interface CodeSymbol {
   file: string;
   line: number;
   kind: string;
+  in_test?: boolean;
   depth?: number;
   via?: string;
   confidence?: string;
@@ -58,7 +59,7 @@ export function members({ changed, radius }: Picture): Member[] {
   for (const symbol of changed) add({ ...symbol, via: undefined }, 0, "changed");
   for (const symbol of radius.impacted_tests) add(symbol, symbol.depth ?? 1, "test");
   for (const symbol of radius.impacted_functions) {
-    add(symbol, symbol.depth ?? 1, gaps.has(symbol.id) ? "gap" : "impacted");
+    add(symbol, symbol.depth ?? 1, symbol.in_test ? "test" : gaps.has(symbol.id) ? "gap" : "impacted");
   }
   // A step that the answer names only as a `via` still gets a box, so that no arrow starts nowhere.
   for (const { via, depth } of [...byID.values()]) {
@@ -69,7 +70,7 @@ export function members({ changed, radius }: Picture): Member[] {
   return [...byID.values()].sort((a, b) => a.depth - b.depth);
 }
 
-/** Chooses the keys of the boxes to fold: the fullest files, then folders, until the picture is readable. */
+/** Chooses the keys of the boxes to fold: test files, then the fullest of the others, then folders, until the picture is readable. */
 export function initialFolds(all: Member[]): Set<string> {
   const folded = new Set<string>();
   let count = all.length;
@@ -80,7 +81,10 @@ export function initialFolds(all: Member[]): Set<string> {
       count -= size - 1;
     }
   };
-  foldFullest(groups(all, fileKey, (member) => member.id), readable);
+  for (const inTests of [true, false]) {
+    const some = all.filter((member) => (member.role === "test") === inTests);
+    foldFullest(groups(some, fileKey, (member) => member.id), readable);
+  }
   foldFullest(groups(all, folderKey, fileKey), 2 * readable);
   return folded;
 }
@@ -111,13 +115,17 @@ function identify(member: Member, folded: ReadonlySet<string>): Pick<Box, "key" 
   return { key: `symbol ${member.id}`, shape: "symbol", subject: member.id };
 }
 
-// What changed never shares a box with what it affects.
+/** What changed, what it impacts and the tests never share a box. */
+function side({ role }: Member): Role {
+  return role === "gap" ? "impacted" : role;
+}
+
 export function fileKey(member: Member): string {
-  return `file ${member.role === "changed"} ${member.file}`;
+  return `file ${side(member)} ${member.file}`;
 }
 
 function folderKey(member: Member): string {
-  return `folder ${member.role === "changed"} ${folderOf(member.file)}`;
+  return `folder ${side(member)} ${folderOf(member.file)}`;
 }
 
 function folderOf(file: string): string {

@@ -83,7 +83,13 @@ export class ChangesView implements vscode.TreeDataProvider<Row>, vscode.Disposa
   }
 
   private async group(label: string, icon: string, query: Query): Promise<Row> {
-    const { entries } = await this.server.list(query);
+    // A function that calls ten times is still one caller, as in the lens.
+    const byCaller = new Map<string, Entry>();
+    for (const entry of (await this.server.list(query)).entries) {
+      const key = `${entry.file}::${entry.name}`;
+      if (!byCaller.has(key)) byCaller.set(key, entry);
+    }
+    const entries = [...byCaller.values()];
     const row = new Row(label, entries.length > 0 ? Collapsed : None);
     row.description = entries.length > 0 ? String(entries.length) : "none";
     row.children = () => Promise.resolve(entries.map((entry) => entryRow(entry, icon)));

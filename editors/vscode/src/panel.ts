@@ -10,6 +10,8 @@ export type FromWebview = { type: "ready" } | { type: "open"; file: string; line
 /** More than the picture can usefully fold. The nearest symbols are the ones kept. */
 const maxSymbols = 2000;
 
+let shown: vscode.WebviewPanel | undefined;
+
 export async function drawRadius(server: Server, extension: vscode.Uri, subject: Subject): Promise<void> {
   const { title, root, subjects } = await server.list({ ...subject, list: "impacted" });
   const symbols = subject.symbol || subject.position ? subjects.map(({ id }) => id) : undefined;
@@ -17,11 +19,17 @@ export async function drawRadius(server: Server, extension: vscode.Uri, subject:
   const picture: Picture = { changed: subjects, radius };
 
   const scripts = vscode.Uri.joinPath(extension, "out");
-  const panel = vscode.window.createWebviewPanel("knockon.picture", title, vscode.ViewColumn.Beside, {
+  // The picture is wide, so it goes below the code, or else in place of the one before it.
+  const previous = shown;
+  if (!previous) await vscode.commands.executeCommand("workbench.action.newGroupBelow");
+  const panel = vscode.window.createWebviewPanel("knockon.picture", title, previous?.viewColumn ?? vscode.ViewColumn.Active, {
     enableScripts: true,
     retainContextWhenHidden: true,
     localResourceRoots: [scripts],
   });
+  previous?.dispose();
+  shown = panel;
+  panel.onDidDispose(() => (shown = undefined));
   const { webview } = panel;
   webview.onDidReceiveMessage((message: FromWebview) => {
     if (message.type === "ready") {
