@@ -25,6 +25,7 @@ type scan struct {
 	listing *repo.Listing
 	files   map[string]store.About // Every file that belongs in the graph.
 	skipped []string               // Those of them that have a problem.
+	partial []string               // Those that have syntax errors.
 	graph   *index.Graph
 	parsed  int
 }

@@ -73,6 +73,10 @@ func extract(path string, data []byte, digest repo.Digest, test bool) (store.Abo
 	if about.Problem = unfit(path, text); about.Problem != "" {
 		return about, nil
 	}
+	if index.IsManifest(path) {
+		// JSON and TOML parsers refuse a Latin-1 comment that compilers accept.
+		text = bytes.ToValidUTF8(text, []byte("\ufffd"))
+	}
 	_ = parsing.Acquire(context.Background(), int64(len(data))) // Fails only when its context ends.
 	defer parsing.Release(int64(len(data)))
 	file := index.Extract(path, text, test)

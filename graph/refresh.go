@@ -151,7 +151,7 @@ func (w *Workspace) list(ctx context.Context, settings *config.Config) (*repo.Li
 	return listing, present, cmp.Or(err, ctx.Err())
 }
 
-// finish notes the files that are gone since old, and those that were skipped.
+// finish notes the files that are gone since old, and those not read in full.
 func (s *scan) finish(old *disk, change *changeSet) {
 	noteIfGone := func(path string) {
 		if _, ok := s.files[path]; !ok {
@@ -169,6 +169,8 @@ func (s *scan) finish(old *disk, change *changeSet) {
 	for path, about := range s.files {
 		if about.Problem != "" {
 			s.skipped = append(s.skipped, path)
+		} else if about.SyntaxErrors {
+			s.partial = append(s.partial, path)
 		}
 	}
 }

@@ -1,8 +1,10 @@
 package graph
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,15 +50,13 @@ type Coverage struct {
 // Coverage returns what the snapshot covers.
 func (s *Snapshot) Coverage() Coverage {
 	c := Coverage{
-		Parsed:     s.scan.parsed,
-		Skipped:    s.skipped(),
-		LeftOut:    map[string]int{},
-		Submodules: slices.Clone(s.scan.listing.Submodules),
+		Parsed:       s.scan.parsed,
+		Skipped:      s.skipped(),
+		SyntaxErrors: s.partial(),
+		LeftOut:      map[string]int{},
+		Submodules:   slices.Clone(s.scan.listing.Submodules),
 	}
 	for _, path := range s.Tree() {
-		if s.HasSyntaxErrors(path) {
-			c.SyntaxErrors = append(c.SyntaxErrors, path)
-		}
 		if reason := s.scan.config.LeftOut(path, false); reason != "" && index.Language(path) != "" {
 			c.LeftOut[reason]++
 		}
@@ -75,6 +75,22 @@ func (s *Snapshot) Tree() []string {
 func (s *Snapshot) HasSyntaxErrors(path string) bool {
 	about, ok := s.about(path)
 	return ok && about.SyntaxErrors && about.Problem == ""
+}
+
+func (s *Snapshot) partial() []string {
+	paths := slices.AppendSeq(slices.Clone(s.scan.partial), maps.Keys(s.edits))
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return !s.HasSyntaxErrors(path) })
+}
+
+// MayHide returns the files in which a syntax error may hide a use of a name:
+// those that have one, and whose saved text has the name as a word.
+func (w *Workspace) MayHide(s *Snapshot, name string) []string {
+	word := regexp.MustCompile(`\b` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `\b`)
+	return slices.DeleteFunc(s.partial(), func(path string) bool {
+		text, _ := w.repo.Read(path)
+		return !bytes.Contains(text, []byte(name)) || !word.Match(text)
+	})
 }
 
 // WhyAbsent says why a file of the working tree has no symbols in the graph. It
@@ -123,6 +139,9 @@ func (s *Snapshot) Warnings() []string {
 			break
 		}
 		warnings = append(warnings, fmt.Sprintf("%s was skipped: %s", path, skipped[path]))
+	}
+	if len(s.scan.files)+len(s.edits) == 0 {
+		warnings = append(warnings, "the graph is empty: no source files in a supported language were found")
 	}
 	if n := len(listing.Conflicts); n > 0 {
 		warnings = append(warnings, fmt.Sprintf("unresolved conflicts in %d file(s), which may be read only in part: %s", n, strings.Join(listing.Conflicts[:min(n, named)], ", ")))

@@ -71,6 +71,7 @@ func ChangeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 	files := withoutMoved(s, change)
 	r.Summary.ChangedFiles, r.Summary.ImpactedFunctionFiles = len(files), len(reached)
 	r.RiskScore = min(1, float64(r.Summary.ChangedFunctions+r.Summary.ImpactedFunctions)/fullRisk)
+	r.NotAnalysed = change.outsideGraph(s)
 	r.Tier, r.ReadingPlan = plan(files, &r)
 	return limited(r, in.Limit), nil
 }

@@ -191,15 +191,15 @@ func (e Env) files(inputs, known []string) ([]string, error) {
 	return distinct(files), nil
 }
 
+// outsideGraph returns the changed files that the graph does not read as code.
+func (c *Change) outsideGraph(s *graph.Snapshot) []string {
+	return slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return graph.Language(file) != "" && s.WhyAbsent(file) == "" })
+}
+
 // unfollowed warns of changed files that can affect code in ways that the graph
 // does not show, such as a lock file, a manifest or test data.
 func (c *Change) unfollowed(s *graph.Snapshot, consequence string) []string {
-	var files []string
-	for _, file := range c.Files {
-		if (graph.Language(file) == "" || s.WhyAbsent(file) != "") && !isProse(file) {
-			files = append(files, file)
-		}
-	}
+	files := slices.DeleteFunc(c.outsideGraph(s), isProse)
 	if len(files) == 0 {
 		return c.Warnings
 	}

@@ -59,6 +59,7 @@ func (r ChangeAnalysisResult) cut(c cutter) any {
 	shorten(&c, "review_priorities", &r.ReviewPriorities)
 	shorten(&c, "test_gaps", &r.TestGaps)
 	shorten(&c, "changed", &r.Changed)
+	shorten(&c, "not_analysed", &r.NotAnalysed)
 	shorten(&c, "skim", &r.ReadingPlan.Skim)
 	c.end()
 	return &r

@@ -63,7 +63,7 @@ func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([
 	}
 	slices.SortStableFunc(ranking, byScore)
 	for i := range ranking[:min(len(ranking), walkBudget/max(impact, 1))] {
-		if e := &ranking[i]; e.users > 0 && e.Change.Change != removed && ctx.Err() == nil {
+		if e := &ranking[i]; e.users > 0 && !e.InTest && e.Change.Change != removed && ctx.Err() == nil {
 			counts := s.Count(e.Symbol)
 			e.impacted, e.files = counts.Impacted, counts.Files
 		}
@@ -152,10 +152,13 @@ func (e evidence) reasons() []string {
 	default:
 		say(true, "%s", e.Change.Change)
 	}
-	say(e.InTest, "test code")
+	if e.InTest {
+		return append(reasons, "test code")
+	}
 	say(e.isGap(), "no test reaches it")
 	say(e.users > 0, "%s", count(e.users, user))
 	say(e.users == 0 && e.guessed > 0, "%s", count(e.guessed, "possible "+user))
+	say(e.users+e.guessed+e.broken == 0, "no %ss outside tests", user)
 	say(e.impacted > e.users, "impacts %s in %s", count(e.impacted, "function"), count(e.files, "file"))
 	say(e.reach == graph.ReachPossible, "tests may not reach it")
 	say(e.reach == graph.ReachIndirect, "tested only indirectly")

@@ -124,6 +124,7 @@ type ChangeAnalysisResult struct {
 	ReviewPriorities []Priority      `json:"review_priorities"`
 	TestGaps         []Symbol        `json:"test_gaps"`
 	Changed          []ChangedSymbol `json:"changed"`
+	NotAnalysed      []string        `json:"not_analysed" jsonschema:"Changed files that are not in the graph. The risk says nothing about them."`
 	Notes
 }
 

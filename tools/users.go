@@ -44,10 +44,21 @@ func Callers(ctx context.Context, env Env, in CallersInput) (*CallersResult, err
 			return (e.Kind == graph.Calls || e.Kind == graph.References) && e.Possible
 		})...)
 	}
+	seen := map[string]bool{}
+	for _, target := range r.Targets {
+		seen[target.File] = true
+	}
 	for _, list := range [][]Caller{r.Callers, r.PossibleCallers, r.References} {
+		for _, caller := range list {
+			seen[caller.File] = true
+		}
 		slices.SortFunc(list, func(a, b Caller) int {
 			return cmp.Or(falseFirst(a.InTest, b.InTest), cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.ID, b.ID), cmp.Compare(a.Target, b.Target))
 		})
+	}
+	name := targets[0].Name
+	if files := slices.DeleteFunc(env.Workspace.MayHide(env.Snapshot, name), func(file string) bool { return seen[file] }); len(files) > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("syntax errors may hide a use of %s in %s", name, some(files)))
 	}
 	return limited(r, in.Limit), nil
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/knockon-lsp/knockon/graph"
@@ -113,28 +113,23 @@ func writeReview(p *page, r *tools.ChangeAnalysisResult, in tools.ChangeAnalysis
 	filled, empty := meter(r.RiskScore, 10)
 	effects := report.Effects(r)
 	if len(r.Changed) == 0 {
-		effects = "no code changed, comments and layout aside"
+		effects = "no symbol changed; comments and layout do not count"
 	}
 	p.line("Risk ", span{tone, filled}, span{dim, empty}, " ", span{tone, fmt.Sprintf("%.2f %s", r.RiskScore, level)}, " · ", effects)
 
 	writeList(p, list{title: span{red, "Broken callers"}, total: r.Totals["broken_callers"], rows: rows}, r.BrokenCallers, func(c tools.BrokenCaller) []span {
 		return []span{p.place(c.File, c.Line), {bold, nameOf(c.ID)}, {plain, c.Reason}}
 	})
-	writePriorities(p, r, rows)
+	writeChanges(p, r, rows)
 	gaps := list{title: span{yellow, "Test gaps"}, note: "no test reaches these", total: r.Totals["test_gaps"], rows: rows}
 	writeList(p, gaps, r.TestGaps, func(s tools.Symbol) []span { return []span{p.place(s.File, s.Line), {plain, nameOf(s.ID)}} })
 	if len(r.TestGaps) == 0 && r.Summary.ChangedFunctions > 0 {
 		p.line()
 		p.line(span{green, "No test gaps."})
 	}
-	others := slices.DeleteFunc(slices.Concat(r.ReadingPlan.Read, r.ReadingPlan.Skim), func(file string) bool { return graph.Language(file) != "" })
-	if len(others) > 0 && !r.Truncated {
-		const named = 5
-		if rows > 0 && len(others) > named {
-			others = append(others[:named], fmt.Sprintf("and %d more", len(others)-named))
-		}
+	if len(r.NotAnalysed) > 0 {
 		p.line()
-		p.line(span{dim, "Not code, so not analysed: " + strings.Join(others, ", ")})
+		p.line(span{dim, report.NotAnalysed(r)})
 	}
 	if r.Summary.AffectedTests > 0 {
 		command := []string{"knockon", "tests", "--run"}
@@ -142,19 +137,31 @@ func writeReview(p *page, r *tools.ChangeAnalysisResult, in tools.ChangeAnalysis
 			command = append(command, "--base", in.Base)
 		}
 		p.line()
-		p.line(span{dim, "Run the affected tests: "}, shellquote.Join(append(command, in.ChangedFiles...)...))
+		p.line(span{dim, "Run the affected tests: "}, shellescape.QuoteCommand(append(command, in.ChangedFiles...)))
 	}
 }
 
-func writePriorities(p *page, r *tools.ChangeAnalysisResult, rows int) {
-	priorities := r.ReviewPriorities
-	if len(priorities) == 0 {
-		// Only tests, variables or top-level code changed.
-		writeList(p, list{title: span{bold, "Changed"}, total: r.Totals["changed"], rows: rows}, r.Changed, func(c tools.ChangedSymbol) []span {
-			return []span{p.place(c.File, c.Line), {plain, nameOf(c.ID)}, {dim, c.Change}}
-		})
-		return
+// writeChanges lists the priorities, then changed variables and top-level code.
+// Test code is listed only on request, or when nothing else changed.
+func writeChanges(p *page, r *tools.ChangeAnalysisResult, rows int) {
+	withTests := rows == 0 || !slices.ContainsFunc(r.Changed, func(c tools.ChangedSymbol) bool { return !c.InTest })
+	ranked := map[tools.ChangedSymbol]bool{}
+	priorities := slices.DeleteFunc(slices.Clone(r.ReviewPriorities), func(c tools.Priority) bool {
+		ranked[c.ChangedSymbol] = true
+		return c.InTest && !withTests
+	})
+	title := "Changed"
+	if len(priorities) > 0 {
+		title = "Also changed"
+		writePriorities(p, priorities, max(r.Totals["review_priorities"], len(priorities)), rows)
 	}
+	rest := slices.DeleteFunc(slices.Clone(r.Changed), func(c tools.ChangedSymbol) bool { return ranked[c] || (c.InTest && !withTests) })
+	writeList(p, list{title: span{bold, title}, rows: rows}, rest, func(c tools.ChangedSymbol) []span {
+		return []span{p.place(c.File, c.Line), {plain, nameOf(c.ID)}, {dim, c.Change}}
+	})
+}
+
+func writePriorities(p *page, priorities []tools.Priority, total, rows int) {
 	if rows > 0 {
 		priorities = priorities[:min(len(priorities), rows)]
 	}
@@ -182,7 +189,7 @@ func writePriorities(p *page, r *tools.ChangeAnalysisResult, rows int) {
 		}
 		p.line(reasons...)
 	}
-	p.more(report.Total(r.Notes, "review_priorities", r.ReviewPriorities) - len(priorities))
+	p.more(total - len(priorities))
 }
 
 // nameOf names a symbol beside its place.

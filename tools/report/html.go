@@ -21,7 +21,7 @@ var assets embed.FS
 func HTML(r Review) (string, error) {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"text": Printable, "name": func(id string) string { return Printable(Name(id)) },
-		"level": Level, "extent": Extent, "effects": Effects, "shell": Shell,
+		"level": Level, "extent": Extent, "effects": Effects, "shell": Shell, "notAnalysed": NotAnalysed,
 	}).ParseFS(assets, "assets/page.html")
 	licence, err1 := assets.ReadFile("assets/picture.LICENSE")
 	picture, err2 := assets.ReadFile("assets/picture.js")
@@ -33,7 +33,7 @@ func HTML(r Review) (string, error) {
 	script := strings.ReplaceAll("/*\n"+string(licence)+"*/\n"+string(picture)+"\n"+string(start), "\r\n", "\n")
 	hash := sha256.Sum256([]byte(script))
 
-	// A changed symbol that leads nowhere would only crowd the picture.
+	// In a large change, symbols that lead nowhere would only crowd the picture.
 	leads := map[string]bool{}
 	for _, list := range [][]tools.ImpactedSymbol{r.Radius.ImpactedFunctions, r.Radius.ImpactedTests} {
 		for _, s := range list {
@@ -42,7 +42,7 @@ func HTML(r Review) (string, error) {
 	}
 	changed := []tools.Symbol{}
 	for _, c := range r.Analysis.Changed {
-		if leads[c.ID] {
+		if leads[c.ID] || (!c.InTest && r.Analysis.Summary.ChangedFunctions <= pictureNodes) {
 			changed = append(changed, c.Symbol)
 		}
 	}

@@ -45,6 +45,9 @@ func markdown(r Review, rows int) string {
 
 	line("<!-- knockon -->\n## knockon: risk %.2f (%s)\n", a.RiskScore, Level(a.RiskScore))
 	line("%s · %s", prose(Extent(a)), Effects(a))
+	if len(a.NotAnalysed) > 0 {
+		line("\n%s", prose(NotAnalysed(a)))
+	}
 	for _, warning := range r.warnings() {
 		line("\n> **Warning:** %s", prose(warning))
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/kballard/go-shellquote"
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/knockon-lsp/knockon/tools"
 )
@@ -91,12 +91,23 @@ func Extent(a *tools.ChangeAnalysisResult) string {
 func Effects(a *tools.ChangeAnalysisResult) string {
 	impact, tests := "impacts no other function", "affects no tests"
 	if n := a.Summary.ImpactedFunctions; n > 0 {
-		impact = fmt.Sprintf("impacts %s in %s", Count(n, "function"), Count(a.Summary.ImpactedFunctionFiles, "file"))
+		impact = fmt.Sprintf("impacts %s in %s", Count(n, "other function"), Count(a.Summary.ImpactedFunctionFiles, "file"))
 	}
 	if n := a.Summary.AffectedTests; n > 0 {
 		tests = "affects " + Count(n, "test")
 	}
 	return impact + " · " + tests
+}
+
+// NotAnalysed names the first of the changed files that are not in the graph.
+func NotAnalysed(a *tools.ChangeAnalysisResult) string {
+	const named = 5
+	files := a.NotAnalysed[:min(len(a.NotAnalysed), named)]
+	text := "Not analysed: " + strings.Join(files, ", ")
+	if rest := Total(a.Notes, "not_analysed", a.NotAnalysed) - len(files); rest > 0 {
+		text += fmt.Sprintf(" and %d more", rest)
+	}
+	return text
 }
 
 // Total returns the length that a list had before any limit.
@@ -106,11 +117,11 @@ func Total[T any](notes tools.Notes, name string, list []T) int {
 
 // Shell writes a test command as a line for a POSIX shell at the root.
 func Shell(c tools.Command) string {
-	line := shellquote.Join(c.Argv...)
+	line := shellescape.QuoteCommand(c.Argv)
 	if c.Dir == "." {
 		return line
 	}
-	return fmt.Sprintf("(cd %s && %s)", shellquote.Join("./"+c.Dir), line)
+	return fmt.Sprintf("(cd %s && %s)", shellescape.Quote("./"+c.Dir), line)
 }
 
 // warnings returns those of the analysis and of the tests, once each.

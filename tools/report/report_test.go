@@ -38,6 +38,7 @@ func review(n int, text string) report.Review {
 	}
 	a := r.Analysis
 	a.Summary.ChangedFiles, a.Warnings = n, []string{text + " was skipped"}
+	a.NotAnalysed = []string{text + ".csv"}
 	for i := range n {
 		symbol := func(name string) tools.Symbol {
 			name = fmt.Sprint(name, i, text)

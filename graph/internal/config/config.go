@@ -27,6 +27,7 @@ type Config struct {
 // Parse reads the text of a settings file. Its errors name the line.
 func Parse(text []byte) (*Config, error) {
 	var c Config
+	text = bytes.ToValidUTF8(text, []byte("\ufffd"))
 	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c)
 	if err == nil {
 		return &c, nil

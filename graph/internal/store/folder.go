@@ -68,7 +68,7 @@ func (s *Store) replace(fill func(temporary string) error) error {
 		err = os.Rename(file.Name(), s.Path())
 	}
 	if err != nil {
-		_ = os.Remove(file.Name()) // Else trim gets it.
+		_ = os.Remove(file.Name()) // Else sweep gets it.
 	}
 	return err
 }
@@ -123,12 +123,15 @@ func (s *Store) adopt() bool {
 	return false
 }
 
-// trim deletes orphans, and what killed writers left behind. What it cannot
-// delete only takes up space.
+// trim deletes orphans. What it cannot delete only takes up space.
 func (s *Store) trim() {
 	for dir := range s.orphans() {
 		_ = os.RemoveAll(dir)
 	}
+}
+
+// sweep deletes what killed writers left behind.
+func (s *Store) sweep() {
 	entries, _ := os.ReadDir(s.dir)
 	for _, entry := range entries {
 		info, err := entry.Info()

@@ -28,6 +28,7 @@ type Graph interface {
 // Save makes the store hold g and nothing pending. Dirty names every path whose
 // record was added, changed or removed since the last Load or Save.
 func (s *Store) Save(g Graph, dirty []string) error {
+	s.sweep()
 	if !s.unusable && len(dirty) <= g.Len()/2 {
 		var sum token
 		err := s.transact(s.Path(), true, func(tx *bolt.Tx) (err error) {

@@ -1,0 +1,330 @@
+package graph_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
+
+var editSeeds = flag.Int("edit-seeds", 6, "how many edit sequences TestUpdatesEqualAFreshBuild tries")
+
+// tree is a git working tree with a workspace on it.
+type tree struct {
+	*testing.T
+	*graph.Workspace
+	dir string
+}
+
+func newTree(t *testing.T, files map[string]string) *tree {
+	t.Setenv("KNOCKON_CACHE_DIR", t.TempDir())
+	w := &tree{T: t, dir: t.TempDir()}
+	for path, text := range files {
+		w.write(path, text)
+	}
+	w.git("init", "-b", "main")
+	w.commit()
+	w.Workspace = w.open()
+	t.Cleanup(func() { w.must(w.Close()) })
+	w.ok(w.Refresh(t.Context(), nil))
+	return w
+}
+
+func (w *tree) open() *graph.Workspace {
+	workspace, err := graph.Open(w.dir, graph.Options{Log: func(notice string) { w.Errorf("notice: %s", notice) }})
+	w.must(err)
+	return workspace
+}
+
+func (w *tree) must(err error) {
+	w.Helper()
+	if err != nil {
+		w.Fatal(err)
+	}
+}
+
+func (w *tree) ok(s *graph.Snapshot, err error) *graph.Snapshot {
+	w.Helper()
+	w.must(err)
+	return s
+}
+
+func (w *tree) write(path, text string) {
+	w.must(os.MkdirAll(filepath.Dir(filepath.Join(w.dir, path)), 0o755))
+	w.must(os.WriteFile(filepath.Join(w.dir, path), []byte(text), 0o644))
+}
+
+func (w *tree) git(args ...string) {
+	settings := []string{"-C", w.dir, "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}
+	if out, err := exec.Command("git", append(settings, args...)...).CombinedOutput(); err != nil {
+		w.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+}
+
+func (w *tree) commit() {
+	w.git("add", "-A")
+	w.git("commit", "-m", "change", "--allow-empty")
+}
+
+// changes lists the files and symbols that differ from the base.
+func (w *tree) changes() string {
+	diff, err := w.Diff(w.Context(), w.Snapshot(), "")
+	w.must(err)
+	lines := slices.Clone(diff.Files)
+	for _, c := range diff.Symbols {
+		lines = append(lines, c.ID+" "+c.Change)
+	}
+	return strings.Join(lines, ", ")
+}
+
+// dump describes all that a workspace knows, in both directions of each edge.
+func (w *tree) dump(workspace *graph.Workspace) []string {
+	s := workspace.Snapshot()
+	diff, err := workspace.Diff(w.Context(), s, "")
+	w.must(err)
+	lines := []string{fmt.Sprint(s.Warnings(), s.Names()), fmt.Sprintf("%+v", *diff)}
+	for _, file := range s.Files() {
+		lines = append(lines, fmt.Sprintf("%s: %+v", file, s.Edges(file)), fmt.Sprintf("importers of %s: %+v", file, s.Dependents(file)))
+		for _, symbol := range s.Symbols(file) {
+			lines = append(lines, fmt.Sprintf("%+v %s: %+v", symbol, s.Reach(symbol), s.Incoming(symbol)))
+		}
+	}
+	return lines
+}
+
+// templates are the files that random edits choose from. Each <a|b> is a choice.
+var templates = map[string]string{
+	".knockon.toml": `<||exclude = ["web/b.ts"]|tests = ["pkg/a.py"]|include = ["pkg", "lib"]>`,
+	".gitignore":    "<||b.go>",
+	"notes.txt":     "<one|two>",
+
+	"go.mod":        "module example.com/<m|m|n>\n",
+	"lib/go.mod":    "module example.com/<m/lib|other>\n",
+	"lib/a.go":      "package lib\ntype <T|U> struct{ <|U|I> }\nfunc (T) <Run|Stop>(<|n int>) {}\nfunc New() <T|*U|I> { return nil }\n",
+	"lib/b.go":      "package <lib|lib|other>\n<|\n>type I interface{ <Run|Stop>() }\ntype U struct{}\nfunc (U) <Run|Stop>() { <New()|> }\n",
+	"lib/a_test.go": "package lib\nimport \"testing\"\nfunc TestNew(t *testing.T) { New().<Run|Stop>() }\n",
+	"main.go":       "package main\nimport \"example.com/<m/lib|n/lib|other>\"\nfunc main() { lib.New().<Run|Stop>() <||(>}\n",
+
+	"pyproject.toml":    "<|[project]\nname = 'pkg'|[broken>\n",
+	"pkg/__init__.py":   "<|from .a import *|from .b import make|from .a import A as B>\n",
+	"pkg/a.py":          "<|from .b import B>\nclass A<|(B)>:\n    def <run|stop>(self<|, n>):\n        self.stop()\ndef <make|build>():\n    return A()\n",
+	"pkg/b.py":          "from pkg import <A|make|a>\nclass B<|(A)>:\n    def <run|stop>(self):\n        pass\ndef make():\n    return <B()|a.make()|None>\n",
+	"pkg/b/__init__.py": "def make():\n    pass\n",
+	"test_pkg.py":       "from pkg import <make|B|*>\ndef test_it(x):\n    <make|B>().run()\n    x.stop()\n",
+
+	"tsconfig.json":      `{<|"extends": "./tsconfig.base.json"|"compilerOptions": {"paths": {"@/*": ["./web/*"]}}>}`,
+	"tsconfig.base.json": `{"compilerOptions": {"paths": {"@/*": ["./web/<|b/>*"]}}}`,
+	"web/package.json":   `{"name": "<web|site>", "main": "<a|b>.ts"}`,
+	"web/a.ts":           "import { B } from './b'\nexport class A <|extends B> { <run|stop>() { this.stop() } }\nexport const make = () => new <A|B>()\n",
+	"web/b.ts":           "<|export * from './a'>\nexport class B { <run|stop>() {} }\n",
+	"web/b/index.ts":     "export function make() {}\n",
+	"app.test.ts":        "import { make } from '<@/a|@/b|@/index|web|./web/b>'\ntest('it', () => { make().run() })\n",
+
+	"src/main/java/p/A.java": "package p;\npublic class A <|extends B> { void <run|stop>() { new B().run(<|1>); } }\n",
+	"src/main/java/p/B.java": "package <p|p|q>;\npublic class B { void run(<|int n>) {} <|void run(String s) {}> }\n",
+
+	"Cargo.toml": "[package]\nname = \"<c|d>\"\n",
+	"src/lib.rs": "<pub mod m;|>\npub use m::<*|S>;\npub fn go() { <m::S|S>::new().run() }\n",
+	"src/m.rs":   "pub struct S;\nimpl S { pub fn <new|make>() -> Self { S } pub fn run(&self) {} }\n",
+	"tests/t.rs": "#[test]\nfn t() { c::go() }\n",
+}
+
+func expand(random *rand.Rand, template string) string {
+	template = strings.NewReplacer("->", "\x01", "=>", "\x02").Replace(template)
+	var b strings.Builder
+	for template != "" {
+		literal, rest, _ := strings.Cut(template, "<")
+		choice, rest, _ := strings.Cut(rest, ">")
+		choices := strings.Split(choice, "|")
+		b.WriteString(literal + choices[random.IntN(len(choices))])
+		template = rest
+	}
+	return strings.NewReplacer("\x01", "->", "\x02", "=>").Replace(b.String())
+}
+
+func TestUpdatesEqualAFreshBuild(t *testing.T) {
+	var paths []string
+	for path := range templates {
+		paths = append(paths, path)
+	}
+	slices.Sort(paths)
+	for seed := range *editSeeds {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			random := rand.New(rand.NewPCG(uint64(seed), 0))
+			files := map[string]string{}
+			for _, path := range paths {
+				files[path] = expand(random, templates[path])
+			}
+			w := newTree(t, files)
+			for step := range 30 {
+				edit := w.editAtRandom(random, paths)
+				want := w.freshDump()
+				w.same(fmt.Sprintf("step %d, %s", step, edit), w.dump(w.Workspace), want)
+				if random.IntN(4) == 0 {
+					// Another process starts from the store, whatever state that is in.
+					other := w.open()
+					w.ok(other.Refresh(t.Context(), nil))
+					w.same(fmt.Sprintf("step %d, %s, from the store", step, edit), w.dump(other), want)
+					w.must(other.Close())
+				}
+			}
+		})
+	}
+}
+
+func (w *tree) editAtRandom(random *rand.Rand, paths []string) string {
+	path, ctx := paths[random.IntN(len(paths))], w.Context()
+	touched, text := []string{path}, expand(random, templates[path])
+	kind := []string{"write", "write", "write", "type and save", "type and close", "delete", "rename", "commit"}[random.IntN(8)]
+	switch kind {
+	case "write":
+		w.write(path, text)
+	case "type and save", "type and close":
+		_, _, err := w.SetUnsaved(ctx, path, []byte(text))
+		w.must(err)
+		if kind == "type and save" {
+			w.write(path, text)
+		} else {
+			w.ok(w.DropUnsaved(ctx, path))
+		}
+	case "delete":
+		w.must(os.RemoveAll(filepath.Join(w.dir, path)))
+	case "rename":
+		other := filepath.Join(filepath.Dir(path), "moved"+filepath.Ext(path))
+		if os.Rename(filepath.Join(w.dir, path), filepath.Join(w.dir, other)) == nil {
+			touched = append(touched, filepath.ToSlash(other))
+		}
+	case "commit":
+		w.commit()
+	}
+	if kind == "commit" || random.IntN(3) == 0 {
+		w.ok(w.Refresh(ctx, nil))
+	} else {
+		w.ok(w.Update(ctx, touched...))
+	}
+	return kind + " " + path
+}
+
+func (w *tree) freshDump() []string {
+	shared := os.Getenv("KNOCKON_CACHE_DIR")
+	w.Setenv("KNOCKON_CACHE_DIR", w.TempDir())
+	defer w.Setenv("KNOCKON_CACHE_DIR", shared)
+	fresh := w.open()
+	defer func() { w.must(fresh.Close()) }()
+	w.ok(fresh.Refresh(w.Context(), nil))
+	return w.dump(fresh)
+}
+
+func (w *tree) same(when string, got, want []string) {
+	w.Helper()
+	if reflect.DeepEqual(got, want) {
+		return
+	}
+	for i := range min(len(got), len(want)) {
+		if got[i] != want[i] {
+			w.Fatalf("%s:\nupdated %s\nfresh   %s", when, got[i], want[i])
+		}
+	}
+	w.Fatalf("%s: %d lines, but a fresh build has %d", when, len(got), len(want))
+}
+
+var twoFiles = map[string]string{
+	"lib/a.py": "def f():\n    return 1\n",
+	"lib/b.py": "from lib.a import f\ndef g():\n    f()\n",
+}
+
+func TestUnsavedText(t *testing.T) {
+	w := newTree(t, twoFiles)
+	before := w.Snapshot()
+	expect := func(changes string) {
+		t.Helper()
+		if got := w.changes(); got != changes {
+			t.Errorf("got changes %q, want %q", got, changes)
+		}
+	}
+	offer := func(text string, want bool) {
+		t.Helper()
+		if _, accepted, err := w.SetUnsaved(t.Context(), "lib/a.py", []byte(text)); accepted != want || err != nil {
+			t.Errorf("%q: accepted %v, %v", text, accepted, err)
+		}
+	}
+	expect("")
+	// From here on, any git process would fail.
+	path := os.Getenv("PATH")
+	t.Setenv("PATH", "")
+	offer("def f():\n    return 2\n", true)
+	expect("lib/a.py, lib/a.py::f modified")
+	offer("def f(:\n", false)
+	expect("lib/a.py, lib/a.py::f modified")
+	offer(twoFiles["lib/a.py"], true)
+	expect("")
+	offer("def f():\n    return 2\ndef unsaved():\n    pass\n", true)
+	w.write("lib/b.py", "def g():\n    pass\n")
+	w.ok(w.Update(t.Context(), filepath.Join(w.dir, "lib/b.py")))
+	expect("lib/a.py, lib/b.py, lib/a.py::f modified, lib/a.py::unsaved added, lib/b.py::g modified")
+
+	t.Setenv("PATH", path)
+	other := w.open()
+	if len(w.ok(w.Refresh(t.Context(), nil)).Find("unsaved")) != 1 || len(w.ok(other.Refresh(t.Context(), nil)).Find("unsaved")) != 0 {
+		t.Error("unsaved text must outlast a scan, and reach no other workspace")
+	}
+	w.must(other.Close())
+	w.ok(w.DropUnsaved(t.Context(), "lib/a.py"))
+	expect("lib/b.py, lib/b.py::g modified")
+	if len(before.Incoming(before.Find("f")[0])) == 0 {
+		t.Error("an old snapshot has changed")
+	}
+}
+
+func TestWatch(t *testing.T) {
+	for _, mode := range []string{"events", "poll"} {
+		t.Run(mode, func(t *testing.T) {
+			t.Setenv("KNOCKON_WATCH", mode)
+			w := newTree(t, twoFiles)
+			ctx, stop := context.WithCancel(t.Context())
+			calls, ended := make(chan struct{}, 100), make(chan struct{})
+			go func() {
+				w.Watch(ctx, func() { calls <- struct{}{} })
+				close(ended)
+			}()
+			defer func() { stop(); <-ended }()
+			await := func(changes string) {
+				t.Helper()
+				for timeout := time.After(30 * time.Second); ; {
+					select {
+					case <-calls:
+						if w.changes() == changes {
+							return
+						}
+					case <-timeout:
+						t.Fatalf("got changes %q, want %q", w.changes(), changes)
+					}
+				}
+			}
+			w.write("lib/a.py", "def f():\n    return 2\n")
+			await("lib/a.py, lib/a.py::f modified")
+			w.commit()
+			await("")
+			w.must(os.MkdirAll(filepath.Join(w.dir, "new/deep"), 0o755))
+			time.Sleep(200 * time.Millisecond) // The folder is seen while it is still empty.
+			w.write("new/deep/c.py", "def h():\n    pass\n")
+			await("new/deep/c.py, new/deep/c.py::h added")
+			w.must(os.Rename(filepath.Join(w.dir, "new"), filepath.Join(t.TempDir(), "new")))
+			await("")
+			// Moving the default branch moves the base, and touches no file.
+			w.git("switch", "-c", "feature")
+			w.git("branch", "-f", "main", "HEAD~1")
+			await("lib/a.py, lib/a.py::f modified")
+		})
+	}
+}
