@@ -188,6 +188,14 @@ func (b *Builder) NoBody() { b.spans[b.Current()].body = b.spans[b.Current()].wh
 func (b *Builder) Extends(super ExprID, at Span) {
 	id := b.Current()
 	b.Decl(id).Supers = append(b.Decl(id).Supers, super)
+	// The name is looked up around the class: inside it, the lookup would need this very supertype.
+	head := &b.draft.Exprs[super]
+	for head.Op.hasOperand() {
+		head = &b.draft.Exprs[head.A]
+	}
+	if head.Op == OpName && DeclID(head.A) == id {
+		head.A = int32(b.Decl(id).Parent)
+	}
 	b.Use(UseInherit, super, at)
 }
 

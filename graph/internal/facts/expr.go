@@ -179,6 +179,9 @@ func (b *Builder) Member(of ExprID, name string, want Want) ExprID {
 	return b.add(Expr{Op: OpMember, Want: want, A: int32(of), Name: b.intern(name)})
 }
 
+// Constructors are those of an instance's class, for a constructor that calls another.
+func (b *Builder) Constructors(of ExprID) ExprID { return b.Member(of, ConstructorName, WantAny) }
+
 // Extended is of.name, where name may also be a function in scope that Receives of.
 func (b *Builder) Extended(of ExprID, name string, want Want) ExprID {
 	return b.add(Expr{Op: OpMember, Want: want, A: int32(of), B: int32(b.Current()) + 1, Name: b.intern(name)})

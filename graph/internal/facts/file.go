@@ -119,12 +119,13 @@ const (
 
 // Names with a meaning to the linker.
 const (
-	Star          = "*"       // a star import
-	CallName      = "()"      // the member that runs when an instance is called
-	IndexName     = "[]"      // the member that gives an instance's elements by index
-	WholeName     = "module=" // an export that stands for the whole module
-	TypeParamName = "type="   // makes ParamOf mean the bound of a class's type parameter
-	SelfName      = "self="   // prefix of the alias by which a package states its own name
+	Star            = "*"       // a star import
+	CallName        = "()"      // the member that runs when an instance is called
+	IndexName       = "[]"      // the member that gives an instance's elements by index
+	ConstructorName = "=new"    // the member that stands for all constructors
+	WholeName       = "module=" // an export that stands for the whole module
+	TypeParamName   = "type="   // makes ParamOf mean the bound of a class's type parameter
+	SelfName        = "self="   // prefix of the alias by which a package states its own name
 )
 
 // Has reports whether the declaration has any of the flags.

@@ -32,7 +32,7 @@ func (g *Graph) runSeeds(seeds Seeds) []Node {
 	nodes := g.seedNodes(seeds)
 	for _, n := range nodes {
 		for _, a := range g.arcs(n) {
-			if a.kind == link.Mentions {
+			if a.kind == link.Mentions && !g.decl(n).Callable() {
 				nodes = append(nodes, a.from)
 			} else if a.kind == link.Overrides && g.role(n).flags&facts.HasBody == 0 {
 				nodes = append(nodes, g.node(a.other))

@@ -10,6 +10,11 @@ import (
 // File links one file. It returns the edges, and the sorted keys on which they depend.
 func File(w World, u *Unit) (edges []Edge, reads []uint32) {
 	l := newLinker(w, u)
+	for id := range u.Decls {
+		if u.Decls[id].Kind == facts.Class { // first, so that no expression is met halfway through finding a lineage
+			l.lineage(Ref{u, facts.DeclID(id)})
+		}
+	}
 	for _, use := range u.Uses {
 		l.link(use)
 	}
@@ -111,7 +116,7 @@ func (l *linker) linkName(id facts.ExprID) {
 		switch v.kind {
 		case kUnknown:
 			if x.Op == facts.OpMember && v.name != "" && l.use.Kind != facts.UseType {
-				l.guess(Implies, readKey(l.self.Lang, v.name))
+				l.guessMember(x.Want, v.name)
 			}
 		case kVariable:
 			l.linkVariable(v, References)
@@ -119,7 +124,11 @@ func (l *linker) linkName(id facts.ExprID) {
 				l.escape(l.force(v))
 			}
 		case kFunction, kOverloads:
-			l.linkFunctions(References, v.functions())
+			if l.use.Kind == facts.UseType {
+				l.linkFunctions(Mentions, v.functions())
+			} else {
+				l.linkFunctions(References, v.functions())
+			}
 		case kClass:
 			l.linkClass(v)
 		case kModule, kInstance:
@@ -127,6 +136,15 @@ func (l *linker) linkName(id facts.ExprID) {
 				l.escape(v)
 			}
 		}
+	}
+}
+
+// guessMember notes that a member of something unknown is read, or that a method of it is named.
+func (l *linker) guessMember(want facts.Want, name string) {
+	if want == facts.WantMethod {
+		l.guess(References, callKey(l.self.Lang, name))
+	} else {
+		l.guess(Implies, readKey(l.self.Lang, name))
 	}
 }
 
@@ -148,7 +166,7 @@ func (l *linker) linkVariable(v *value, kind Kind) {
 	switch d := v.ref.decl(); {
 	case d.Has(facts.Property):
 		l.add(Implies, 0, v.ref)
-	case d.Kind == facts.Variable && l.use.Kind == facts.UseType:
+	case l.use.Kind == facts.UseType && (d.Kind == facts.Variable || d.Has(facts.HasBody)):
 		l.add(Mentions, 0, v.ref)
 	case d.Kind == facts.Variable:
 		l.add(kind, 0, v.ref)
@@ -305,6 +323,7 @@ func (l *linker) linkRegistration(callee facts.Expr, id facts.ExprID) {
 	if v := l.eval(l.self, id); registers || v.kind == kForeign && l.self.Decls[l.use.Owner].Has(facts.Wrapped) {
 		owner := l.self.Decls[l.use.Owner].Parent
 		l.emit(Edge{Kind: Runs, Flags: Possible, From: owner, To: Ref{l.self, l.use.Owner}})
+		l.handOver(Ref{l.self, l.use.Owner})
 	}
 }
 

@@ -61,14 +61,14 @@ func prefer[T any](items []T, pass func(T) bool) []T {
 
 // rank orders declarations of one name in several files: the file's own, then those of the same build, then the nearest.
 func (e *evaluator) rank(ref Ref) int {
-	if ref.Unit == e.self {
-		return 1 << 20
-	}
 	rank, file, own := lang.Closeness(e.self.Path, ref.Unit.Path), &ref.Unit.Decls[0], &e.self.Decls[0]
+	if ref.Unit == e.self {
+		rank += 1 << 20
+	}
 	if own.Has(facts.InTest) || !file.Has(facts.InTest) {
 		rank += 1 << 12
 	}
-	if !file.Has(facts.Inactive) {
+	if !file.Has(facts.Inactive) && !ref.decl().Has(facts.Inactive) {
 		rank += 1 << 11
 	}
 	return rank
@@ -204,7 +204,7 @@ func (e *evaluator) inScope(in Ref, name string, want facts.Want, starred bool) 
 	if v := e.submodule(&value{kind: kModule, ref: in}, name); v != nil {
 		return v
 	}
-	return own
+	return beyond
 }
 
 func (e *evaluator) nestedSpace(from *Unit, space, name string) *value {
@@ -256,6 +256,11 @@ func (e *evaluator) fromStar(star Ref, source *value, name string, want facts.Wa
 	case source.kind == kSpace:
 		if v := e.denoteAll(accepted(e.published(star.Unit.Lang, source.name, name), want), nil); v != nil {
 			return v
+		}
+		if source.name == facts.SpaceName("") && want != facts.WantMethod {
+			if v := e.nestedSpace(star.Unit, source.name, name); v != nil {
+				return v
+			}
 		}
 		if e.project(star.Unit).Marked(source.name) || source.name == facts.SpaceName("") || want == facts.WantMethod {
 			return undeclared

@@ -24,12 +24,26 @@ func (l *linker) structure(ref Ref) {
 	case d.HoldsMethods():
 		l.linkHierarchy(ref)
 	}
+	if owner := ref.parent().decl(); d.Kind == facts.Method && owner.Kind == facts.Object && owner.Has(facts.Hidden) {
+		l.handOver(ref)
+	}
 	switch {
 	case ref.Decl == 0:
 	case d.Has(facts.Setup), d.Kind == facts.Field && d.Has(facts.HasBody) && !d.Has(facts.Static):
 		l.emit(Edge{Kind: Runs, From: d.Parent, To: ref})
 	case d.Kind == facts.Method && l.calledBack(ref):
 		l.emit(Edge{Kind: Runs, Flags: Possible, From: d.Parent, To: ref})
+	}
+}
+
+// handOver says that code depends on a function which it defines for others to call, as it would on a closure.
+func (l *linker) handOver(function Ref) {
+	owner := function.parent()
+	for owner.decl().Kind == facts.Object || owner.decl().Kind == facts.Closure {
+		owner = owner.parent()
+	}
+	if d := owner.decl(); d.Callable() || d.Kind == facts.Field || d.Kind == facts.Variable {
+		l.emit(Edge{Kind: Mentions, From: owner.Decl, To: function, Pos: function.decl().Pos})
 	}
 }
 
@@ -54,7 +68,7 @@ func (l *linker) calledBack(method Ref) bool {
 	switch {
 	case d.Has(facts.Callback):
 		return true
-	case d.Has(facts.Constructor | facts.Private | facts.Fixture), l.rules.MarksOverrides && !d.Has(facts.Overrides):
+	case d.Has(facts.Constructor | facts.Private | facts.Fixture), l.rules.Overloads && d.Has(facts.Static), l.rules.MarksOverrides && !d.Has(facts.Overrides):
 		return false
 	}
 	for _, super := range l.supersFor(owner) {

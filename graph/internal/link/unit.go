@@ -57,7 +57,7 @@ func (r Ref) parent() Ref       { return Ref{r.Unit, r.decl().Parent} }
 // Beside their own names, declarations are filed under these, which no source can spell.
 const (
 	everyMethod  = "=methods"
-	constructors = "=new"
+	constructors = facts.ConstructorName
 	setups       = "=setup"
 	parts        = "=parts" // the declarations that share a class's space
 	files        = "=files"

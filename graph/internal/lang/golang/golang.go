@@ -5,6 +5,7 @@
 package golang
 
 import (
+	_ "embed" // the prelude
 	"errors"
 	"fmt"
 	"path"
@@ -18,6 +19,9 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
+//go:embed prelude.txt
+var prelude string
+
 // Language is Go.
 var Language = &lang.Language{
 	Name:         "go",
@@ -25,6 +29,7 @@ var Language = &lang.Language{
 	Extensions:   []string{".go"},
 	IsTest:       func(file string) bool { return strings.HasSuffix(file, "_test.go") },
 	Extract:      extract,
+	Prelude:      prelude,
 	IsManifest:   func(file string) bool { return path.Base(file) == "go.mod" },
 	ReadManifest: readModule,
 	Resolve:      resolve,

@@ -186,7 +186,7 @@ func (x *extractor) call(n node) expr {
 	}
 	switch {
 	case callee.Is("super"):
-		return x.Use(facts.UseImplicit, x.Call(x.Member(function, "constructor", facts.WantAny), args...), lang.Span(callee))
+		return x.Use(facts.UseImplicit, x.Call(x.Constructors(function), args...), lang.Span(callee))
 	case !callee.Is("identifier", "member_expression"):
 		return x.Use(facts.UseImplicit, x.Call(function, args...), lang.Point(list))
 	case awaited:

@@ -1,0 +1,187 @@
+package java
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/jvm"
+)
+
+// annotations returns the simple names of a declaration's annotations.
+func annotations(n node) []string {
+	var names []string
+	for a := range n.Find("modifiers").Children() {
+		name := a.Field("name")
+		names = append(names, name.Field("name").Or(name).Text())
+	}
+	return names
+}
+
+func modified(n node, word string) bool { return n.Find("modifiers").Has(word) }
+
+func (x *extractor) typeDeclaration(n node) {
+	id := x.Define(facts.Class, n.Field("name"), n, lang.If(n.Is("interface_declaration", "annotation_type_declaration"), facts.Interface))
+	x.Enter(id)
+	defer x.Leave()
+	x.Children(n.Find("modifiers"))
+	x.typeParams(n.Field("type_parameters"))
+	supers := slices.Collect(n.Field("superclass").Children())
+	supers = slices.AppendSeq(supers, n.Field("interfaces").Or(n.Find("extends_interfaces")).Child(0).Children())
+	for _, super := range supers {
+		x.Extends(x.typeAs(super, facts.NoUse), lang.Span(typeName(super)))
+	}
+	switch n.Type() {
+	case "enum_declaration":
+		x.enumMembers(id, n)
+	case "record_declaration":
+		for component := range n.Field("parameters").Children() {
+			x.recordComponent(component, n.Field("body"))
+		}
+	}
+	x.Children(n.Field("body"))
+}
+
+// implicitMethod declares a method that the compiler supplies.
+func (x *extractor) implicitMethod(name string, flags facts.Flags, at node, result func() expr) {
+	x.Enter(x.Declare(facts.Function, name, flags|facts.Hidden, lang.Point(at), lang.Point(at)))
+	x.Param(facts.Param{Flags: facts.Optional})
+	x.Returns(result())
+	x.Leave()
+}
+
+func (x *extractor) enumMembers(id facts.DeclID, n node) {
+	x.Decl(id).Supers = append(x.Decl(id).Supers, x.Builtin("Enum", x.SelfOf(id)))
+	constant := func() expr { return x.Instance(x.Use(facts.UseRuns, x.Ref(id), lang.Point(n))) }
+	x.implicitMethod("valueOf", facts.Static, n, constant)
+	x.implicitMethod("values", facts.Static, n, func() expr { return x.Builtin("array", constant()) })
+}
+
+func (x *extractor) enumConstant(n node) {
+	enum, name := x.Current(), n.Field("name")
+	id := x.Define(facts.Field, name, n, facts.HasBody)
+	x.Decl(id).Type = x.Instance(x.Ref(enum))
+	x.Enter(id)
+	defer x.Leave()
+	x.Use(facts.UseImplicit, x.Call(x.Ref(enum), lang.Each(n.Field("arguments"), x.Visit)...), lang.Span(name))
+	if body := n.Field("body"); body.OK() {
+		x.anonymousClass(body, x.Instance(x.Ref(enum)), name)
+	}
+}
+
+func (x *extractor) recordComponent(n, body node) {
+	name, value := n.Field("name"), x.typ(n.Field("type"))
+	x.Decl(x.Define(facts.Field, name, n, 0)).Type = value
+	for member := range body.Children() {
+		if member.Field("name").Text() == name.Text() && !member.Field("parameters").Child(0).OK() {
+			return
+		}
+	}
+	x.implicitMethod(name.Text(), 0, n, func() expr { return value })
+}
+
+func (x *extractor) anonymousClass(body node, super expr, at node) expr {
+	id := x.Anonymous(body)
+	x.Decl(id).Flags |= facts.Hidden
+	x.Enter(id)
+	defer x.Leave()
+	x.Extends(super, lang.Span(at))
+	x.Children(body)
+	return x.Ref(id)
+}
+
+// fields reads a field declaration. A field with an initial value owns what that value uses.
+func (x *extractor) fields(n node) {
+	x.Children(n.Find("modifiers"))
+	declared := x.typ(n.Field("type"))
+	static := lang.If(modified(n, "static") || n.Is("constant_declaration"), facts.Static)
+	for declarator := range n.Fields("declarator") {
+		value := declarator.Field("value")
+		id := x.Define(facts.Field, declarator.Field("name"), declarator, static|lang.If(value.OK() && !isConstant(value), facts.HasBody))
+		x.Decl(id).Type = x.arrayOf(declared, declarator.Field("dimensions"))
+		if value.OK() {
+			x.Enter(id)
+			x.Expect(x.Visit(value), declared)
+			x.Leave()
+		}
+	}
+}
+
+func isConstant(n node) bool {
+	return strings.HasSuffix(n.Type(), "_literal") && !n.Is("class_literal") || n.Is("true", "false")
+}
+
+// staticBlock reads code that runs when the file is loaded.
+func (x *extractor) staticBlock(n node) {
+	id := x.Declare(facts.Field, "", facts.Static|facts.HasBody, lang.Point(n), lang.Span(n))
+	x.UseBy(0, facts.UseRuns, x.Ref(id), lang.Point(n))
+	x.Enter(id)
+	x.Children(n)
+	x.Leave()
+}
+
+func (x *extractor) method(n node) {
+	name := n.Field("name")
+	kind, flags := jvm.Method(name.Text(), annotations(n))
+	if class := x.Decl(x.Current()); x.InTest() && class.Kind == facts.Class && flags&facts.Setup == 0 && modified(n, "public") {
+		switch wholeClass := slices.Contains(annotations(n.Parent().Parent()), "Test"); { // TestNG's way, and JUnit 3's
+		case name.Text() == "setUp" || name.Text() == "tearDown":
+			flags |= facts.Setup
+		case n.Field("type").Is("void_type") && (wholeClass || class.Supers != nil && strings.HasPrefix(name.Text(), "test") && !n.Field("parameters").Child(0).OK()):
+			kind = facts.Test
+		}
+	}
+	flags |= lang.If(modified(n, "static"), facts.Static) | lang.If(modified(n, "private"), facts.Private) |
+		lang.If(n.Is("constructor_declaration", "compact_constructor_declaration"), facts.Constructor)
+	x.Enter(x.Define(kind, name, n, flags))
+	defer x.Leave()
+	x.Children(n.Find("modifiers"))
+	x.typeParams(n.Field("type_parameters"))
+	params := n.Field("parameters")
+	if n.Is("compact_constructor_declaration") {
+		params = n.Parent().Parent().Field("parameters")
+	}
+	x.parameters(params)
+	x.Returns(x.arrayOf(x.typ(n.Field("type")), n.Field("dimensions")))
+	lang.Each(n.Find("throws"), x.typ)
+	if body := n.Field("body"); body.OK() {
+		x.Body(body.Start())
+		x.Children(body)
+	} else {
+		x.NoBody()
+	}
+}
+
+func (x *extractor) parameters(list node) {
+	if list.Is("identifier") {
+		x.Param(facts.Param{Name: list.Text()})
+	}
+	for p := range list.Children() {
+		switch p.Type() {
+		case "identifier":
+			x.Param(facts.Param{Name: p.Text()})
+		case "formal_parameter":
+			x.Children(p.Find("modifiers"))
+			x.Param(facts.Param{Name: p.Field("name").Text(), Type: x.arrayOf(x.declared(p.Field("type"), facts.Unknown), p.Field("dimensions"))})
+		case "spread_parameter":
+			element := p.Child(0)
+			if element.Is("modifiers") {
+				element = element.Next()
+			}
+			name, value := p.Last().Field("name").Text(), x.typ(element)
+			x.Param(facts.Param{Name: name, Type: value, Flags: facts.Variadic})
+			x.BindTyped(name, 0, x.Builtin("array", value))
+		}
+	}
+}
+
+// declared returns a local variable's type, which for `var` is its value's.
+func (x *extractor) declared(t node, value expr) expr {
+	if t.Text() == "var" {
+		return value
+	}
+	declared := x.typ(t)
+	x.Expect(value, declared)
+	return declared
+}

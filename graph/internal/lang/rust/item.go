@@ -1,0 +1,324 @@
+package rust
+
+import (
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	grammar "github.com/smacker/go-tree-sitter/rust"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
+)
+
+var rust = syntax.NewGrammar(grammar.GetLanguage)
+
+// repairs cover the newer syntax that the grammar lacks.
+var repairs = []lang.Repair{
+	{Pattern: regexp.MustCompile(`(unsafe) extern(?: "[^"]*")? \{`)},
+	{Pattern: regexp.MustCompile(`&(raw (?:const|mut)) `)},
+	{Pattern: regexp.MustCompile(`(async) (?:move )?\|`)},
+	{Pattern: regexp.MustCompile(`(safe) (?:fn|static) `)},
+	{Pattern: regexp.MustCompile(`(\+ use<[^<>]*>)`)},
+}
+
+// superName is the member by which a module leads to its parent, for super::super.
+const superName = "super"
+
+type (
+	node = syntax.Node
+	expr = facts.ExprID
+)
+
+type extractor struct {
+	lang.Walker
+	folder     string // in which the current module's `mod name;` looks
+	attributes []node // before the item being read
+	macros     facts.DeclID
+}
+
+func extract(b *facts.Builder, text string) (*facts.File, error) {
+	x := &extractor{Walker: lang.Walker{Builder: b}, folder: childFolder(b.Path())}
+	x.Visit = x.visit
+	return lang.Walk(rust, b, unwrapItemMacros(text), func(root node) {
+		x.Alias(superName, facts.Private, facts.Span{}, x.Module("super"))
+		x.sequence(root)
+	}, repairs...)
+}
+
+// sequence reads items and statements, and returns the value of the last if it has no semicolon.
+func (x *extractor) sequence(n node) expr {
+	var attributes []node
+	value := facts.Nothing
+	for c := range n.Children() {
+		switch c.Type() {
+		case "attribute_item":
+			attributes = append(attributes, c)
+		case "inner_attribute_item":
+			x.Decl(x.Current()).Flags |= lang.If(testOnly.MatchString(c.Text()), facts.InTest)
+		default:
+			x.attributes, attributes = attributes, nil
+			if value = x.Visit(c); c.Has(";") {
+				value = facts.Nothing
+			}
+		}
+	}
+	return value
+}
+
+var (
+	testOnly = regexp.MustCompile(`^#!?\[cfg\((all\((.*, *)?)?test\b`)
+	// otherPlatform matches what the default build, on Linux, leaves out.
+	otherPlatform = regexp.MustCompile(`^#\[cfg\((all\()?(windows|not\((any\()?unix|not\(target_os = "linux"|target_os = "[^l]|target_arch = "wasm)`)
+	testAttribute = regexp.MustCompile(`^#\[(\w+::)*(\w+_)?(test|rstest|bench|test_case|quickcheck)[\](]`)
+)
+
+// define declares an item together with the attributes before it.
+func (x *extractor) define(kind facts.Kind, name, n node, flags facts.Flags) facts.DeclID {
+	whole := lang.Span(n)
+	for _, attribute := range x.attributes {
+		text := attribute.Text()
+		whole.Start = min(whole.Start, attribute.Start())
+		flags |= lang.If(testOnly.MatchString(text), facts.InTest) | lang.If(otherPlatform.MatchString(text), facts.Inactive)
+		if kind == facts.Function && testAttribute.MatchString(text) {
+			kind = facts.Test
+		}
+	}
+	x.attributes = nil
+	return x.Declare(kind, name.Text(), flags|x.Decl(x.Current()).Flags&facts.Inactive, lang.Span(name), whole)
+}
+
+// item reads one, and reports whether n is one.
+func (x *extractor) item(n node) bool {
+	name := n.Field("name")
+	switch n.Type() {
+	case "use_declaration":
+		x.skipWithAttributes(n)
+		x.use(n.Field("argument"), facts.Unknown, node{})
+	case "extern_crate_declaration":
+		x.skipWithAttributes(n)
+		if alias := n.Field("alias"); alias.OK() {
+			x.Alias(alias.Text(), 0, lang.Span(alias), x.head(name))
+		}
+	case "mod_item":
+		x.module(n)
+	case "function_item", "function_signature_item":
+		x.function(n)
+	case "struct_item", "union_item", "enum_item", "trait_item":
+		x.typeItem(n)
+	case "impl_item":
+		x.impl(n)
+	case "type_item":
+		id := x.define(facts.Class, name, n, facts.TypeAlias|lang.If(x.Decl(x.Current()).HoldsMethods(), facts.Hidden))
+		x.Enter(id)
+		x.generics(n)
+		target := x.typ(n.Field("type"))
+		x.Decl(id).Type = target
+		x.Leave()
+	case "associated_type":
+		bound := x.bounds(n.Field("bounds"))
+		x.Decl(x.DeclareIn(x.Current(), facts.TypeParam, name.Text(), 0, lang.Span(name), lang.Span(n))).Type = bound
+	case "const_item", "static_item":
+		x.constant(n)
+	case "macro_definition":
+		x.macroDefinition(n)
+	case "foreign_mod_item":
+		x.sequence(n.Field("body"))
+	default:
+		return false
+	}
+	return true
+}
+
+func (x *extractor) skipWithAttributes(n node) {
+	x.Skip(facts.Span{Start: append(x.attributes, n)[0].Start(), End: n.End()})
+}
+
+// use reads a use tree below a prefix, whose last name is parent.
+func (x *extractor) use(n node, prefix expr, parent node) {
+	switch n.Type() {
+	case "use_list":
+		for c := range n.Children() {
+			x.use(c, prefix, parent)
+		}
+	case "scoped_use_list":
+		path := n.Field("path")
+		x.use(n.Field("list"), x.usePath(path, prefix), path.Field("name").Or(path))
+	case "use_wildcard":
+		x.Alias(facts.Star, 0, lang.Span(n), x.Use(facts.UseImport, x.usePath(n.Child(0), prefix), lang.Span(n)))
+	default:
+		path := n
+		if n.Is("use_as_clause") {
+			path = n.Field("path")
+		}
+		last := path.Field("name").Or(path)
+		target := x.Use(facts.UseImport, x.usePath(path, prefix), lang.Span(last))
+		if last.Is("self") {
+			last = parent
+		}
+		if name := n.Field("alias").Or(last); n.Field("alias").OK() || prefix != facts.Unknown || path.Is("scoped_identifier") {
+			x.Alias(name.Text(), 0, lang.Span(name), target)
+		}
+	}
+}
+
+func (x *extractor) usePath(n node, prefix expr) expr {
+	switch {
+	case !n.OK() || n.Is("self") && prefix != facts.Unknown:
+		return prefix
+	case n.Is("scoped_identifier") && n.Field("path").OK():
+		return x.segment(x.usePath(n.Field("path"), prefix), n.Field("name"), facts.WantAny)
+	case n.Is("scoped_identifier"):
+		return x.head(n.Field("name"))
+	case prefix == facts.Unknown:
+		return x.head(n)
+	}
+	return x.segment(prefix, n, facts.WantAny)
+}
+
+func (x *extractor) module(n node) {
+	name, body, folder := n.Field("name"), n.Field("body"), x.folder
+	stem := path.Join(folder, strings.TrimPrefix(name.Text(), "r#"))
+	for _, attribute := range x.attributes {
+		if a := attribute.Child(0); a.Child(0).Text() == "path" {
+			stem = moduleStem(path.Join(path.Dir(x.Path()), lang.Unquote(a.Field("value"))))
+		}
+	}
+	if !body.OK() {
+		x.skipWithAttributes(n)
+		x.Share(moduleKey(stem))
+		x.Decl(x.define(facts.Alias, name, n, 0)).Type = x.Use(facts.UseImport, x.Module("/"+stem), lang.Span(name))
+		return
+	}
+	x.skipBrackets(n, body)
+	x.Enter(x.define(facts.Namespace, name, n, facts.Sealed))
+	x.Alias(superName, facts.Private, facts.Span{}, x.Ref(x.moduleAround(x.Decl(x.Current()).Parent)))
+	x.folder = stem
+	x.sequence(body)
+	x.folder = folder
+	x.Leave()
+}
+
+// skipBrackets keeps a block's own words from counting as the file's code, so that adding one changes only its members.
+func (x *extractor) skipBrackets(n, body node) {
+	x.Skip(facts.Span{Start: append(x.attributes, n)[0].Start(), End: body.Start() + 1})
+	x.Skip(facts.Span{Start: body.End() - 1, End: body.End()})
+}
+
+func (x *extractor) constant(n node) {
+	kind, flags := facts.Variable, lang.If(x.Local(), facts.Hidden)
+	if x.Decl(x.Current()).HoldsMethods() {
+		kind, flags = facts.Field, facts.Static|facts.HasBody
+	}
+	id := x.define(kind, n.Field("name"), n, flags)
+	x.Enter(id)
+	declared := x.typ(n.Field("type"))
+	x.Expect(x.Maybe(n.Field("value")), declared)
+	x.Decl(id).Type = declared
+	x.Leave()
+}
+
+func (x *extractor) typeItem(n node) {
+	id := x.define(facts.Class, n.Field("name"), n, lang.If(n.Is("trait_item"), facts.Interface))
+	x.Enter(id)
+	defer x.Leave()
+	x.generics(n)
+	for bound := range n.Field("bounds").Children() {
+		if !bound.Is("lifetime", "removed_trait_bound") {
+			x.Extends(x.typeAs(bound, facts.NoUse), lang.Span(typeName(bound)))
+		}
+	}
+	switch body := n.Field("body"); body.Type() {
+	case "declaration_list":
+		x.sequence(body)
+	case "enum_variant_list":
+		for variant := range body.Children() {
+			x.variant(variant, id)
+		}
+	default:
+		x.fields(body, func(name string, at node, value expr) {
+			x.Decl(x.Declare(facts.Field, name, 0, lang.Span(at), lang.Span(at))).Type = value
+		})
+	}
+}
+
+// fields visits named or numbered ones. A derived Default or Deserialize constructs their types unseen.
+func (x *extractor) fields(body node, visit func(name string, at node, value expr)) {
+	i := 0
+	for c := range body.Children() {
+		if c.Is("field_declaration") {
+			visit(c.Field("name").Text(), c, x.typeAs(c.Field("type"), facts.UseValue))
+		} else if c.Role() == "type" {
+			visit(strconv.Itoa(i), c, x.typeAs(c, facts.UseValue))
+			i++
+		}
+	}
+}
+
+// variant declares one as a constant or function that constructs its enum.
+func (x *extractor) variant(n node, enum facts.DeclID) {
+	if !n.Is("enum_variant") {
+		return
+	}
+	kind, body := facts.Function, n.Field("body")
+	if !body.OK() {
+		kind = facts.Field
+	}
+	var params []facts.Param
+	x.fields(body, func(name string, _ node, value expr) { params = append(params, facts.Param{Name: name, Type: value}) })
+	id := x.Define(kind, n.Field("name"), n, facts.Hidden|facts.Static|facts.HasBody|facts.Typed)
+	x.UseBy(id, facts.UseRuns, x.Ref(enum), lang.Point(n))
+	x.Decl(id).Params, x.Decl(id).Type = params, x.Instance(x.Ref(enum))
+}
+
+func (x *extractor) impl(n node) {
+	name, trait, body := typeName(n.Field("type")), n.Field("trait"), n.Field("body")
+	x.skipBrackets(n, body)
+	id := x.define(facts.Extension, name, n, facts.Private)
+	x.Enter(id)
+	defer x.Leave()
+	x.generics(n)
+	target := x.typeAs(n.Field("type"), facts.NoUse)
+	if name.Is("array_type") {
+		x.Decl(id).Name = "slice"
+	}
+	x.Decl(id).Inner, x.Decl(id).Type = facts.ExtensionSpace(x.Decl(id).Name), target
+	if trait.OK() {
+		super := x.typeAs(trait, facts.NoUse)
+		for member := range body.Children() {
+			if member.Is("type_item") && member.Field("name").Text() == "Item" && strings.HasSuffix(typeName(trait).Text(), "Iterator") {
+				super = x.Builtin(typeName(trait).Text(), x.typeAs(member.Field("type"), facts.NoUse))
+			}
+		}
+		x.Extends(super, lang.Span(typeName(trait)))
+	}
+	x.sequence(body)
+}
+
+func (x *extractor) function(n node) {
+	params, owner := n.Field("parameters"), x.Decl(x.Current())
+	first := params.Child(0)
+	hasSelf := first.Is("self_parameter") || first.Field("pattern").Is("self")
+	x.Enter(x.define(facts.Function, n.Field("name"), n, lang.If(owner.HoldsMethods() && !hasSelf, facts.Static)|
+		lang.If(owner.Kind == facts.Extension && owner.Supers != nil, facts.Overrides)|lang.If(n.Find("function_modifiers").Has("async"), facts.Async)))
+	defer x.Leave()
+	x.generics(n)
+	for p := range params.Children() {
+		if p.Is("parameter", "variadic_parameter") && (p != first || !hasSelf) {
+			x.parameter(p.Field("pattern"), x.typ(p.Field("type")))
+		}
+	}
+	x.Returns(x.typ(n.Field("return_type")))
+	if body := n.Field("body"); body.OK() {
+		x.Body(body.Start())
+		x.Return(x.Visit(body))
+	} else {
+		x.NoBody()
+	}
+}
+
+func (x *extractor) parameter(pattern node, declared expr) {
+	x.pattern(pattern, x.Param(facts.Param{Type: declared}), pattern.End())
+}
