@@ -11,7 +11,10 @@ return {
     'c', 'cpp', 'cs', 'kotlin', 'scala', 'ruby', 'php', 'swift', 'vue', 'svelte',
   },
   root_markers = { '.git', '.knockon.toml' },
-  capabilities = { experimental = { knockonState = true } },
+  capabilities = {
+    workspace = { codeLens = { refreshSupport = true } },
+    experimental = { knockonState = true },
+  },
   commands = {
     ['knockon.show'] = lists.on_show,
     ['knockon.runTests'] = lists.on_run_tests,

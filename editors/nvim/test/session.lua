@@ -46,7 +46,7 @@ local function click(title)
 end
 
 local function go_to(file, line)
-  vim.cmd('cclose | silent only | edit ' .. file)
+  vim.cmd('cclose | silent only | buffer ' .. vim.fn.bufadd(file))
   vim.fn.cursor(line, 1)
 end
 

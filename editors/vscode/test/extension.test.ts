@@ -1,7 +1,7 @@
 // One editing session in the real editor. Each test goes on from where the one before it stopped.
 // SCREENSHOTS=folder keeps a picture of the end of each.
 
-import { rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { scratchShop } from "../../fixture";
@@ -35,7 +35,7 @@ async function open(file) {
 
 test("an edit gives a lens and a gap", async () => {
   await expect.poll(status, { timeout: 150_000 }).toBe("no changes");
-  await workbench.cursorAfter("net / 10");
+  await workbench.goTo("6:20");
   await page.keyboard.type("0");
   await expect.poll(lenses).toEqual(["modified", "1 caller", "impacts 2 in 1 file", "no tests"]);
   await expect.poll(status).toBe("risk 0.15 · 1 gap");
@@ -69,7 +69,7 @@ test("a box of the picture opens its code", async () => {
 test("a test clears the gap, and the lens runs it", async () => {
   await workbench.pick(">View: Close Editors in Other Groups");
   await open("test_cart.py");
-  await workbench.cursorAfter("import cart");
+  await workbench.goTo("1:12");
   await page.keyboard.type("\ndef test_sale(): assert cart.sale(100) == 99");
   await page.keyboard.press("Control+s");
   await expect.poll(status).toBe("risk 0.15");
@@ -80,7 +80,7 @@ test("a test clears the gap, and the lens runs it", async () => {
 });
 
 test("deleting a function breaks its caller", async () => {
-  await workbench.cursorAfter("def tax");
+  await workbench.goTo("1:1");
   await page.keyboard.press("Control+Shift+k");
   await page.keyboard.press("Control+Shift+k");
   await expect.poll(status).toMatch(/\d broken/);
@@ -89,20 +89,21 @@ test("deleting a function breaks its caller", async () => {
 });
 
 test("call hierarchy is knockon's only where no other server has one", async () => {
-  const callers = async (file, line) => {
-    await open(file);
-    await workbench.cursorAfter(line);
-    await page.keyboard.press("Home");
-    await page.keyboard.press("Control+ArrowRight");
-    await page.keyboard.press("ArrowRight");
-    await page.keyboard.press("ArrowRight");
+  const hierarchy = async () => (await texts(".sidebar .monaco-list-row")()).join();
+  await open("cart.py");
+  await workbench.goTo("4:6");
+  await workbench.pick(">Calls: Show Call Hierarchy");
+  await expect.poll(hierarchy).toMatch(/receipt.*knockon/);
+
+  await open("label.ts");
+  // TypeScript's provider appears some time after its first file is opened, so ask until it has.
+  const askAgain = async () => {
+    const answer = await hierarchy();
+    await workbench.goTo("1:11");
     await workbench.pick(">Calls: Show Call Hierarchy");
-    return (await texts(".sidebar .monaco-list-row")()).join();
+    return answer;
   };
-  await callers("cart.py", "def total");
-  await expect.poll(async () => (await texts(".sidebar .monaco-list-row")()).join()).toMatch(/receipt.*knockon/);
-  // TypeScript's provider appears some time after its first file is opened.
-  await expect.poll(() => callers("label.ts", "function label"), { interval: 1000 }).toMatch(/^label(?!.*knockon).*heading/);
+  await expect.poll(askAgain, { interval: 2000, timeout: 150_000 }).toMatch(/^label(?!.*knockon).*heading/);
 });
 
 test("a missing server is named, with a remedy", async () => {
@@ -111,4 +112,25 @@ test("a missing server is named, with a remedy", async () => {
   await toast.getByRole("button", { name: "Open Settings" }).waitFor();
   workbench.configure({});
   await expect.poll(status).toMatch(/\d broken/);
+});
+
+test("a crashed server is restarted, and given up on with a message", async () => {
+  const [wrapper, pidFile] = [join(scratch, "wrapper"), join(scratch, "pid")];
+  const binary = join(import.meta.dirname, "../../../dist/vscode/server/knockon");
+  writeFileSync(wrapper, `#!/bin/sh\necho $$ >"${pidFile}.new" && mv "${pidFile}.new" "${pidFile}"\nexec "${binary}" "$@"\n`, { mode: 0o755 });
+  workbench.configure({ "knockon.server.path": wrapper });
+  await expect.poll(() => existsSync(pidFile)).toBe(true);
+  await open("prices.py");
+  await workbench.goTo("1:1");
+  await page.keyboard.type("def unused(): pass\n");
+  await expect.poll(status).toMatch(/1 gap/);
+
+  // The new server is told of the unsaved text.
+  process.kill(Number(readFileSync(pidFile, "utf8")), "SIGKILL");
+  await page.keyboard.type("def idle(): pass\n");
+  await expect.poll(status).toMatch(/2 gaps/);
+
+  writeFileSync(wrapper, "#!/bin/sh\nexit 1\n");
+  process.kill(Number(readFileSync(pidFile, "utf8")), "SIGKILL");
+  await page.locator(".notification-toast", { hasText: "Knockon: The server crashed" }).waitFor();
 });

@@ -11,32 +11,36 @@ const editors = join(import.meta.dirname, "../..");
 /** Packages the extension, installs it under scratch and opens a file of a folder. */
 export async function openWorkbench(scratch, folder, file, moreSettings = {}) {
   execFileSync("npm", ["run", "-s", "vsix"], { cwd: editors });
-  const settings = join(scratch, "data/User/settings.json");
-  mkdirSync(join(settings, ".."), { recursive: true });
-  const configure = (changes) =>
-    writeFileSync(settings, JSON.stringify({
-      "workbench.startupEditor": "none",
-      "workbench.secondarySideBar.defaultVisibility": "hidden",
-      "chat.disableAIFeatures": true,
-      "extensions.ignoreRecommendations": true,
-      "typescript.disableAutomaticTypeAcquisition": true,
-      "files.autoSave": "off",
-      "terminal.integrated.gpuAcceleration": "off",
-      "editor.quickSuggestions": { other: "off" },
-      ...moreSettings,
-      ...changes,
-    }));
+  const writeSettings = (scope, settings) => {
+    mkdirSync(join(scratch, "data", scope), { recursive: true });
+    writeFileSync(join(scratch, "data", scope, "settings.json"), JSON.stringify(settings));
+  };
+  const configure = (settings) => writeSettings("Machine", settings);
   configure({});
+  writeSettings("User", {
+    "workbench.startupEditor": "none",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.hover.delay": 1_000_000, // A hover would cover what is clicked next.
+    "editor.hover.enabled": "off",
+    "chat.disableAIFeatures": true,
+    "extensions.ignoreRecommendations": true,
+    "typescript.disableAutomaticTypeAcquisition": true,
+    "files.autoSave": "off",
+    "terminal.integrated.gpuAcceleration": "off",
+    "editor.quickSuggestions": { other: "off" },
+    ...moreSettings,
+  });
 
   const env = { ...process.env, EXTENSIONS_GALLERY: "{}", KNOCKON_CACHE_DIR: join(scratch, "cache"), XDG_DATA_HOME: scratch };
   if (process.env.CODE_SERVER_BIN) env.PATH = `${process.env.CODE_SERVER_BIN}:${env.PATH}`; // It brings a Node of its own.
   const paths = ["--config", join(scratch, "config.yaml"), "--user-data-dir", join(scratch, "data"), "--extensions-dir", join(scratch, "extensions")];
   execFileSync("code-server", [...paths, "--install-extension", join(editors, `../dist/knockon-${process.platform}-${process.arch}.vsix`)], { env });
   const flags = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-update-check", "--disable-workspace-trust", "--disable-proxy"];
-  const server = spawn("code-server", [...paths, ...flags], { env, detached: true, stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn("code-server", [...paths, ...flags], { env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
   const exited = once(server, "exit");
   const host = await new Promise((resolve, reject) => {
     let output = "";
+    server.stderr.on("data", (data) => (output += data));
     server.stdout.on("data", (data) => {
       const address = /listening on http:\/\/([\d.]+:\d+)\//.exec((output += data));
       if (address) resolve(address[1]);
@@ -54,17 +58,18 @@ export async function openWorkbench(scratch, folder, file, moreSettings = {}) {
   async function pick(text) {
     await page.keyboard.press("F1");
     await page.locator(".quick-input-box input").fill(text);
-    await page.locator(".quick-input-list .monaco-list-row").filter({ hasText: text.replace(/^>/, "") }).first().click();
+    await page.locator(".quick-input-list .label-name").getByText(text.replace(/^>/, ""), { exact: true }).first().click();
   }
 
   return {
     page,
     pick,
     configure,
-    /** Puts the cursor at the end of the visible line that holds some text. */
-    async cursorAfter(text) {
-      await page.locator(".editor-instance .view-line").filter({ hasText: text }).first().click();
-      await page.keyboard.press("End");
+    /** Puts the cursor at "line:column". */
+    async goTo(place) {
+      await page.keyboard.press("F1");
+      await page.locator(".quick-input-box input").fill(`:${place}`);
+      await page.locator(".quick-input-list .monaco-list-row", { hasText: `line ${parseInt(place)}` }).click();
     },
     async close() {
       await browser.close();
