@@ -292,3 +292,19 @@ func TestCodeActionsNeedNoPlugin(t *testing.T) {
 		t.Errorf("the report outlived the server: %v", err)
 	}
 }
+
+// Editors that save as the user types put half-typed text on disk.
+func TestSavedHalfTypedTextBreaksNoCallers(t *testing.T) {
+	t.Parallel()
+	s := newProject(t, shop).start()
+	s.open(prices)
+	for _, half := range []string{"func Round(\n\n", "var s = `\n", "func Round() { if {\n"} {
+		s.edit(prices, "func Tax", half+"func Tax")
+		s.save(prices)
+		s.settle()
+		if broken := s.diagnosticsOf("cart.go"); len(broken) > 0 {
+			t.Errorf("%q: %+v", half, broken)
+		}
+		s.edit(prices, half, "")
+	}
+}

@@ -1,7 +1,7 @@
 // Draws a blast radius, for the VS Code extension and the HTML report alike. Boxes are ordinary
 // buttons, so keyboards, screen readers and find-in-page work, and names only ever become text nodes.
 
-import { boxHeight, boxWidth, curve, place } from "./layout";
+import { boxHeight, boxWidth, connector, place } from "./layout";
 import { type Box, boxes, fileKey, initialFolds, type Member, members, type Picture, type Role } from "./model";
 import styles from "./picture.css";
 
@@ -82,7 +82,7 @@ class Drawing {
     const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
     const arrow = (from: Box, to: Box, className: string): Element => {
       const path = svg.appendChild(document.createElementNS(svg.namespaceURI, "path"));
-      path.setAttribute("d", curve(corner(from), corner(to)));
+      path.setAttribute("d", connector(corner(from), corner(to)));
       path.setAttribute("class", className);
       return path;
     };
@@ -100,7 +100,12 @@ class Drawing {
       trails.set(box, trail);
       const lit = [...trail, ...[...box.others].map((from) => arrow(from, box, "other"))];
       for (const [event, on] of Object.entries({ mouseenter: true, focusin: true, mouseleave: false, focusout: false })) {
-        element.addEventListener(event, () => lit.forEach((part) => part.classList.toggle("lit", on)));
+        element.addEventListener(event, () => {
+          for (const part of lit) {
+            part.classList.toggle("lit", on);
+            if (on && part instanceof SVGElement) svg.append(part); // Above the arrows that share its way.
+          }
+        });
       }
       if (focus && box.members.includes(focus)) element.querySelector("button")?.focus();
     }
@@ -134,8 +139,10 @@ function caption({ shape, subject, members: inside }: Box): [name: string, detai
   const base = first.file.slice(first.file.lastIndexOf("/") + 1);
   if (shape === "symbol") return [subject.slice(first.file.length + 2) || base, `${base}:${first.line}`];
   const gaps = inside.filter((member) => member.role === "gap").length;
-  const noun = inside.every((member) => member.kind === "Test") ? "tests" : "symbols";
-  return [shape === "file" ? base : subject, `${inside.length} ${noun}${gaps > 0 ? `, ${gaps} untested` : ""}`];
+  const noun = inside.every((member) => member.kind === "Test") ? "tests" : first.role === "test" ? "tests and helpers" : "symbols";
+  const files = new Set(inside.map((member) => member.file)).size;
+  const folder = subject === "./" ? `${files} top-level files` : subject;
+  return [shape === "file" ? base : folder, `${inside.length} ${noun}${gaps > 0 ? `, ${gaps} untested` : ""}`];
 }
 
 function isGuess(box: Box): boolean {

@@ -25,8 +25,11 @@ export function place(boxes: Box[]): Placement {
   graph.setGraph(size);
   const nodes = new Map(boxes.map((box) => [box, { width: boxWidth, height: boxHeight, x: 0, y: 0 }]));
   for (const [box, node] of nodes) graph.setNode(box.key, node);
-  // The library stacks siblings from the last added to the first.
-  for (const box of boxes.toReversed()) if (box.parent) graph.setEdge(box.parent.key, box.key, {});
+  // The library stacks siblings from the last added to the first. Tests go at the bottom.
+  const isTest = (box: Box): number => Number(box.members[0].role === "test");
+  for (const box of boxes.toSorted((a, b) => isTest(a) - isTest(b)).reverse()) {
+    if (box.parent) graph.setEdge(box.parent.key, box.key, {});
+  }
   layout(graph as Parameters<typeof layout>[0]);
   return {
     width: size.width,
@@ -38,9 +41,10 @@ export function place(boxes: Box[]): Placement {
   };
 }
 
-/** An SVG path from the right side of one box to the left side of another. */
-export function curve(from: Point, to: Point): string {
+/** An SVG path from the right side of one box to the left side of another. Siblings share its upright part. */
+export function connector(from: Point, to: Point): string {
   const [x1, y1] = [from.x + boxWidth, from.y + boxHeight / 2];
   const [x2, y2] = [to.x, to.y + boxHeight / 2];
-  return `M${x1},${y1} C${x1 + 30},${y1} ${x2 - 30},${y2} ${x2},${y2} m-5,-3 l5,3 l-5,3`;
+  const bend = Math.max(-8, Math.min(8, y2 - y1));
+  return `M${x1},${y1} h20 V${y2 - bend} q0,${bend} 8,${bend} H${x2} m-5,-3 l5,3 l-5,3`;
 }

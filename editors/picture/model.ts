@@ -47,7 +47,9 @@ export interface Box {
 }
 
 /** About as many boxes as can be read without losing one's place. */
-const readable = 30;
+const readable = 40;
+/** A folder says so much less than a file that more boxes are the lesser evil. */
+const foldedReadable = 60;
 
 /** Lists every symbol once, nearest to the change first. */
 export function members({ changed, radius }: Picture): Member[] {
@@ -70,7 +72,7 @@ export function members({ changed, radius }: Picture): Member[] {
   return [...byID.values()].sort((a, b) => a.depth - b.depth);
 }
 
-/** Chooses the keys of the boxes to fold: test files, then the fullest of the others, then folders, until the picture is readable. */
+/** Chooses the keys of the boxes to fold: tests before other code, the fullest first, until the picture is readable. */
 export function initialFolds(all: Member[]): Set<string> {
   const folded = new Set<string>();
   let count = all.length;
@@ -84,8 +86,8 @@ export function initialFolds(all: Member[]): Set<string> {
   for (const inTests of [true, false]) {
     const some = all.filter((member) => (member.role === "test") === inTests);
     foldFullest(groups(some, fileKey, (member) => member.id), readable);
+    foldFullest(groups(some, folderKey, fileKey), inTests ? readable : foldedReadable);
   }
-  foldFullest(groups(all, folderKey, fileKey), 2 * readable);
   return folded;
 }
 

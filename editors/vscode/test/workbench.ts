@@ -54,23 +54,27 @@ export async function openWorkbench(scratch, folder, file, moreSettings = {}) {
   const payload = JSON.stringify([["openFile", `vscode-remote://${host}${join(folder, file)}`]]);
   await page.goto(`http://${host}/?${new URLSearchParams({ folder, payload })}`);
 
-  /** Picks the entry of Go to File or, after ">", of the palette. */
-  async function pick(text) {
-    await page.keyboard.press("F1");
-    await page.locator(".quick-input-box input").fill(text);
-    await page.locator(".quick-input-list .label-name").getByText(text.replace(/^>/, ""), { exact: true }).first().click();
+  /** Types in the quick input and clicks an entry. It starts over if a view that was still opening takes the focus. */
+  async function quickInput(text, entry) {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await page.keyboard.press("F1");
+        await page.locator(".quick-input-box input").fill(text, { timeout: 8000 });
+        return await entry.first().click({ timeout: 8000 });
+      } catch (error) {
+        if (attempt === 8) throw error;
+      }
+    }
   }
+  const entries = page.locator(".quick-input-list .label-name");
 
   return {
     page,
-    pick,
     configure,
+    /** Picks a file or, after ">", a command. */
+    pick: (text) => quickInput(text, entries.getByText(text.replace(/^>/, ""), { exact: true })),
     /** Puts the cursor at "line:column". */
-    async goTo(place) {
-      await page.keyboard.press("F1");
-      await page.locator(".quick-input-box input").fill(`:${place}`);
-      await page.locator(".quick-input-list .monaco-list-row", { hasText: `line ${parseInt(place)}` }).click();
-    },
+    goTo: (place) => quickInput(`:${place}`, entries.filter({ hasText: `line ${parseInt(place)}` })),
     async close() {
       await browser.close();
       process.kill(-server.pid, "SIGKILL");
