@@ -33,7 +33,7 @@ type Impacted struct {
 type Counts struct {
 	Callers, PossibleCallers int
 	Impacted, Files          int // Functions and methods outside tests, and their files.
-	Tests                    int
+	Tests, PossibleTests     int // All that are selected, and those of them that only a guess leads from.
 	Reach                    Reach
 }
 
@@ -74,7 +74,7 @@ func (s *Snapshot) Count(of Symbol) Counts {
 		return Counts{Reach: ReachNone}
 	}
 	c := s.graph.Count(n)
-	return Counts{c.Callers, c.PossibleCallers, c.Impacted, c.Files, c.Tests, reaches[c.Reach]}
+	return Counts{c.Callers, c.PossibleCallers, c.Impacted, c.Files, c.Tests, c.PossibleTests, reaches[c.Reach]}
 }
 
 // Reach returns how tests get to a function.

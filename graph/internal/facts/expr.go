@@ -46,6 +46,7 @@ const (
 	OpItem        // item B of the tuple A, or type argument B of the library type A
 	OpElement     // what a loop over A gives
 	OpIndex       // what indexing A gives; if B is not 0, with the constant B-1
+	OpDeref       // what the library pointer A points to, or else A
 	OpAwait       // what awaiting A gives
 	OpKeyword     // the argument A, passed as Name
 	OpSpread      // any number of arguments from A
@@ -253,6 +254,9 @@ func (b *Builder) Index(of ExprID) ExprID { return b.unary(OpIndex, of, 0) }
 
 // At is Index with a constant, which picks one part of a tuple.
 func (b *Builder) At(of ExprID, i int) ExprID { return b.unary(OpIndex, of, i+1) }
+
+// Deref is what a smart pointer points to, or the operand itself if it is none.
+func (b *Builder) Deref(of ExprID) ExprID { return b.unary(OpDeref, of, 0) }
 
 // Await is the value of a future, or the operand itself if it is none.
 func (b *Builder) Await(of ExprID) ExprID { return b.unary(OpAwait, of, 0) }

@@ -114,6 +114,7 @@ const (
 	Prototype                      // declares a function whose definition stands elsewhere
 	SyntaxErrors                   // a file that was read only in part
 	Async                          // calling it gives a future of its Type
+	Registered                     // a decorator says by its name that it keeps the function for a later call
 	Wrapped                        // a decorator may have changed its signature
 )
 
@@ -186,6 +187,7 @@ const (
 	UseRuns                    // may run when Owner does, though Owner does not depend on it
 	UseDecorate                // a Call of a decorator on Owner
 	UseByName                  // a Member whose name is built at run time and starts with the given one
+	UseAsText                  // a Member whose name stands in a string that reflection may use
 	NoUse                      // records nothing
 )
 

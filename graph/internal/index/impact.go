@@ -225,7 +225,7 @@ func (g *Graph) importers(files []string, depth int) []slot {
 type Counts struct {
 	Callers, PossibleCallers int
 	Impacted, Files          int // the functions and methods outside tests, and their files
-	Tests                    int
+	Tests, PossibleTests     int // all that are selected, and those of them that only a guess leads from
 	Reach                    Reach
 }
 
@@ -246,6 +246,11 @@ func (g *Graph) Count(n Node) Counts {
 	})
 	selection := g.selectTests(seeds)
 	c.Files, c.Tests, c.Reach = len(files), len(selection.tests), selection.reaches.of(n)
+	for _, id := range selection.tests {
+		if !selection.sure[id] {
+			c.PossibleTests++
+		}
+	}
 	g.shape.counts.Store(n, c)
 	return c
 }

@@ -34,21 +34,22 @@ type cone struct {
 type route struct {
 	from, gate int32 // gate is -1 for none
 	possible   bool
+	loads      bool // it is taken merely by loading a file
 }
 
 // runners visits what may make a stop run.
-func (g *Graph) runners(at stop, visit func(from stop, gate Node, possible bool)) {
+func (g *Graph) runners(at stop, visit func(from stop, gate Node, r route)) {
 	for _, a := range g.arcs(at.Node) {
 		switch {
 		case a.kind == implements && at.dispatch:
-			visit(stop{g.node(a.other), true}, Node{}, false)
+			visit(stop{g.node(a.other), true}, Node{}, route{})
 		case a.kind == implements:
-			visit(stop{g.node(a.other), true}, a.from, false)
+			visit(stop{g.node(a.other), true}, a.from, route{})
 		case at.dispatch && (!dispatches(a.kind, a.flags) || a.kind == link.Runs), a.kind == link.Mentions, a.kind == link.Overrides:
 		case a.kind == link.PartOf:
-			visit(stop{Node: g.node(a.other)}, Node{}, false)
+			visit(stop{Node: g.node(a.other)}, Node{}, route{})
 		default:
-			visit(stop{Node: a.from}, Node{}, a.flags&link.Possible != 0)
+			visit(stop{Node: a.from}, Node{}, route{possible: a.flags&link.Possible != 0, loads: a.kind == link.Loads})
 		}
 	}
 	if at.dispatch || at.slot < guessSlots {
@@ -58,7 +59,7 @@ func (g *Graph) runners(at stop, visit func(from stop, gate Node, possible bool)
 	if g.role(gate).kind == facts.Extension && len(g.arcs(gate)) == 0 || g.role(at.Node).flags&facts.Receives != 0 {
 		gate = Node{} // it extends a library's type, which anyone may have
 	}
-	g.guesses(at.Node, func(guess Node) { visit(stop{Node: guess}, gate, true) })
+	g.guesses(at.Node, func(guess Node) { visit(stop{Node: guess}, gate, route{possible: true}) })
 }
 
 func (g *Graph) cone(seeds []Node) *cone {
@@ -66,8 +67,8 @@ func (g *Graph) cone(seeds []Node) *cone {
 	for _, n := range seeds {
 		c.number(stop{Node: n})
 	}
-	add := func(from stop, gate Node, possible bool) {
-		r := route{gate: -1, possible: possible}
+	add := func(from stop, gate Node, r route) {
+		r.gate = -1
 		r.from, _ = c.number(from)
 		if gate != (Node{}) {
 			r.gate, _ = c.number(stop{Node: gate})
@@ -119,8 +120,8 @@ func (c *cone) tests() []int32 {
 }
 
 // flow carries bits along the routes until nothing changes. Each stop has width words of them. A gate passes only the
-// bits that it has itself, and a guess only those in guessed.
-func (c *cone) flow(bits []uint64, width int, guessed uint64) {
+// bits that it has itself, a guess only those in guessed, and loading only those in loaded.
+func (c *cone) flow(bits []uint64, width int, guessed, loaded uint64) {
 	changed := make([]int32, len(c.stops)) // the last pass in which a stop gained bits
 	for id := range changed {
 		if slices.ContainsFunc(bits[id*width:(id+1)*width], func(word uint64) bool { return word != 0 }) {
@@ -143,6 +144,9 @@ func (c *cone) flow(bits []uint64, width int, guessed uint64) {
 				}
 				if r.possible {
 					mask = guessed
+				}
+				if r.loads {
+					mask &= loaded
 				}
 				for i, word := range to {
 					more := from[i] & gate[i] & mask &^ word
@@ -172,7 +176,7 @@ func (c *cone) reaches() *reaches {
 	for _, id := range c.tests() {
 		r.bits[id] = somehow | surely
 	}
-	c.flow(r.bits, 1, somehow)
+	c.flow(r.bits, 1, somehow, somehow|surely)
 	return r
 }
 

@@ -69,7 +69,8 @@ func (g *Graph) selectTests(seeds Seeds) selection {
 		word, mask := bit(i)
 		bits[int(id)*width+word] |= mask
 	}
-	c.flow(bits, width, ^uint64(0))
+	// What an initial value or a decorator calls shows in the tests that use that value, not in all that load its file.
+	c.flow(bits, width, ^uint64(0), 0)
 	arrived := make([]uint64, width)
 	for _, n := range nodes {
 		for i, word := range bits[int(c.find(n))*width:][:width] {
@@ -82,7 +83,7 @@ func (g *Graph) selectTests(seeds Seeds) selection {
 				return true
 			}
 		}
-		return r.gate < 0
+		return r.gate < 0 && !r.loads
 	}
 	leads := c.back(nodes, open)
 	for i, id := range tests {
@@ -91,7 +92,7 @@ func (g *Graph) selectTests(seeds Seeds) selection {
 		}
 	}
 	if s.sure = c.back(nodes, func(r route) bool { return !r.possible && open(r) }); s.tests == nil {
-		// One test may construct what another calls, through state that they share.
+		// The code runs only on loading, or one test constructs what another calls through state that they share.
 		leads = c.back(nodes, func(r route) bool { return s.reaches.bits[r.from] != 0 && (r.gate < 0 || s.reaches.bits[r.gate] != 0) })
 		s.tests = slices.DeleteFunc(tests, func(id int32) bool { return !leads[id] })
 	}

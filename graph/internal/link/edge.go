@@ -33,6 +33,7 @@ const (
 	ImportsName      // a declaration that an import names
 	Overrides        // in the class From, the method Other stands in for To
 	Runs             // To may run when From does, though From does not depend on it
+	Loads            // To runs when From is loaded, for a value or a decorator that has edges of its own
 	PartOf           // the extension or partial class From belongs to the class To
 )
 

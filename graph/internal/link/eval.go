@@ -191,6 +191,11 @@ func (e *evaluator) apply(u *Unit, x facts.Expr, of *value) *value {
 			return of.arg(int(x.B) - 1)
 		}
 		return e.index(of)
+	case facts.OpDeref:
+		if of.library() && slices.Contains(e.rules.Pointers, of.typeName()) {
+			return of.arg(0)
+		}
+		return of
 	case facts.OpAwait:
 		return e.await(of)
 	case facts.OpKeyword:

@@ -50,7 +50,7 @@ func (l *linker) emit(edge Edge) {
 	if edge.To.Unit != nil && (edge.To.Unit.Outside || edge.To.decl().Kind == facts.Closure) {
 		return
 	}
-	if edge.Kind == Runs || edge.Kind == PartOf {
+	if edge.Kind >= Runs {
 		edge.Pos = facts.Pos{}
 	}
 	if edge.To == (Ref{l.self, edge.From}) && edge.Kind != Calls {
@@ -88,6 +88,11 @@ func (l *linker) link(use facts.Use) {
 		l.linkSuper(use.Expr)
 	case facts.UseByName:
 		l.guess(Implies, prefixKey(u.Lang, u.Name(x)))
+	case facts.UseAsText:
+		l.guess(Runs, readKey(u.Lang, u.Name(x)))
+		if x.Want == facts.WantAny {
+			l.guess(Runs, callKey(u.Lang, u.Name(x)))
+		}
 	case facts.UseRuns:
 		for _, v := range l.denoted(u, use.Expr).options() {
 			for _, f := range v.functions() {
@@ -175,13 +180,19 @@ func (l *linker) linkVariable(v *value, kind Kind) {
 	}
 }
 
-// escape notes that an object literal is handed to code that may call any of its methods.
+// escape notes that a module or an object literal is handed to code that may call any of its methods.
 func (l *linker) escape(v *value) {
 	for _, v := range v.options() {
 		if v.kind == kModule {
 			if whole := l.whole(v); whole != nil {
 				l.linkFunctions(References, whole.functions())
 				v = l.force(whole)
+			} else if v.ref.Unit.exports != 0 {
+				for _, export := range l.declared(l.exported(v.ref), everyMethod) {
+					for _, ref := range l.denote(export, nil).declarations() {
+						l.add(Runs, Possible, ref)
+					}
+				}
 			}
 		}
 		if v.kind == kInstance && v.ref.decl().Kind == facts.Object {
@@ -309,21 +320,28 @@ func (l *linker) linkLoading(start int) {
 	}
 	for _, edge := range l.edges[start:] {
 		if edge.To.Unit != nil && edge.To.decl().Callable() {
-			l.emit(Edge{Kind: Runs, Flags: edge.Flags, From: owner, To: edge.To})
+			l.emit(Edge{Kind: Loads, Flags: edge.Flags, From: owner, To: edge.To})
 		}
 	}
 }
 
 // linkRegistration says that a decorator which stores a function lets it run wherever the store is used.
 func (l *linker) linkRegistration(callee facts.Expr, id facts.ExprID) {
-	registers := callee.Op == facts.OpMember && l.eval(l.self, facts.ExprID(callee.A)).kind != kModule
+	function := Ref{l.self, l.use.Owner}
+	store, registers := function.decl().Parent, function.decl().Has(facts.Registered)
+	if callee.Op == facts.OpMember {
+		receiver := l.denoted(l.self, facts.ExprID(callee.A))
+		registers = registers || receiver.kind != kModule && (receiver.kind != kForeign || receiver.member)
+		if store == 0 && receiver.kind == kVariable && receiver.ref.Unit == l.self {
+			store = receiver.ref.Decl
+		}
+	}
 	for _, f := range l.eval(l.self, id).functions() {
 		registers = registers || f.ref.decl().Has(facts.Registers)
 	}
-	if v := l.eval(l.self, id); registers || v.kind == kForeign && l.self.Decls[l.use.Owner].Has(facts.Wrapped) {
-		owner := l.self.Decls[l.use.Owner].Parent
-		l.emit(Edge{Kind: Runs, Flags: Possible, From: owner, To: Ref{l.self, l.use.Owner}})
-		l.handOver(Ref{l.self, l.use.Owner})
+	if registers || l.self.Decls[store].Callable() {
+		l.emit(Edge{Kind: Runs, Flags: Possible, From: store, To: function})
+		l.handOver(function)
 	}
 }
 

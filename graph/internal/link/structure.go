@@ -20,6 +20,9 @@ func (l *linker) structure(ref Ref) {
 			around = around.parent()
 		}
 		l.add(Runs, 0, around)
+		if shared := around.Unit.Symbol(around.Decl); shared != 0 && l.self.Decls[shared].Callable() { // whoever calls it defines the test
+			l.emit(Edge{Kind: Runs, From: shared, To: ref})
+		}
 		l.add(Runs, 0, Ref{Unit: l.self})
 	case d.HoldsMethods():
 		l.linkHierarchy(ref)

@@ -129,7 +129,7 @@ func filings(u *Unit, id facts.DeclID, yield func(key uint32, shared bool)) (hom
 	}
 	if d.Has(facts.Constructor) {
 		file(constructors)
-	} else if d.Kind == facts.Method {
+	} else if d.Kind == facts.Method || parent.Has(facts.Exports) {
 		file(everyMethod)
 		if parent.Has(facts.Structural) && u.firstMethod(d.Parent) == id {
 			yield(spaceKey(u.Lang, structural, d.Name), true)

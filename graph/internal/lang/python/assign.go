@@ -63,6 +63,11 @@ func (x *extractor) member(n, name node) expr {
 		value = x.TypeOf(x.annotation(right))
 	} else {
 		value = x.optional(right)
+		for arg := range right.Field("arguments").Children() {
+			if arg.Is("string") && parent == 0 { // as a proxy or an attrgetter is told what to read
+				x.namesIn(arg, facts.WantField)
+			}
+		}
 	}
 	flags := facts.Flags(0)
 	if annotation.OK() {

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -12,6 +13,9 @@ var (
 	plainDecorators = lang.Words(`staticmethod classmethod abstractmethod property cached_property setter getter deleter overload override
 		final wraps cache lru_cache contextmanager asynccontextmanager dataclass total_ordering runtime_checkable deprecated no_type_check
 		fixture parametrize usefixtures skip skipif skipIf skipUnless xfail filterwarnings`)
+	registering = regexp.MustCompile(`register|receiver|listen|hook|route|subscribe|connect|handler|^on_|_task$`)
+	// protocols are the methods of files, mappings and serializers, which libraries call on any object that has them.
+	protocols  = lang.Words("read readline readinto write flush seek tell close fileno keys items dumps loads")
 	setupNames = lang.Words(`setUp tearDown setUpClass tearDownClass setUpTestData asyncSetUp asyncTearDown setUpModule tearDownModule setup
 		teardown setup_method teardown_method setup_class teardown_class setup_function teardown_function setup_module teardown_module`)
 )
@@ -88,13 +92,13 @@ func (x *extractor) classify(n, whole node) (facts.Kind, facts.Flags) {
 		case method && (decorator == "getter" || strings.HasSuffix(strings.ToLower(decorator), "property")):
 			flags |= facts.Property
 		case !plainDecorators[decorator]:
-			flags |= facts.Wrapped
+			flags |= facts.Wrapped | lang.If(registering.MatchString(decorator), facts.Registered)
 		}
 	}
 	switch {
 	case method && (name == "__init__" || name == "__new__"):
 		flags |= facts.Constructor
-	case method && (strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") || strings.HasPrefix(name, "_repr_")):
+	case method && (strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") || strings.HasPrefix(name, "_repr_") || protocols[name]):
 		flags |= facts.Callback
 	case x.InTest() && !x.Local() && (setupNames[name] || strings.HasPrefix(name, "pytest_")):
 		flags |= facts.Setup
@@ -271,6 +275,9 @@ func (x *extractor) function(n, whole node) {
 		x.Body(body.Start())
 	}
 	x.Visit(body)
+	if x.reflects {
+		x.namesIn(whole, facts.WantAny)
+	}
 	x.inferResult(id)
 }
 

@@ -192,6 +192,7 @@ func (x *extractor) getattr(receiver expr, name node) expr {
 	}
 	prefix := text.Find("string_content").Text()
 	if !text.Is("string") || text.Child(1).Is("interpolation") {
+		x.reflects = true
 		return facts.Unknown
 	}
 	if text == name && !text.Has("interpolation") {
@@ -202,6 +203,16 @@ func (x *extractor) getattr(receiver expr, name node) expr {
 	}
 	x.Use(facts.UseByName, x.Member(receiver, prefix, facts.WantAny), lang.Span(name))
 	return facts.Unknown
+}
+
+// namesIn notes the strings in n as names of members that reflection may get at.
+func (x *extractor) namesIn(n node, want facts.Want) {
+	if name := n.Text(); n.Is("string_content") && len(name) < 64 && !strings.ContainsAny(name, " ./\n") {
+		x.Use(facts.UseAsText, x.Member(facts.Unknown, name, want), lang.Span(n))
+	}
+	for c := range n.Children() {
+		x.namesIn(c, want)
+	}
 }
 
 func (x *extractor) subscript(n node) expr {

@@ -34,11 +34,12 @@ type extractor struct {
 
 // A frame is what is known of the function or class body being read.
 type frame struct {
-	members map[string]facts.DeclID // of the class whose body this is, so far
-	self    string                  // the receiver's name
-	class   facts.DeclID            // the receiver's class
-	outer   map[string]bool         // names declared global or nonlocal
-	yields  []expr
+	members  map[string]facts.DeclID // of the class whose body this is, so far
+	self     string                  // the receiver's name
+	class    facts.DeclID            // the receiver's class
+	outer    map[string]bool         // names declared global or nonlocal
+	yields   []expr
+	reflects bool // it calls getattr with a name that is not written there
 }
 
 func extract(b *facts.Builder, text string) (*facts.File, error) {

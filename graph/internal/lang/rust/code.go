@@ -26,7 +26,12 @@ func (x *extractor) visit(n node) expr {
 		x.Block()
 		defer x.Leave()
 		return x.sequence(n)
-	case "expression_statement", "parenthesized_expression", "unsafe_block", "else_clause", "unary_expression", "reference_expression":
+	case "unary_expression":
+		if n.Has("*") {
+			return x.Deref(x.Visit(n.Last()))
+		}
+		return x.Visit(n.Last())
+	case "expression_statement", "parenthesized_expression", "unsafe_block", "else_clause", "reference_expression":
 		return x.Visit(n.Last())
 	case "async_block":
 		return x.Builtin("Future", x.Visit(n.Last()))

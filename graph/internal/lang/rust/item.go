@@ -71,7 +71,7 @@ func (x *extractor) sequence(n node) expr {
 var (
 	testOnly = regexp.MustCompile(`^#!?\[cfg\((all\((.*, *)?)?test\b`)
 	// otherPlatform matches what the default build, on Linux, leaves out.
-	otherPlatform = regexp.MustCompile(`^#\[cfg\((all\()?(windows|not\((any\()?unix|not\(target_os = "linux"|target_os = "[^l]|target_arch = "wasm)`)
+	otherPlatform = regexp.MustCompile(`^#\[cfg\(((all|any)\()?(windows|not\((any\()?(windows, )?unix|not\(target_os = "linux"|target_os = "[^l]|target_arch = "wasm)`)
 	testAttribute = regexp.MustCompile(`^#\[(\w+::)*(\w+_)?(test|rstest|bench|test_case|quickcheck)[\](]`)
 )
 

@@ -39,7 +39,7 @@ func commands(p lang.Project, tests []lang.TestCase) []lang.Command {
 		}
 		files := lang.Selection(tests, func(t lang.TestCase) string { return lang.Within(dir, t.File) })
 		titles := lang.Selection(tests, titlePattern)
-		if pattern := "(" + strings.Join(titles, "|") + ")$"; titles != nil && !slices.Contains(titles, ".*") && len(pattern) < 6000 && runner != "node" {
+		if pattern := strings.Join(titles, "|"); titles != nil && !slices.Contains(titles, ".*") && len(pattern) < 6000 && runner != "node" {
 			files = append(files, filter, pattern)
 		}
 		all = append(all, lang.Command{Dir: dir, Argv: append(argv, files...)})

@@ -166,7 +166,9 @@ func (x *extractor) call(n node) expr {
 	}
 	if source := list.Child(0); source.Is("string") && (callee.Is("import") || isRequire(n)) {
 		module := x.Use(facts.UseImport, x.Module(lang.Unquote(source)), lang.Span(source))
-		x.Use(facts.UseValue, module, lang.Span(source))
+		if holder := n.Parent(); !holder.Is("await_expression", "member_expression", "expression_statement") { // as in lazy(() => import("x"))
+			x.Use(facts.UseValue, module, lang.Span(source))
+		}
 		if callee.Is("import") && !n.Parent().Is("type_query", "member_expression") || n.Parent().Field("property").Text() == "then" {
 			return x.Builtin("Promise", module)
 		}
@@ -211,6 +213,11 @@ func (x *extractor) element(n node) {
 	tag := n.Field("name")
 	if tag.Is("member_expression", "nested_identifier") || tag.Is("identifier") && !strings.Contains(tag.Text(), "-") && strings.IndexFunc(tag.Text(), unicode.IsLower) != 0 {
 		x.Called(x.operand(tag, noUse), lang.Span(tag.Field("property").Or(tag)), x.Spread(facts.Unknown))
+	}
+	if owner := x.Current(); owner != x.lastMarkup || owner == 0 { // the compiler turns each tag into a call of its runtime
+		x.lastMarkup = owner
+		x.Use(facts.UseRuns, x.Member(x.Module(jsxRuntime+x.jsxSource+"/jsx-runtime"), "jsx", facts.WantAny), lang.Point(n))
+		x.Use(facts.UseRuns, x.Member(x.Module(jsxRuntime+x.jsxSource+"/jsx-dev-runtime"), "jsxDEV", facts.WantAny), lang.Point(n))
 	}
 	for attribute := range n.Fields("attribute") {
 		x.Children(attribute)

@@ -2,6 +2,7 @@ package typescript
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
@@ -27,16 +28,21 @@ var repairs = []lang.Repair{
 
 type extractor struct {
 	lang.Walker
-	exports  facts.DeclID
-	exported map[string]bool
-	this     expr
-	class    facts.DeclID            // whose fields `this.x = ...` declares
-	owners   map[string]facts.DeclID // top-level functions and objects, to which assignments can add members
+	exports    facts.DeclID
+	exported   map[string]bool
+	jsxSource  string       // from a pragma
+	lastMarkup facts.DeclID // the function in which a tag was last seen
+	this       expr
+	class      facts.DeclID            // whose fields `this.x = ...` declares
+	owners     map[string]facts.DeclID // top-level functions and objects, to which assignments can add members
 }
 
 func extractWith(grammar *syntax.Grammar, b *facts.Builder, text string) (*facts.File, error) {
 	x := &extractor{Walker: lang.Walker{Builder: b}, owners: map[string]facts.DeclID{}, exported: map[string]bool{}}
 	x.Visit, b.Hoist = x.visit, true
+	if _, rest, ok := strings.Cut(text, "@jsxImportSource "); ok {
+		x.jsxSource = rest[:max(0, strings.IndexAny(rest, " *\r\n"))]
+	}
 	x.exports = b.DeclareIn(0, facts.Namespace, "", facts.Exports|facts.Sealed, facts.Span{}, facts.Span{})
 	return lang.Walk(grammar, b, text, func(root node) { x.Children(root) }, repairs...)
 }

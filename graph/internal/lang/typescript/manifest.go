@@ -39,7 +39,7 @@ func readManifest(file, text string) ([]facts.Setting, error) {
 	}
 	options := lang.Dig(doc, "compilerOptions")
 	settings := append(mapping("paths", lang.Dig(options, "paths")), setting("extends", lang.Dig(doc, "extends")))
-	for _, key := range []string{"baseUrl", "rootDir", "outDir"} {
+	for _, key := range []string{"baseUrl", "rootDir", "outDir", "jsxImportSource"} {
 		settings = append(settings, setting(key, lang.Dig(options, key)))
 	}
 	references, _ := lang.Dig(doc, "references").([]any)

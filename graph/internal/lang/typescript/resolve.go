@@ -19,8 +19,16 @@ func isRelative(spec string) bool {
 	return spec == "." || spec == ".." || strings.HasPrefix(spec, "./") || strings.HasPrefix(spec, "../")
 }
 
+// jsxRuntime starts the specifier that markup imports unseen. With no source after it, the config's is meant.
+const jsxRuntime = "jsx:"
+
 func resolve(p lang.Project, from, spec string) lang.Module {
 	spec, _, _ = strings.Cut(spec, "?")
+	if rest, ok := strings.CutPrefix(spec, jsxRuntime); ok {
+		if spec = rest; strings.HasPrefix(spec, "/") {
+			spec = configured(p, from, "jsxImportSource") + spec
+		}
+	}
 	if isRelative(spec) {
 		base := path.Join(path.Dir(from), spec)
 		m := lang.Module{}
@@ -122,11 +130,11 @@ func mapped(p lang.Project, manifest, table, spec string) []string {
 	return filled
 }
 
-// byConfig applies paths and baseUrl, of the nearest tsconfig or of the projects that it refers to.
-func byConfig(p lang.Project, from, spec string) lang.Module {
+// configsFor returns the nearest tsconfig, and the projects that it refers to.
+func configsFor(p lang.Project, from string) []string {
 	nearest := lang.Nearest(p, from, "tsconfig.json", "jsconfig.json")
 	if nearest == "" {
-		return lang.Module{}
+		return nil
 	}
 	configs := []string{nearest}
 	for _, reference := range p.Setting(nearest, "references") {
@@ -134,7 +142,24 @@ func byConfig(p lang.Project, from, spec string) lang.Module {
 			configs = append(configs, path.Join(path.Dir(nearest), reference))
 		}
 	}
-	for _, config := range configs {
+	return configs
+}
+
+// configured returns a compiler option, or "".
+func configured(p lang.Project, from, option string) string {
+	for _, config := range configsFor(p, from) {
+		for _, file := range extended(p, config, nil) {
+			if values := p.Setting(file, option); values != nil {
+				return values[0]
+			}
+		}
+	}
+	return ""
+}
+
+// byConfig applies paths and baseUrl.
+func byConfig(p lang.Project, from, spec string) lang.Module {
+	for _, config := range configsFor(p, from) {
 		chain := extended(p, config, nil)
 		base := ""
 		if i := slices.IndexFunc(chain, func(c string) bool { return p.Setting(c, "baseUrl") != nil }); i >= 0 {

@@ -49,6 +49,9 @@ func (x *extractor) testBlock(call, callee, list node) bool {
 	for head.Is("call_expression") {
 		head = head.Field("function")
 	}
+	if kind == facts.Suite && !definesTests(list) { // a helper defines them, and this is as near as they can be named
+		kind = facts.Test
+	}
 	x.Enter(x.Declare(kind, name, 0, lang.Span(head), lang.Span(call)))
 	defer x.Leave()
 	x.Body(call.Start())
@@ -64,4 +67,18 @@ func (x *extractor) inTestBody() bool {
 		id = x.Decl(id).Parent
 	}
 	return id != 0
+}
+
+func definesTests(n node) bool {
+	if n.Is("call_expression") {
+		if _, ok := blockKind(n.Field("function")); ok && n.Field("arguments").Child(1).OK() {
+			return true
+		}
+	}
+	for c := range n.Children() {
+		if definesTests(c) {
+			return true
+		}
+	}
+	return false
 }
