@@ -129,7 +129,7 @@ func (l *linker) linkName(id facts.ExprID) {
 				l.escape(l.force(v))
 			}
 		case kFunction, kOverloads:
-			if l.use.Kind == facts.UseType {
+			if l.use.Kind == facts.UseType || l.use.Kind == facts.UseReceiver && l.use.Owner == 0 { // only its attributes are set up
 				l.linkFunctions(Mentions, v.functions())
 			} else {
 				l.linkFunctions(References, v.functions())
@@ -312,7 +312,7 @@ func (l *linker) linkLoading(start int) {
 	owner := l.use.Owner
 	if l.use.Kind == facts.UseDecorate {
 		owner = l.self.Decls[owner].Parent
-	} else if l.use.Deferred || l.rules.LazyStatics || l.self.Decls[owner].Callable() || owner == 0 {
+	} else if l.use.Deferred || l.rules.LazyStatics || l.self.Decls[owner].Callable() || owner == 0 || l.self.Decls[owner].Name == "" {
 		return
 	}
 	for owner != 0 && !l.self.Decls[owner].Callable() && l.self.Decls[owner].Kind != facts.Suite {

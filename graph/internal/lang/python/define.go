@@ -98,6 +98,7 @@ func (x *extractor) classify(n, whole node) (facts.Kind, facts.Flags) {
 	switch {
 	case method && (name == "__init__" || name == "__new__"):
 		flags |= facts.Constructor
+	case name == "__init_subclass__" || isApplication(n): // these have callers that can be seen
 	case method && (strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") || strings.HasPrefix(name, "_repr_") || protocols[name]):
 		flags |= facts.Callback
 	case x.InTest() && !x.Local() && (setupNames[name] || strings.HasPrefix(name, "pytest_")):
@@ -166,11 +167,15 @@ func (x *extractor) classBody(n node) {
 				x.Decl(id).TypeParams = x.baseVariables(base)
 			}
 		default:
+			x.maybeServes(name, node{})
 			if x.Decl(id).TypeParams == nil {
 				x.Decl(id).TypeParams = x.baseVariables(base)
 			}
 			x.Extends(x.Instance(x.Generic(x.operand(named, noUse), x.annotations(typeArguments(base))...)), lang.Span(named.Field("attribute").Or(named)))
 		}
+	}
+	if x.Decl(id).Supers != nil {
+		x.Implied(x.SuperOf(id), "__init_subclass__", lang.Span(n.Field("name")))
 	}
 	x.frame = frame{members: map[string]facts.DeclID{}}
 	x.Visit(n.Field("body"))

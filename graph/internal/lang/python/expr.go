@@ -169,6 +169,7 @@ func (x *extractor) call(n node) expr {
 		value := x.Visit(list.Child(1))
 		return x.First(x.annotation(list.Child(0)), value)
 	}
+	x.maybeServes(name, list)
 	function := x.operand(callee, noUse)
 	args := x.arguments(list)
 	result := x.Called(function, lang.Span(callee.Field("attribute").Or(callee)), args...)

@@ -167,6 +167,12 @@ func dotted(n node) string { return strings.Join(strings.Fields(n.Text()), "") }
 
 func (x *extractor) conditional(n node) {
 	test, body := n.Field("condition"), n.Field("consequence").Or(n.Field("body"))
+	if x.Current() == 0 && isMainGuard(test) { // its body is the file's, but does not run when the file is imported
+		x.Enter(x.Declare(facts.Variable, "", facts.Private, lang.Point(n), lang.Span(n)))
+		x.Block()
+		defer x.Leave()
+		defer x.Leave()
+	}
 	x.Visit(test)
 	x.narrow(test, true, lang.Span(body))
 	x.Maybe(body)
@@ -177,6 +183,10 @@ func (x *extractor) conditional(n node) {
 	if n.Is("if_statement") && body.Last().Is("return_statement", "raise_statement", "continue_statement", "break_statement") {
 		x.narrow(test, false, facts.Span{Start: n.End(), End: n.Parent().End()})
 	}
+}
+
+func isMainGuard(test node) bool {
+	return test.Has("==") && test.Child(0).Text() == "__name__" && lang.Unquote(test.Child(1)) == "__main__"
 }
 
 // narrow applies what is known within a span once a test has come out as holds.
