@@ -8,4 +8,5 @@ export default [
   js.configs.recommended,
   ...typescript.configs.strict.map((config) => ({ ...config, files: ["**/*.ts"] })),
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["tools/report/assets/page.js"], languageOptions: { globals: { knockonPicture: "readonly" } } },
 ];
