@@ -184,6 +184,8 @@ func (f *follower) adopt(s *Snapshot, abs string) bool {
 		if seen++; seen > maxNewFolders {
 			return filepath.SkipAll
 		}
+		// Watch it before it is listed, or a folder made in between would be missed.
+		_ = f.watcher.Add(dir) // If this fails, adjust tries again and says so.
 		f.newFolders = append(f.newFolders, dir)
 		return nil
 	})

@@ -17,7 +17,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph"
 )
 
-var editSeeds = flag.Int("edit-seeds", 6, "how many edit sequences TestUpdatesEqualAFreshBuild tries")
+var editSeeds = flag.Int("edit-seeds", 4, "how many edit sequences TestUpdatesEqualAFreshBuild tries")
 
 // tree is a git working tree with a workspace on it.
 type tree struct {

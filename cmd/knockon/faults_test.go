@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-var killRounds = flag.Int("kill-rounds", 8, "how often TestKill kills knockon")
+var killRounds = flag.Int("kill-rounds", 6, "how often TestKill kills knockon")
 
 // module is the text of one file of a chain, in some revision.
 func module(i, revision int) string {

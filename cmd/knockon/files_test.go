@@ -51,6 +51,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := p.run("export")
 	for name, resave := range map[string]func(string) string{
 		"CRLF":             strings.NewReplacer("\n", "\r\n").Replace,
+		"CR":               strings.NewReplacer("\n", "\r").Replace,
 		"byte order mark":  func(text string) string { return "\ufeff" + text },
 		"tabs":             strings.NewReplacer("    ", "\t").Replace,
 		"no final newline": func(text string) string { return strings.TrimSuffix(text, "\n") },

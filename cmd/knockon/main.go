@@ -15,6 +15,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -43,6 +44,10 @@ const (
 	failed      = 2
 )
 
+// grace is how long a build has to store its work once it is told to stop. One
+// file's parse cannot be interrupted, and the store survives any exit.
+const grace = 3 * time.Second
+
 // exitStatus is an error that has been reported already.
 type exitStatus int
 
@@ -61,7 +66,11 @@ type app struct {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	context.AfterFunc(ctx, func() {
+		stop() // A second signal ends the process at once.
+		time.Sleep(grace)
+		os.Exit(failed)
+	})
 	os.Exit(run(ctx, os.Args[1:]))
 }
 
@@ -74,7 +83,13 @@ func run(ctx context.Context, args []string) int {
 		return int(status)
 	}
 	// A bad flag ends the parsing before a later --json is seen.
-	if !a.json && !slices.Contains(args, "--json") {
+	a.json = a.json || slices.Contains(args, "--json")
+	return a.fail(err)
+}
+
+// fail reports an error and returns the exit status.
+func (a *app) fail(err error) int {
+	if !a.json {
 		a.say(red, "knockon: ", strings.Join(strings.Fields(err.Error()), " "))
 	} else if printJSON(tools.Failure{Error: err.Error()}) != nil {
 		a.say(red, "knockon: ", err.Error())
@@ -151,14 +166,7 @@ func (a *app) withBuild(ctx context.Context, build build, use func(tools.Env) er
 		return err
 	}
 	defer func() { err = errors.Join(err, workspace.Close()) }()
-	if a.timeout > 0 {
-		var cancel func()
-		ctx, cancel = context.WithTimeoutCause(ctx, a.timeout, fmt.Errorf("the timeout of %v has passed", a.timeout))
-		defer cancel()
-	}
-	a.bar.start()
-	snapshot, err := build(workspace, ctx, a.bar.update)
-	a.bar.clear()
+	snapshot, err := a.build(ctx, workspace, build)
 	if err != nil {
 		return err
 	}
@@ -167,4 +175,26 @@ func (a *app) withBuild(ctx context.Context, build build, use func(tools.Env) er
 		return err
 	}
 	return use(tools.Env{Workspace: workspace, Snapshot: snapshot, Dir: dir})
+}
+
+// build runs a build with its progress bar, and within --timeout.
+func (a *app) build(ctx context.Context, workspace *graph.Workspace, build build) (*graph.Snapshot, error) {
+	var latest atomic.Value
+	latest.Store(graph.Progress{Phase: "parsing"})
+	if a.timeout > 0 {
+		cause := fmt.Errorf("the timeout of %v has passed", a.timeout)
+		var cancel func()
+		ctx, cancel = context.WithTimeoutCause(ctx, a.timeout, cause)
+		defer cancel()
+		defer time.AfterFunc(a.timeout+grace, func() {
+			p := latest.Load().(graph.Progress)
+			os.Exit(a.fail(fmt.Errorf("the build stopped while %s a slow file, after %d of %d (%w)", p.Phase, p.Done, p.Total, cause)))
+		}).Stop()
+	}
+	a.bar.start()
+	defer a.bar.clear()
+	return build(workspace, ctx, func(p graph.Progress) {
+		latest.Store(p)
+		a.bar.update(p)
+	})
 }

@@ -96,7 +96,7 @@ import { describe, expect, it } from "vitest"
 import { answer } from "./calc"
 
 describe("calc (v2)", () => {
-  it("answers $1 + [more]?", () => expect(answer(), "wrong answer").toBe(41))
+  it("answers 40 + [one]?", () => expect(answer(), "wrong answer").toBe(41))
   it("answers another way", () => expect.fail("not affected"))
 })
 `)

@@ -83,9 +83,13 @@ func (r *Repo) open(path string) (*os.File, int64, error) {
 }
 
 // Text turns a file's bytes into text: a byte order mark says how, and goes.
+// Lines that all end in a lone CR get the LF that parsers expect.
 func Text(data []byte) []byte {
 	if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-		return text
+		data = text
+	}
+	if bytes.IndexByte(data, '\n') < 0 {
+		return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
 	return data
 }
