@@ -11,6 +11,7 @@ type Builder struct {
 	uses   []draftUse
 	merged map[member]DeclID
 	values map[DeclID][]ExprID // what is assigned to a variable or returned by a function
+	plain  map[int32]ExprID    // by name, the Builtin that has no arguments
 	skips  []Span
 	// starred are the declarations that hold a star import.
 	starred map[DeclID]bool
@@ -40,6 +41,7 @@ func NewBuilder(path, text string, test bool) *Builder {
 	b := &Builder{
 		text:    text,
 		names:   map[string]int32{"": 0},
+		plain:   map[int32]ExprID{},
 		merged:  map[member]DeclID{},
 		values:  map[DeclID][]ExprID{},
 		starred: map[DeclID]bool{},

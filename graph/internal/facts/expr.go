@@ -172,7 +172,14 @@ func (b *Builder) Space(name string) ExprID {
 
 // Builtin is an instance of a type that belongs to the language, such as a string or an array of args[0].
 func (b *Builder) Builtin(name string, args ...ExprID) ExprID {
-	return b.add(Expr{Op: OpBuiltin, Name: b.intern(name), B: b.list(args)})
+	e := Expr{Op: OpBuiltin, Name: b.intern(name), B: b.list(args)}
+	if len(args) > 0 {
+		return b.add(e)
+	}
+	if b.plain[e.Name] == Unknown { // literals are many, and alike
+		b.plain[e.Name] = b.add(e)
+	}
+	return b.plain[e.Name]
 }
 
 // Member is of.name.
@@ -188,9 +195,15 @@ func (b *Builder) Extended(of ExprID, name string, want Want) ExprID {
 	return b.add(Expr{Op: OpMember, Want: want, A: int32(of), B: int32(b.Current()) + 1, Name: b.intern(name)})
 }
 
+// maxArguments bounds the arguments of one call, and the parts of one tuple, that are kept apart.
+const maxArguments = 255
+
 // Call is the result of calling a function or class. Function literals among the arguments learn their Context.
 // It records no use: see Called.
 func (b *Builder) Call(callee ExprID, args ...ExprID) ExprID {
+	if len(args) > maxArguments {
+		args = append(args[:maxArguments:maxArguments], b.Spread(Unknown))
+	}
 	call := b.add(Expr{Op: OpCall, A: int32(callee), B: b.list(args)})
 	for i, arg := range args {
 		if b.literal(arg) != 0 {
@@ -275,7 +288,9 @@ func (b *Builder) ParamOf(function ExprID, name string, i int) ExprID {
 }
 
 // Tuple is a fixed row of values.
-func (b *Builder) Tuple(items ...ExprID) ExprID { return b.add(Expr{Op: OpTuple, B: b.list(items)}) }
+func (b *Builder) Tuple(items ...ExprID) ExprID {
+	return b.add(Expr{Op: OpTuple, B: b.list(items[:min(len(items), maxArguments)])})
+}
 
 // maxUnion bounds the alternatives that are kept for one value. More make it unknown.
 const maxUnion = 12

@@ -86,6 +86,9 @@ func best[T any](e *evaluator, items []T, ref func(T) Ref) []T {
 	return keep(items, func(item T) bool { return e.rank(ref(item)) == top })
 }
 
+// maxNamesakes bounds the declarations of one name in one place that are told apart.
+const maxNamesakes = 100
+
 // denoteAll returns what the declarations of one name stand for together, or nil if there are none.
 func (e *evaluator) denoteAll(found []Ref, under *env) *value {
 	switch len(found) {
@@ -93,6 +96,11 @@ func (e *evaluator) denoteAll(found []Ref, under *env) *value {
 		return nil
 	case 1:
 		return e.denote(found[0], under)
+	}
+	if len(found) > maxNamesakes {
+		if found = best(e, found, func(ref Ref) Ref { return ref }); len(found) > maxNamesakes {
+			return unknown
+		}
 	}
 	var functions, others []*value
 	var rest []Ref

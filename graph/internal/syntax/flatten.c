@@ -5,6 +5,14 @@
 
 #include "flatten.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+// glibc would give each thread that Go happens to parse on an arena, each keeping the memory of its largest tree.
+void flat_limit_arenas(int count) { mallopt(M_ARENA_MAX, count); }
+#else
+void flat_limit_arenas(int count) { (void)count; }
+#endif
+
 // The part of tree-sitter's ABI that is used here. The library itself is linked by go-tree-sitter, whose headers
 // are not on the include path; TestTreeShape fails if the pinned version stops matching.
 typedef struct { uint32_t context[4]; const void *id, *tree; } TSNode;

@@ -10,6 +10,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -26,6 +27,8 @@ const (
 
 // ErrTooDeep is the refusal of a file that nests beyond MaxDepth.
 var ErrTooDeep = fmt.Errorf("syntax nests more than %d levels deep", MaxDepth)
+
+func init() { C.flat_limit_arenas(C.int(2 * runtime.NumCPU())) }
 
 // A Tree is a parsed file. Its nodes are valid until Close.
 type Tree struct {

@@ -187,7 +187,7 @@ func (x *extractor) call(e *ast.CallExpr) facts.ExprID {
 		}
 	}
 	name := typeName(e.Fun)
-	callee := facts.Unknown
+	var callee facts.ExprID
 	switch fun := ast.Unparen(e.Fun).(type) {
 	case *ast.StarExpr: // a conversion; (*T)(nil) constructs nothing
 		kind := facts.UseValue

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"errors"
 	"go/ast"
 	"go/build"
 	"go/parser"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,13 +32,13 @@ type extractor struct {
 
 func extract(b *facts.Builder, text string) (*facts.File, error) {
 	source := []byte(text)
-	file, err := parser.ParseFile(token.NewFileSet(), "", source, parser.SkipObjectResolution)
+	file, err := parser.ParseFile(token.NewFileSet(), "", source, parser.SkipObjectResolution|parser.AllErrors)
 	if err != nil && strings.Contains(err.Error(), "exceeded max nesting depth") {
 		return nil, syntax.ErrTooDeep
 	}
 	x := &extractor{Builder: b, base: 1, extensions: map[string]facts.DeclID{}, qualifiers: map[string]bool{}, declaredFunctions: map[string]*ast.Ident{}}
 	x.header(file, text)
-	if err == nil {
+	if !hasSyntaxErrors(err) {
 		x.decls(file.Decls)
 	} else {
 		b.Decl(0).Flags |= facts.SyntaxErrors
@@ -135,4 +137,10 @@ func meaning(source []byte, yield func(string, int32, int32)) {
 		}
 		yield(text, int32(pos)-1, int32(pos)-1+int32(len(text)))
 	}
+}
+
+// hasSyntaxErrors overlooks bytes of another encoding, which the parser reads past.
+func hasSyntaxErrors(err error) bool {
+	var list scanner.ErrorList
+	return errors.As(err, &list) && slices.ContainsFunc(list, func(e *scanner.Error) bool { return !strings.Contains(e.Msg, "illegal UTF-8") })
 }

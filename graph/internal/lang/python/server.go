@@ -12,21 +12,26 @@ import (
 // So its __call__, unlike other special methods, runs only where something may serve it.
 
 var (
-	serverWords     = []string{"Client", "TestApp", "Transport", "Communicator", "wsgi", "WSGI", "asgi", "ASGI", "serve", "Serve", "run_simple"}
-	serverArguments = lang.Words("environ start_response scope")
+	// A server is a class whose name ends in one of the first, or a function with one of the second among its words.
+	serverClasses = []string{"Client", "TestApp", "Transport", "Communicator", "Server", "Middleware"}
+	serverWords   = lang.Words("wsgi asgi serve server run")
+	requests      = lang.Words("environ env scope")
 )
 
 // isApplication reports whether a method is the entry point of such an application.
 func isApplication(n node) bool {
 	first := n.Field("parameters").Child(1)
-	return n.Field("name").Text() == "__call__" && serverArguments[first.Child(0).Or(first).Text()]
+	return n.Field("name").Text() == "__call__" && requests[first.Child(0).Or(first).Text()]
 }
 
 // maybeServes notes that a callee or base class of this name, or a call with these arguments, may run any application.
 func (x *extractor) maybeServes(name string, args node) {
-	serves := name == "run" || slices.ContainsFunc(serverWords, func(word string) bool { return strings.Contains(name, word) })
+	serves := slices.ContainsFunc(serverClasses, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+	for word := range strings.SplitSeq(name, "_") {
+		serves = serves || serverWords[word]
+	}
 	for arg := range args.Children() {
-		serves = serves || serverArguments[arg.Text()]
+		serves = serves || arg.Text() == "start_response" || arg.Text() == "receive"
 	}
 	if serves {
 		x.Use(facts.UseAsText, x.Member(facts.Unknown, "__call__", facts.WantAny), facts.Span{})

@@ -1,0 +1,190 @@
+package graph_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
+
+// TestCases checks the small repositories in testdata. The expectations are model-labelled. Each starts with one a line:
+//
+//	symbol A Kind       A is a node of that kind
+//	calls A -> B        a resolved edge; likewise references, imports, inherits and overrides
+//	guesses A -> B      a call edge that is only possible
+//	affects A -> B      B is in the blast radius of A
+//	selects A -> T      the test T is selected for A
+//	tested A, untested A
+//	reach A Reach
+//	command T -> DIR: ARGV
+//
+// Any verb with an arrow can be denied with "no-". Every name must exist, in a denial too.
+//
+// Files under after/ replace the others once those are committed, and an empty one is deleted. Then also:
+//
+//	changed A How       A differs from the commit in that way
+//	unchanged A
+//	broken A -> B       A has a broken use of B
+func TestCases(t *testing.T) {
+	for name, archive := range cases(t) {
+		t.Run(name, func(t *testing.T) {
+			c := newCase(t, archive, func(text []byte) []byte { return text })
+			for line := range strings.Lines(string(archive.Comment)) {
+				if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !c.holds(line) {
+					t.Error(line)
+				}
+			}
+		})
+	}
+}
+
+// TestCasesAsWindowsSavesThem checks that line ends and a byte order mark make no difference to any language.
+func TestCasesAsWindowsSavesThem(t *testing.T) {
+	for name, archive := range cases(t) {
+		t.Run(name, func(t *testing.T) {
+			clean := newCase(t, archive, func(text []byte) []byte { return text })
+			windows := newCase(t, archive, func(text []byte) []byte {
+				return []byte("\uFEFF" + strings.ReplaceAll(string(text), "\n", "\r\n"))
+			})
+			if !slices.Equal(clean.edges, windows.edges) {
+				t.Errorf("edges differ:\n%v\n%v", clean.edges, windows.edges)
+			}
+		})
+	}
+}
+
+func cases(t *testing.T) map[string]*txtar.Archive {
+	files, _ := filepath.Glob("testdata/*.txtar")
+	all := map[string]*txtar.Archive{}
+	for _, file := range files {
+		archive, err := txtar.ParseFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all[strings.TrimSuffix(filepath.Base(file), ".txtar")] = archive
+	}
+	if len(all) == 0 {
+		t.Fatal("no cases")
+	}
+	return all
+}
+
+type testCase struct {
+	*tree
+	snapshot *graph.Snapshot
+	edges    []graph.Edge
+	diff     *graph.Diff
+}
+
+func newCase(t *testing.T, archive *txtar.Archive, save func([]byte) []byte) *testCase {
+	t.Setenv("KNOCKON_CACHE_DIR", t.TempDir())
+	c := &testCase{tree: &tree{T: t, dir: t.TempDir()}}
+	edited := false
+	for _, f := range archive.Files {
+		path, after := strings.CutPrefix(f.Name, "after/")
+		if after && !edited {
+			c.git("init", "-b", "main")
+			c.commit()
+			edited = true
+		}
+		if after && len(f.Data) == 0 {
+			c.must(os.Remove(filepath.Join(c.dir, path)))
+		} else {
+			c.write(path, string(save(f.Data)))
+		}
+	}
+	c.Workspace = c.open()
+	t.Cleanup(func() { c.must(c.Close()) })
+	c.snapshot = c.ok(c.Refresh(t.Context(), nil))
+	if skipped := c.snapshot.Coverage().Skipped; len(skipped) > 0 {
+		t.Fatal("skipped: ", skipped)
+	}
+	for _, file := range c.snapshot.Files() {
+		c.edges = append(c.edges, c.snapshot.Edges(file)...)
+	}
+	if edited {
+		var err error
+		c.diff, err = c.Diff(t.Context(), c.snapshot, "")
+		c.must(err)
+	}
+	return c
+}
+
+var repeat = regexp.MustCompile(`#\d+$`)
+
+// means reports whether a name in an expectation covers an id.
+func means(name, id string) bool { return id == name || repeat.ReplaceAllString(id, "") == name }
+
+func (c *testCase) find(name string) []graph.Symbol {
+	found := slices.DeleteFunc(c.snapshot.Find(name), func(s graph.Symbol) bool { return !means(name, s.ID) })
+	if len(found) == 0 {
+		c.Errorf("no node %s", name)
+	}
+	return found
+}
+
+func (c *testCase) holds(line string) bool {
+	verb, rest, _ := strings.Cut(line, " ")
+	if a, b, ok := strings.Cut(rest, " -> "); ok {
+		positive := strings.TrimPrefix(verb, "no-")
+		return c.related(positive, a, b) == (positive == verb)
+	}
+	name, word := rest, ""
+	if i := strings.LastIndexByte(rest, ' '); verb == "symbol" || verb == "reach" || verb == "changed" {
+		name, word = rest[:i], rest[i+1:]
+	}
+	if verb == "changed" {
+		return slices.ContainsFunc(c.diff.Symbols, func(s graph.Change) bool { return means(name, s.ID) && s.Change == word })
+	}
+	found, all := c.find(name), c.snapshot.Reaches()
+	for _, s := range found {
+		if all(s) != c.snapshot.Reach(s) {
+			c.Errorf("%s has reach %s alone and %s in the whole graph", s.ID, c.snapshot.Reach(s), all(s))
+		}
+	}
+	switch verb {
+	case "symbol":
+		return slices.ContainsFunc(found, func(s graph.Symbol) bool { return string(s.Kind) == word })
+	case "reach":
+		return slices.ContainsFunc(found, func(s graph.Symbol) bool { return string(all(s)) == word })
+	case "tested", "untested":
+		return slices.ContainsFunc(found, func(s graph.Symbol) bool { return all(s) != graph.ReachNone }) == (verb == "tested")
+	case "unchanged":
+		return !slices.ContainsFunc(c.diff.Symbols, func(s graph.Change) bool { return means(name, s.ID) })
+	}
+	c.Fatal("unknown expectation: ", line)
+	return false
+}
+
+func (c *testCase) related(verb, a, b string) bool {
+	seeds := graph.Seeds{Changed: c.find(a)}
+	switch verb {
+	case "broken":
+		return slices.ContainsFunc(c.diff.Broken, func(x graph.Broken) bool { return means(a, x.From.ID) && means(b, x.Target) })
+	case "command":
+		commands := c.snapshot.TestCommands(seeds.Changed)
+		c.Log(commands)
+		return len(commands) == 1 && commands[0].Dir+": "+strings.Join(commands[0].Argv, " ") == b
+	}
+	c.find(b)
+	switch verb {
+	case "affects":
+		impact := c.snapshot.Impact(seeds, 0, false)
+		return slices.Contains(impact.Files, b) || slices.ContainsFunc(impact.Symbols, func(s graph.Impacted) bool { return means(b, s.ID) })
+	case "selects":
+		return slices.ContainsFunc(c.snapshot.Tests(seeds), func(s graph.TestHit) bool { return means(b, s.ID) })
+	case "calls", "references", "imports", "inherits", "overrides", "guesses":
+		kind := graph.EdgeKind(strings.Replace(verb, "guesses", "calls", 1))
+		return slices.ContainsFunc(c.edges, func(e graph.Edge) bool {
+			return e.Kind == kind && e.Possible == (verb == "guesses") && means(a, e.From.ID) && means(b, e.To.ID)
+		})
+	}
+	c.Fatal("unknown expectation: ", verb)
+	return false
+}
