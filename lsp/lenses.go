@@ -63,7 +63,7 @@ func (l *locator) lenses(symbol graph.Symbol, change string) []protocol.CodeLens
 	if change != "" {
 		add(change, commandShow, listReview)
 	}
-	add(callersTitle(counts), commandShow, listCallers)
+	add(withGuesses(counts.Callers, counts.PossibleCallers, "caller"), commandShow, listCallers)
 	if counts.Impacted > 0 {
 		add(fmt.Sprintf("impacts %d in %s", counts.Impacted, counted(counts.Files, "file")), commandShow, listImpacted)
 	}
@@ -74,24 +74,22 @@ func (l *locator) lenses(symbol graph.Symbol, change string) []protocol.CodeLens
 	return lenses
 }
 
-func callersTitle(counts graph.Counts) string {
+// withGuesses counts guesses apart from facts: "4 callers, 2 possible".
+func withGuesses(certain, possible int, noun string) string {
 	switch {
-	case counts.PossibleCallers == 0:
-		return counted(counts.Callers, "caller")
-	case counts.Callers == 0:
-		return counted(counts.PossibleCallers, "possible caller")
+	case possible == 0:
+		return counted(certain, noun)
+	case certain == 0:
+		return counted(possible, "possible "+noun)
 	}
-	return fmt.Sprintf("%s, %d possible", counted(counts.Callers, "caller"), counts.PossibleCallers)
+	return fmt.Sprintf("%s, %d possible", counted(certain, noun), possible)
 }
 
 func testsTitle(counts graph.Counts) string {
-	switch {
-	case counts.Reach != graph.ReachPossible:
-		return counted(counts.Tests, "test")
-	case counts.Tests == 0:
-		return "possibly tested"
+	if counts.Tests == 0 && counts.Reach == graph.ReachPossible {
+		return "possibly tested" // Through code outside the repository.
 	}
-	return counted(counts.Tests, "possible test")
+	return withGuesses(counts.Tests-counts.PossibleTests, counts.PossibleTests, "test")
 }
 
 // actionKind is a source action, so editors list it when asked and show no light bulb on every line.

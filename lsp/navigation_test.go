@@ -63,12 +63,13 @@ func TestCallHierarchy(t *testing.T) {
 func TestGuessesAreMarked(t *testing.T) {
 	t.Parallel()
 	s := newProject(t, map[string]string{
-		"store.py": "class Store:\n    def persist(self):\n        pass\n\ndef known():\n    Store().persist()\n\ndef unknown(thing):\n    thing.persist()\n",
+		"store.py":      "class Store:\n    def persist(self):\n        pass\n\ndef known():\n    Store().persist()\n\ndef unknown(thing):\n    thing.persist()\n",
+		"test_store.py": "from store import unknown\n\ndef test_unknown(thing):\n    unknown(thing)\n",
 	}).start(object{"initializationOptions": object{"lenses": "all"}})
 	s.open("store.py")
 	s.expect(s.calls("incoming", s.prepare("store.py", "persist")), "store.py::known 6:12", "possible · store.py::unknown 9:10")
 	s.expect(s.references("store.py", "persist"), "store.py:6:12-19")
-	s.expect(s.lensLines("store.py")[:1], "2: 1 caller, 1 possible · impacts 1 in 1 file · no tests")
+	s.expect(s.lensLines("store.py")[:1], "2: 1 caller, 1 possible · impacts 1 in 1 file · 1 possible test · run tests")
 }
 
 func TestReferencesGiveDependents(t *testing.T) {
