@@ -90,14 +90,13 @@ func (a *app) printReport(ctx context.Context, env tools.Env, in tools.ChangeAna
 		text = report.Markdown(r)
 	case "sarif":
 		text, err = report.SARIF(r)
-		text = escapeControls(text)
 	case "html":
 		text, err = report.HTML(r)
 	}
 	if err != nil {
 		return err
 	}
-	return a.printDocument(text, analysis.Warnings)
+	return a.printDocument(escapeControls(text), analysis.Warnings)
 }
 
 func writeReview(p *page, r *tools.ChangeAnalysisResult, in tools.ChangeAnalysisInput, rows int) {
