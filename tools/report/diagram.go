@@ -125,7 +125,8 @@ func mermaid(radius *tools.BlastRadiusResult, limit int) string {
 // and HTML that it allows in labels, could take for markup.
 func mermaidText(text string) string {
 	var b strings.Builder
-	runes := []rune(text)
+	// Mermaid looks for $$math$$ after it has decoded the entities.
+	runes := []rune(strings.ReplaceAll(text, "$", "$\u2060"))
 	word := func(i int) bool {
 		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
 	}

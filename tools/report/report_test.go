@@ -147,6 +147,9 @@ func TestDiagramsKeepMarkupAsText(t *testing.T) {
 			t.Errorf("missing %s, or the arrow, in:\n%s", want, got)
 		}
 	}
+	if got := report.Mermaid(review(1, "$$x$$").Radius); strings.Contains(got, "#36;#36;") || strings.Contains(got, "$") {
+		t.Errorf("a name would be set as mathematics:\n%s", got)
+	}
 	if large := report.Mermaid(review(600, "f").Radius); len(large) > 50000 || !strings.Contains(large, "and 400 more") {
 		t.Errorf("a large diagram has %d bytes", len(large))
 	}
