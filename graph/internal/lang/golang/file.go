@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"errors"
 	"go/ast"
 	"go/build"
 	"go/parser"
@@ -10,9 +9,9 @@ import (
 	"io"
 	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
@@ -32,17 +31,22 @@ type extractor struct {
 
 func extract(b *facts.Builder, text string) (*facts.File, error) {
 	source := []byte(text)
-	file, err := parser.ParseFile(token.NewFileSet(), "", source, parser.SkipObjectResolution|parser.AllErrors)
+	for at, r := range text { // the parser gives up on a header with bytes of another encoding, even in a comment
+		if r == utf8.RuneError && !strings.HasPrefix(text[at:], "\uFFFD") {
+			source[at] = '_'
+		}
+	}
+	file, err := parser.ParseFile(token.NewFileSet(), "", source, parser.SkipObjectResolution)
 	if err != nil && strings.Contains(err.Error(), "exceeded max nesting depth") {
 		return nil, syntax.ErrTooDeep
 	}
 	x := &extractor{Builder: b, base: 1, extensions: map[string]facts.DeclID{}, qualifiers: map[string]bool{}, declaredFunctions: map[string]*ast.Ident{}}
-	x.header(file, text)
-	if !hasSyntaxErrors(err) {
+	x.header(file, source)
+	if err == nil {
 		x.decls(file.Decls)
 	} else {
 		b.Decl(0).Flags |= facts.SyntaxErrors
-		x.salvage(text)
+		x.salvage(string(source))
 	}
 	x.base = 1
 	for _, spec := range file.Imports {
@@ -60,7 +64,7 @@ func (x *extractor) span(n ast.Node) facts.Span {
 	return facts.Span{Start: x.at(n.Pos()), End: x.at(n.End())}
 }
 
-func (x *extractor) header(file *ast.File, text string) {
+func (x *extractor) header(file *ast.File, source []byte) {
 	name := file.Name.Name
 	x.space = space(path.Dir(x.Path()))
 	if name == "main" || strings.HasSuffix(name, "_test") && strings.HasSuffix(x.Path(), "_test.go") {
@@ -71,7 +75,7 @@ func (x *extractor) header(file *ast.File, text string) {
 	}
 	x.Decl(0).Inner = x.space
 	x.Skip(facts.Span{End: x.at(file.Name.End())})
-	if !inDefaultBuild(path.Base(x.Path()), text[:min(len(text), int(x.at(file.Name.End())))]) {
+	if !inDefaultBuild(path.Base(x.Path()), string(source[:min(len(source), int(x.at(file.Name.End())))])) {
 		x.Decl(0).Flags |= facts.Inactive
 	}
 }
@@ -137,10 +141,4 @@ func meaning(source []byte, yield func(string, int32, int32)) {
 		}
 		yield(text, int32(pos)-1, int32(pos)-1+int32(len(text)))
 	}
-}
-
-// hasSyntaxErrors overlooks bytes of another encoding, which the parser reads past.
-func hasSyntaxErrors(err error) bool {
-	var list scanner.ErrorList
-	return errors.As(err, &list) && slices.ContainsFunc(list, func(e *scanner.Error) bool { return !strings.Contains(e.Msg, "illegal UTF-8") })
 }

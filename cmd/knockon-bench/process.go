@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A cost is what one run of a program took.
+type cost struct{ seconds, megabytes float64 }
+
+// measure runs a program to its end, and returns its output.
+func measure(dir string, env []string, argv ...string) (string, cost, error) {
+	command := exec.Command(argv[0], argv[1:]...)
+	var complaints strings.Builder
+	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), env...), &complaints
+	start := time.Now()
+	output, err := command.Output()
+	if err != nil {
+		return "", cost{}, fmt.Errorf("%s: %w: %s", strings.Join(argv, " "), err, complaints.String())
+	}
+	return string(output), cost{time.Since(start).Seconds(), peakMegabytes(command.ProcessState)}, nil
+}
+
+// procField reads a number from Linux's /proc: the one after a label, or the sum of those at positions.
+func procField(pid int, file, label string, positions ...int) float64 {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
+	_, rest, _ := strings.Cut(string(text), label)
+	fields, sum := strings.Fields(rest), 0.0
+	for _, at := range positions {
+		if at < len(fields) {
+			n, _ := strconv.ParseFloat(fields[at], 64)
+			sum += n
+		}
+	}
+	return sum
+}
+
+func residentMegabytes(pid int) float64 { return procField(pid, "status", "VmRSS:", 0) / 1024 }
+
+func cpuSeconds(pid int) float64 { return procField(pid, "stat", ") ", 11, 12) / 100 }
+
+func folderMegabytes(dir string) float64 {
+	size := int64(0)
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error { // what cannot be read takes no room
+		if err == nil && !entry.IsDir() {
+			if info, err := entry.Info(); err == nil {
+				size += info.Size()
+			}
+		}
+		return nil
+	})
+	return float64(size) / 1e6
+}
