@@ -38,6 +38,7 @@ const (
 	OpUnion       // any of the items
 	OpFirst       // the first item that is known
 	OpAll         // an intersection: has the members of all the items
+	OpExcept      // the first item, without its alternatives that are instances of the second's class
 	OpCall        // A called with arguments B
 	OpGeneric     // A with type arguments B
 	OpMember      // member Name of A; if B is not 0, extension functions are looked up from the declaration B-1
@@ -300,6 +301,9 @@ func (b *Builder) Union(items ...ExprID) ExprID { return b.several(OpUnion, item
 
 // First is the first of the items of which anything is known.
 func (b *Builder) First(items ...ExprID) ExprID { return b.several(OpFirst, items) }
+
+// Except is a value that is known not to be of a class, given by an instance of it.
+func (b *Builder) Except(value, not ExprID) ExprID { return b.several(OpExcept, []ExprID{value, not}) }
 
 // All is a value that has every one of the types.
 func (b *Builder) All(items ...ExprID) ExprID { return b.several(OpAll, items) }

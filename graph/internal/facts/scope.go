@@ -130,6 +130,14 @@ func (b *Builder) Narrow(name string, within Span, to ExprID) {
 	b.assigns = append(b.assigns, assignment{slot{b.scope, b.intern(name)}, binding{from: within.Start, until: within.End, value: to, narrows: true}})
 }
 
+// NarrowTo is Narrow for a test of the variable at the offset, which it passed or failed.
+func (b *Builder) NarrowTo(name string, tested int32, passed bool, within Span, class ExprID) {
+	if !passed {
+		class = b.Except(b.Name(name, tested, WantAny), class)
+	}
+	b.Narrow(name, within, class)
+}
+
 // settle moves each assignment to the scope that declares its variable.
 func (b *Builder) settle() {
 	unsorted := map[slot]bool{}

@@ -163,6 +163,11 @@ func (e *evaluator) compute(u *Unit, x facts.Expr) *value {
 			}
 		}
 		return v
+	case facts.OpExcept:
+		both := compound(kTuple, e.evalAll(u, u.List(x))...)
+		return union(prefer(both.arg(0).options(), func(v *value) bool {
+			return !slices.ContainsFunc(both.arg(1).options(), func(not *value) bool { return not.kind == kInstance && v.kind == kInstance && e.as(v, not.ref) != nil })
+		})...)
 	case facts.OpExpected:
 		return e.expected(u, u.Exprs[x.A], int(x.B))
 	}

@@ -262,7 +262,10 @@ func (e *evaluator) fromStar(star Ref, source *value, name string, want facts.Wa
 	case source.kind == kModule:
 		return e.inScope(e.exported(source.ref), name, want, e.rules.Dynamic)
 	case source.kind == kSpace:
-		if v := e.denoteAll(accepted(e.published(star.Unit.Lang, source.name, name), want), nil); v != nil {
+		found := keep(accepted(e.published(star.Unit.Lang, source.name, name), want), func(ref Ref) bool {
+			return want == facts.WantType || !ref.decl().Has(facts.TypeOnly) || ref.decl().Kind != facts.Class
+		})
+		if v := e.denoteAll(found, nil); v != nil {
 			return v
 		}
 		if source.name == facts.SpaceName("") && want != facts.WantMethod {

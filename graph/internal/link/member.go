@@ -191,6 +191,11 @@ func (e *evaluator) inheritedBy(of, receiver *value, name string, want facts.Wan
 	miss := undeclared
 	for _, ancestor := range lineage {
 		found := e.membersOf(ancestor, name, want)
+		if ancestor.kind == kModule { // spread into an object
+			if v := e.deeper(func() *value { return e.moduleMember(ancestor, name, want) }); !v.absent() {
+				return v
+			}
+		}
 		if len(found) == 0 {
 			if ancestor.kind != kInstance || ancestor.ref.Unit.Outside && !e.complete(ancestor.ref) {
 				miss = beyond

@@ -254,6 +254,12 @@ func (x *extractor) function(n, whole node) {
 	d := *x.Decl(id)
 	params := x.parameters(n.Field("parameters"))
 	if result := n.Field("return_type"); result.OK() {
+		if first := n.Field("parameters").Child(0); x.Decl(d.Parent).Kind == facts.Class && !hasDecorator(whole, "staticmethod") {
+			x.selfType = strings.Trim(first.Field("type").Text(), "\"'")
+			if _, inner, ok := strings.Cut(x.selfType, "ype["); ok {
+				x.selfType = strings.TrimSuffix(inner, "]") // a class method's type[T] or Type[T]
+			}
+		}
 		x.Returns(x.annotation(result))
 	}
 	x.frame = frame{self: x.self, class: x.class}

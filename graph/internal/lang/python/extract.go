@@ -36,6 +36,7 @@ type extractor struct {
 type frame struct {
 	members  map[string]facts.DeclID // of the class whose body this is, so far
 	self     string                  // the receiver's name
+	selfType string                  // the type variable that annotates the receiver
 	class    facts.DeclID            // the receiver's class
 	outer    map[string]bool         // names declared global or nonlocal
 	yields   []expr
@@ -176,8 +177,12 @@ func (x *extractor) conditional(n node) {
 	x.Visit(test)
 	x.narrow(test, true, lang.Span(body))
 	x.Maybe(body)
+	rest := n
+	if n.Is("elif_clause") {
+		rest = n.Parent()
+	}
+	x.narrow(test, false, facts.Span{Start: body.End(), End: rest.End()})
 	for other := range n.Fields("alternative") {
-		x.narrow(test, false, lang.Span(other))
 		x.Maybe(other)
 	}
 	if n.Is("if_statement") && body.Last().Is("return_statement", "raise_statement", "continue_statement", "break_statement") {
@@ -203,8 +208,8 @@ func (x *extractor) narrow(test node, holds bool, within facts.Span) {
 		}
 	case "call":
 		args := test.Field("arguments")
-		if subject := args.Child(0); holds && test.Field("function").Text() == "isinstance" && subject.Is("identifier") {
-			x.Narrow(subject.Text(), within, x.classes(args.Child(1), noUse))
+		if subject := args.Child(0); within.End > within.Start && test.Field("function").Text() == "isinstance" && subject.Is("identifier") {
+			x.NarrowTo(subject.Text(), subject.Start(), holds, within, x.classes(args.Child(1), noUse))
 		}
 	}
 }

@@ -80,6 +80,9 @@ func (x *extractor) typeNamed(name string, args []expr, class func() expr) expr 
 	if len(args) > 0 {
 		first = args[0]
 	}
+	if name == x.selfType && name != "" {
+		name = "Self"
+	}
 	switch name {
 	case "None", "NoReturn", "Never":
 		return facts.Nothing

@@ -42,6 +42,9 @@ func (x *extractor) implements(clause node) {
 func (x *extractor) interfaceBody(n node, id facts.DeclID) {
 	x.Enter(id)
 	defer x.Leave()
+	if d := x.Decl(id); x.Decl(d.Parent).Inner == facts.SpaceName("") { // global interfaces of one name are one
+		d.Inner = "global " + d.Name
+	}
 	x.typeParams(n.Field("type_parameters"))
 	x.implements(n.Find("extends_type_clause"))
 	x.members(n.Field("body"), id)

@@ -36,7 +36,15 @@ func (x *extractor) declaration(n, whole node) {
 	case "internal_module", "module":
 		x.namespace(n, whole)
 	case "ambient_declaration":
-		x.declaration(n.Child(0), whole)
+		if !n.Has("global") {
+			x.declaration(n.Child(0), whole)
+			return
+		}
+		id := x.Define(facts.Namespace, node{}, whole, 0)
+		x.Publish(id, "")
+		x.Enter(id)
+		x.Children(n.Child(0))
+		x.Leave()
 	default:
 		x.Visit(n)
 	}

@@ -136,6 +136,9 @@ func (x *extractor) subscript(n node, kind facts.UseKind) expr {
 	if digit := index.Text(); index.Is("number") && len(digit) == 1 {
 		return x.At(of, int(digit[0]-'0'))
 	}
+	if index.Is("identifier", "member_expression") && n.Role() == "function" { // a method whose key is a symbol
+		return x.First(x.Index(of), x.Member(of, "["+index.Text()+"]", facts.WantAny))
+	}
 	return x.Index(of)
 }
 

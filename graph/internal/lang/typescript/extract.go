@@ -44,7 +44,23 @@ func extractWith(grammar *syntax.Grammar, b *facts.Builder, text string) (*facts
 		x.jsxSource = rest[:max(0, strings.IndexAny(rest, " *\r\n"))]
 	}
 	x.exports = b.DeclareIn(0, facts.Namespace, "", facts.Exports|facts.Sealed, facts.Span{}, facts.Span{})
-	return lang.Walk(grammar, b, text, func(root node) { x.Children(root) }, repairs...)
+	return lang.Walk(grammar, b, text, func(root node) {
+		x.globals(root, text)
+		x.Children(root)
+	}, repairs...)
+}
+
+// globals lets the file see the declared globals. A file that is no module adds to them, or as a plain script
+// shares its names with the other scripts.
+func (x *extractor) globals(root node, text string) {
+	x.Alias(facts.Star, facts.Private, facts.Span{}, x.Space(""))
+	switch {
+	case root.Has("import_statement", "export_statement") || x.InTest():
+	case strings.HasSuffix(x.Path(), ".d.ts"):
+		x.Publish(0, "")
+	case strings.HasSuffix(x.Path(), ".js") && !strings.Contains(text, "require(") && !strings.Contains(text, "exports"):
+		x.Publish(0, "scripts")
+	}
 }
 
 // visit reads a statement. Anything else is an expression.
@@ -119,8 +135,8 @@ func (x *extractor) narrow(test node, holds bool, within facts.Span) {
 	case operator == "&&" && holds, operator == "||" && !holds:
 		x.narrow(left, holds, within)
 		x.narrow(test.Field("right"), holds, within)
-	case operator == "instanceof" && holds && left.Is("identifier") && test.Field("right").Is("identifier"):
-		x.Narrow(left.Text(), within, x.Instance(x.Ident(test.Field("right"), facts.WantAny)))
+	case operator == "instanceof" && left.Is("identifier") && test.Field("right").Is("identifier"):
+		x.NarrowTo(left.Text(), left.Start(), holds, within, x.Instance(x.Ident(test.Field("right"), facts.WantAny)))
 	}
 }
 
