@@ -89,7 +89,7 @@ const (
 	Hidden       Flags = 1 << iota // not shown as a symbol
 	HasBody                        // a function with code
 	InTest                         // test code
-	Private                        // not published, and not brought in by a star import
+	Private                        // not published, and not brought in by a star import; a Test or TypeParam is not found by name at all
 	Static                         // takes no receiver
 	Constructor                    // runs when its class is called
 	Property                       // runs when the member is read or written

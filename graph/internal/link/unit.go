@@ -119,7 +119,7 @@ func filings(u *Unit, id facts.DeclID, yield func(key uint32, shared bool)) (hom
 		return key
 	}
 	if d.Name == "" || d.Kind == facts.Extension || d.Kind == facts.Suite || d.Kind == facts.Object || d.Kind == facts.Namespace && d.Inner != "" ||
-		d.Kind == facts.TypeParam && d.Has(facts.Private) {
+		(d.Kind == facts.TypeParam || d.Kind == facts.Test) && d.Has(facts.Private) {
 		home = facts.Mix(u.pathHash, d.Key)
 	} else {
 		home = file(d.Name)
