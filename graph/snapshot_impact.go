@@ -78,12 +78,24 @@ func (s *Snapshot) Count(of Symbol) Counts {
 }
 
 // Reach returns how tests get to a function.
-func (s *Snapshot) Reach(of Symbol) Reach { return s.reacher(s.graph.Reach)(of) }
+func (s *Snapshot) Reach(of Symbol) Reach { return s.ReachOf([]Symbol{of})[0] }
 
-// Reaches is Reach for many symbols: it makes one pass over the whole graph.
-func (s *Snapshot) Reaches() func(Symbol) Reach { return s.reacher(s.graph.Reaches()) }
+// ReachOf is Reach for several symbols, which share the work.
+func (s *Snapshot) ReachOf(symbols []Symbol) []Reach {
+	found := s.graph.Reach(s.nodes(symbols...)...)
+	return convert(symbols, func(of Symbol) Reach {
+		if s.nodes(of) == nil {
+			return ReachNone
+		}
+		reach := found[0]
+		found = found[1:]
+		return reaches[reach]
+	})
+}
 
-func (s *Snapshot) reacher(reach func(index.Node) index.Reach) func(Symbol) Reach {
+// Reaches is Reach for most of the symbols: it makes one pass over the whole graph.
+func (s *Snapshot) Reaches() func(Symbol) Reach {
+	reach := s.graph.Reaches()
 	return func(of Symbol) Reach {
 		if n, ok := s.graph.Node(of.File, of.ID); ok {
 			return reaches[reach(n)]
@@ -96,6 +108,17 @@ func (s *Snapshot) reacher(reach func(index.Node) index.Reach) func(Symbol) Reac
 func (s *Snapshot) Tests(seeds Seeds) []TestHit {
 	return convert(s.graph.Tests(s.seeds(seeds)), func(t index.TestHit) TestHit { return TestHit{symbolOf(t.Symbol), t.Possible} })
 }
+
+// CountTests returns the number of Tests.
+func (s *Snapshot) CountTests(seeds Seeds) int { return s.graph.CountTests(s.seeds(seeds)) }
+
+// CountImpact returns the number of functions and methods outside tests that surely depend on the seeds, and of their files.
+func (s *Snapshot) CountImpact(seeds Seeds) (functions, files int) {
+	return s.graph.CountImpact(s.seeds(seeds))
+}
+
+// Warm does ahead of time the work that the first walk of the graph would.
+func (s *Snapshot) Warm() { s.graph.Warm() }
 
 // TestCommands returns what runs just those tests, as nearly as each ecosystem's runner allows.
 func (s *Snapshot) TestCommands(tests []Symbol) []Command {

@@ -32,7 +32,6 @@ type diagnosis struct {
 	*locator
 	settings settings
 	byURI    map[uri.URI][]protocol.Diagnostic
-	gaps     map[string]bool // By id: already considered.
 }
 
 func (f *folder) diagnose(v *view) map[uri.URI][]protocol.Diagnostic {
@@ -40,13 +39,14 @@ func (f *folder) diagnose(v *view) map[uri.URI][]protocol.Diagnostic {
 		return nil
 	}
 	st := f.server.state()
-	d := diagnosis{f.server.locator(v, st), st.settings, map[uri.URI][]protocol.Diagnostic{}, map[string]bool{}}
+	d := diagnosis{f.server.locator(v, st), st.settings, map[uri.URI][]protocol.Diagnostic{}}
 	for _, broken := range v.changes.Broken {
 		d.brokenCaller(broken)
 	}
+	var suspects []graph.Symbol
 	for _, change := range v.changes.Symbols {
 		if change.Change != changeRemoved {
-			d.testGap(change.Symbol)
+			suspects = append(suspects, change.Symbol)
 		}
 	}
 	// A mark whose symbol has gone marks nothing until it is back.
@@ -54,10 +54,9 @@ func (f *folder) diagnose(v *view) map[uri.URI][]protocol.Diagnostic {
 		d.blastRadius(changed, impact)
 	}
 	if changed, impact, err := v.impact(f.ctx, f.marks.gaps); err == nil {
-		for _, symbol := range reached(changed, impact) {
-			d.testGap(symbol)
-		}
+		suspects = append(suspects, reached(changed, impact)...)
 	}
+	d.testGaps(suspects)
 	return d.byURI
 }
 
@@ -69,11 +68,18 @@ func (d *diagnosis) brokenCaller(broken graph.Broken) {
 	d.add(broken.Site.File, d.site(broken.Site), codeBrokenCaller, d.settings.Severity.BrokenCaller, broken.Reason, related)
 }
 
-func (d *diagnosis) testGap(symbol graph.Symbol) {
-	if !d.gaps[symbol.ID] && d.isGap(symbol) {
-		d.add(symbol.File, d.name(symbol), codeTestGap, d.settings.Severity.TestGap, "No test reaches "+shortID(symbol.ID), nil)
+func (d *diagnosis) testGaps(suspects []graph.Symbol) {
+	seen := map[string]bool{}
+	suspects = slices.DeleteFunc(suspects, func(symbol graph.Symbol) bool {
+		repeat := seen[symbol.ID]
+		seen[symbol.ID] = true
+		return repeat || !tools.IsGap(symbol, graph.ReachNone)
+	})
+	for i, reach := range d.snapshot.ReachOf(suspects) {
+		if symbol := suspects[i]; reach == graph.ReachNone {
+			d.add(symbol.File, d.name(symbol), codeTestGap, d.settings.Severity.TestGap, "No test reaches "+shortID(symbol.ID), nil)
+		}
 	}
-	d.gaps[symbol.ID] = true
 }
 
 // maxPathSteps bounds the related information of one diagnostic. A longer path ends with the change all the same.

@@ -168,6 +168,7 @@ func (f *folder) scan(fromNothing bool) error {
 	if !f.indexed {
 		f.indexed = true
 		workspace := f.workspace
+		f.watching.Go(workspace.Snapshot().Warm)
 		f.watching.Go(func() { workspace.Watch(f.ctx, func() { f.submit(now, func(*batch) {}) }) })
 	}
 	return nil

@@ -29,11 +29,11 @@ func ChangeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 	var tests errgroup.Group
 	tests.Go(func() (err error) {
 		defer Recover(&err)
-		r.Summary.AffectedTests = len(s.Tests(change.Seeds))
+		r.Summary.AffectedTests = s.CountTests(change.Seeds)
 		return nil
 	})
-	impact := s.Impact(change.Seeds, 0, false).Symbols
-	ranking, err := rank(ctx, s, change, len(impact))
+	r.Summary.ImpactedFunctions, r.Summary.ImpactedFunctionFiles = s.CountImpact(change.Seeds)
+	ranking, err := rank(ctx, s, change, r.Summary.ImpactedFunctions)
 	if err := cmp.Or(err, tests.Wait()); err != nil {
 		return nil, err
 	}
@@ -61,15 +61,8 @@ func ChangeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 		})
 	}
 
-	reached := map[string]bool{}
-	for _, impacted := range impact {
-		if isFunction(impacted.Symbol) {
-			r.Summary.ImpactedFunctions++
-			reached[impacted.File] = true
-		}
-	}
 	files := withoutMoved(s, change)
-	r.Summary.ChangedFiles, r.Summary.ImpactedFunctionFiles = len(files), len(reached)
+	r.Summary.ChangedFiles = len(files)
 	r.RiskScore = min(1, float64(r.Summary.ChangedFunctions+r.Summary.ImpactedFunctions)/fullRisk)
 	r.NotAnalysed = change.outsideGraph(s)
 	r.Tier, r.ReadingPlan = plan(files, &r)

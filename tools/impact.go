@@ -24,7 +24,7 @@ func BlastRadius(ctx context.Context, env Env, in BlastRadiusInput) (*BlastRadiu
 	impact := env.Snapshot.Impact(change.Seeds, in.Depth, in.Possible)
 	r := BlastRadiusResult{ImpactedFiles: impact.Files, PossibleOmitted: impact.PossibleOmitted}
 	r.Warnings = change.unfollowed(env.Snapshot, "the blast radius")
-	reach := reachOf(env.Snapshot, len(impact.Symbols))
+	reach := reachOf(env.Snapshot, impact.Symbols, func(i graph.Impacted) graph.Symbol { return i.Symbol })
 	for _, s := range impact.Symbols {
 		impacted := ImpactedSymbol{
 			Symbol: symbol(s.Symbol), Depth: s.Depth, Via: s.Via, ViaLine: s.Site.Line, Confidence: confidence(s.Possible), Site: s.Site,
@@ -35,7 +35,7 @@ func BlastRadius(ctx context.Context, env Env, in BlastRadiusInput) (*BlastRadiu
 			r.ImpactedTests = append(r.ImpactedTests, impacted)
 		default:
 			r.ImpactedFunctions = append(r.ImpactedFunctions, impacted)
-			if isFunction(s.Symbol) && IsGap(s.Symbol, reach(s.Symbol)) {
+			if isFunction(s.Symbol) && IsGap(s.Symbol, reach[s.ID]) {
 				r.TestGaps = append(r.TestGaps, impacted)
 			}
 		}

@@ -14,7 +14,7 @@ import (
 // walkBudget bounds the symbols that are visited to measure the impact of
 // changed symbols one by one. Those that rank highest without it go first, so
 // measuring only widens their lead over the rest.
-const walkBudget = 25_000
+const walkBudget = 250_000
 
 // evidence is what ranks one changed symbol.
 type evidence struct {
@@ -35,7 +35,7 @@ func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([
 	for _, edge := range change.Seeds.Former {
 		former[edge.To.ID] = append(former[edge.To.ID], edge)
 	}
-	reach := reachOf(s, len(change.Symbols))
+	reach := reachOf(s, change.Symbols, func(c graph.Change) graph.Symbol { return c.Symbol })
 	var ranking []evidence
 	for _, c := range change.Symbols {
 		if c.Kind != graph.KindFunction && c.Kind != graph.KindMethod && c.Kind != graph.KindClass {
@@ -52,9 +52,7 @@ func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([
 			e.countUsers(former[c.ID])
 		} else {
 			e.countUsers(s.Incoming(c.Symbol))
-			if isFunction(c.Symbol) {
-				e.reach = reach(c.Symbol)
-			}
+			e.reach = reach[c.ID]
 		}
 		ranking = append(ranking, e)
 	}
@@ -64,8 +62,7 @@ func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([
 	slices.SortStableFunc(ranking, byScore)
 	for i := range ranking[:min(len(ranking), walkBudget/max(impact, 1))] {
 		if e := &ranking[i]; e.users > 0 && !e.InTest && e.Change.Change != removed && ctx.Err() == nil {
-			counts := s.Count(e.Symbol)
-			e.impacted, e.files = counts.Impacted, counts.Files
+			e.impacted, e.files = s.CountImpact(graph.Seeds{Changed: []graph.Symbol{e.Symbol}})
 		}
 	}
 	slices.SortStableFunc(ranking, byScore)

@@ -156,13 +156,19 @@ func IsGap(s graph.Symbol, reach graph.Reach) bool {
 	return isFunction(s) && s.HasBody && reach == graph.ReachNone
 }
 
-// reachOf picks the cheaper way to learn the reach of n symbols.
-func reachOf(s *graph.Snapshot, n int) func(graph.Symbol) graph.Reach {
-	const fewerThanOnePass = 500
-	if n < fewerThanOnePass {
-		return s.Reach
+// reachOf returns the reach of those of the symbols that are functions outside tests.
+func reachOf[T any](s *graph.Snapshot, items []T, symbol func(T) graph.Symbol) map[string]graph.Reach {
+	var functions []graph.Symbol
+	for _, item := range items {
+		if isFunction(symbol(item)) {
+			functions = append(functions, symbol(item))
+		}
 	}
-	return s.Reaches()
+	reaches := make(map[string]graph.Reach, len(functions))
+	for i, reach := range s.ReachOf(functions) {
+		reaches[functions[i].ID] = reach
+	}
+	return reaches
 }
 
 // falseFirst orders by a flag.

@@ -100,7 +100,7 @@ const (
 	TypeAlias                      // a Class that is another name for its Type
 	Typed                          // Type is declared, so assignments do not change it
 	Inferred                       // a field known only from assignments; an inherited declaration is preferred
-	Callback                       // a method that the language or its libraries call on instances
+	Callback                       // a method that the language or its libraries call on instances, or a class that they construct
 	Overrides                      // a method that says it overrides another
 	Setup                          // runs for every test of its container, or on loading it
 	Fixture                        // a test's parameter of this name receives its result

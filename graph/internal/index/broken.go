@@ -1,7 +1,6 @@
 package index
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,10 +20,7 @@ func (g *Graph) faults(files []slot, check func(*link.Unit) []link.Fault, visit 
 	slices.SortFunc(files, g.byPath)
 	files = slices.Compact(files)
 	found := make([][]link.Fault, len(files))
-	_ = parallel(context.Background(), len(files), func(i int) error { // the work returns no error
-		found[i] = check(g.files[files[i]].unit())
-		return nil
-	})
+	eachOf(len(files), func(i int) { found[i] = check(g.files[files[i]].unit()) })
 	for i, faults := range found {
 		for _, f := range faults {
 			visit(files[i], f)

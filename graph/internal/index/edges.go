@@ -87,8 +87,8 @@ func (g *Graph) Incoming(n Node) []Edge {
 			}
 		})
 	}
-	for _, key := range link.GuessKeys(g.files[n.slot].lang, g.decl(n)) {
-		g.eachOnto(target{guessSlot(key), key}, func(in slot, e edge) {
+	for _, key := range g.files[n.slot].edgeKeys(n.decl) {
+		g.eachOnto(target{keySlot(key), key}, func(in slot, e edge) {
 			if shows(e.kind) {
 				edges = append(edges, g.edge(in, e, n))
 			}
@@ -136,11 +136,7 @@ func (g *Graph) edgesIn(in slot, pass func(from Node, kind link.Kind) bool) []Ed
 			continue
 		}
 		if e.to != last || targets == nil {
-			if last = e.to; e.to.slot < guessSlots {
-				targets = g.guessed(e.to.key)
-			} else {
-				targets = []Node{g.node(e.to)}
-			}
+			last, targets = e.to, g.ends(e)
 		}
 		for _, to := range targets {
 			if g.decl(to).Visible() {
@@ -149,6 +145,23 @@ func (g *Graph) edgesIn(in slot, pass func(from Node, kind link.Kind) bool) []Ed
 		}
 	}
 	return edges
+}
+
+// ends returns the declarations that an edge leads to.
+func (g *Graph) ends(e edge) []Node {
+	switch {
+	case e.to.slot >= keySlots:
+		return []Node{g.node(e.to)}
+	case e.kind != link.Imports:
+		return g.guessed(e.to.key)
+	}
+	files := []Node{}
+	for _, at := range g.publishers(e.to.key) {
+		if f := g.files[at]; f.pack == e.to.key && f.flags&facts.InTest == 0 {
+			files = append(files, Node{slot: at})
+		}
+	}
+	return files
 }
 
 // guessed returns the methods that a guess may mean, unless they are too many.
@@ -207,6 +220,13 @@ func (g *Graph) Dependents(file string) []Dependent {
 		if d := g.dependent(in, at); in != at && d.Sites != nil {
 			found = append(found, d)
 		}
+	}
+	for _, key := range g.files[at].edgeKeys(0) {
+		g.eachOnto(target{keySlot(key), key}, func(in slot, e edge) {
+			if e.kind == link.Imports && in != at {
+				found = append(found, Dependent{File: g.files[in].path, Imports: []string{file}, Sites: []facts.Pos{e.pos}})
+			}
+		})
 	}
 	return found
 }

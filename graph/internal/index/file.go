@@ -31,6 +31,7 @@ type File struct {
 	// The parts of data.
 	problem     string
 	flags       facts.Flags
+	pack        uint32   // the link.PackageKey
 	keys        wire.Set // by which other files and questions find this one
 	outlineData []byte
 	detailData  []byte
@@ -58,6 +59,7 @@ func Extract(path string, text []byte, test bool) *File {
 	w := make(wire.Writer, 0, len(problem)+4*len(keys)+len(outline)+len(detail)+24)
 	w.String(problem)
 	w.Int(int(found.Decls[0].Flags))
+	w.Int(int(link.PackageKey(l, &found.Decls[0])))
 	w.Bytes(wire.NewSet(slices.Compact(keys)))
 	w.Bytes(outline)
 	w.Bytes(detail)
@@ -90,7 +92,8 @@ func extract(l *lang.Language, path, text string, test bool) (found *facts.File,
 func Load(path string, data []byte) (*File, error) {
 	r := wire.Reader{Data: data}
 	f := &File{path: path, lang: languageOf(path), data: data, identity: new(keySet)}
-	f.problem, f.flags, f.keys, f.outlineData, f.detailData = string(r.Bytes()), facts.Flags(r.Int()), r.Bytes(), r.Bytes(), r.Bytes()
+	f.problem, f.flags, f.pack = string(r.Bytes()), facts.Flags(r.Int()), uint32(r.Int())
+	f.keys, f.outlineData, f.detailData = r.Bytes(), r.Bytes(), r.Bytes()
 	if r.Err != nil {
 		return nil, fmt.Errorf("%s: %w", path, r.Err)
 	}
@@ -127,6 +130,19 @@ func (f *File) outline() *facts.File {
 		f.facts.CompareAndSwap(nil, decoded(facts.DecodeOutline(f.path, f.outlineData)))
 	}
 	return f.facts.Load()
+}
+
+// edgeKeys returns the keys by which edges may mean a declaration without naming it.
+func (f *File) edgeKeys(id facts.DeclID) []uint32 {
+	switch {
+	case id != 0:
+		return link.GuessKeys(f.lang, &f.outline().Decls[id])
+	case f.pack == 0:
+		return nil
+	case f.flags&facts.InTest != 0:
+		return []uint32{f.pack + link.WithTests}
+	}
+	return []uint32{f.pack, f.pack + link.WithTests}
 }
 
 func nameKey(name string) uint32 { return facts.Mix(3, facts.HashText(name)) }

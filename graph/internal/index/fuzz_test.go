@@ -81,7 +81,7 @@ func TestHalfTypedSource(t *testing.T) {
 func FuzzDecodeFacts(f *testing.F) {
 	for _, sample := range samples(f)[:40] {
 		r := wire.Reader{Data: index.Extract(sample.Name, sample.Data, false).Bytes()}
-		_, _, _ = r.Bytes(), r.Int(), r.Bytes()
+		_, _, _, _ = r.Bytes(), r.Int(), r.Int(), r.Bytes()
 		f.Add(r.Bytes(), r.Bytes())
 	}
 	f.Fuzz(func(t *testing.T, outline, detail []byte) {

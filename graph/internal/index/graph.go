@@ -19,6 +19,7 @@ type Graph struct {
 	sources [][]slot // the files that have edges into each, in the order of their paths
 	inboxes []*inbox
 	keys    *postings
+	islands func() []slot
 	// shape holds answers that depend only on which declaration leads to which. Graphs that differ in nothing else,
 	// as after most edits of a body, share it.
 	shape *shape
@@ -27,7 +28,7 @@ type Graph struct {
 type shape struct {
 	counts  sync.Map // Node to Counts
 	once    sync.Once
-	reaches *reaches
+	reaches [][]Reach // by slot and declaration
 }
 
 // Stored is what the store keeps of one file.
@@ -44,7 +45,7 @@ func Restore(stored []Stored) (*Graph, error) {
 	for _, s := range stored {
 		g.slots.add(s.Path)
 	}
-	g.grow(guessSlots + len(stored))
+	g.grow(keySlots + len(stored))
 	counts := make([]int, len(g.files))
 	for _, s := range stored {
 		at := g.slots.add(s.Path)
@@ -67,7 +68,7 @@ func Restore(stored []Stored) (*Graph, error) {
 			g.sources[to] = append(g.sources[to], at)
 		}
 	}
-	g.keys = newPostings(g.files)
+	g.keys, g.islands = newPostings(g.files), lazyIslands(g.links)
 	return g, nil
 }
 

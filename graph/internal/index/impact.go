@@ -38,9 +38,8 @@ type Impact struct {
 // A spread is a breadth-first walk from a change to its dependents.
 type spread struct {
 	numbering
-	steps    []step // by number
-	maxDepth int
-	guesses  bool
+	steps   []step // by number
+	guesses bool
 }
 
 type step struct {
@@ -59,7 +58,8 @@ func (g *Graph) seedNodes(seeds Seeds) []Node {
 }
 
 func (g *Graph) spread(seeds Seeds, maxDepth int, guesses bool) *spread {
-	s := &spread{numbering: newNumbering(g), maxDepth: maxDepth, guesses: guesses}
+	s := &spread{guesses: guesses}
+	s.reset(g)
 	var level []int32
 	for _, n := range g.seedNodes(seeds) {
 		if id, fresh := s.number(stop{Node: n}); fresh {
@@ -82,7 +82,7 @@ func (g *Graph) spread(seeds Seeds, maxDepth int, guesses bool) *spread {
 				if !fresh {
 					return
 				}
-				at := step{depth: int32(depth), via: from, uses: from, hidden: to.dispatch || to.slot < guessSlots || !g.role(to.Node).visible()}
+				at := step{depth: int32(depth), via: from, uses: from, hidden: to.dispatch || to.slot < keySlots || !g.role(to.Node).visible()}
 				if s.steps[from].hidden {
 					at.via = s.steps[from].via
 				}
@@ -108,17 +108,17 @@ func (s *spread) dependents(id int32, visit func(stop)) {
 		case a.flags&link.Possible != 0 && !s.guesses:
 		case a.kind == implements:
 			// A test's stand-in for an interface is nothing that the interface's other users depend on.
-			if base := g.node(a.other); g.role(at.Node).flags&^g.role(base).flags&facts.InTest == 0 {
+			if base := g.other(at.Node, a); g.role(at.Node).flags&^g.role(base).flags&facts.InTest == 0 {
 				visit(stop{base, true})
 			}
 		case at.dispatch && !dispatches(a.kind, a.flags):
 		case a.kind <= link.Inherits:
 			visit(stop{Node: a.from})
 		case a.kind == link.Overrides && s.steps[id].depth == 0 && !s.steps[id].hidden && g.role(at.Node).flags&facts.HasBody == 0:
-			visit(stop{Node: g.node(a.other)}) // a changed abstract method is a demand on its implementations
+			visit(stop{Node: g.other(at.Node, a)}) // a changed abstract method is a demand on its implementations
 		}
 	}
-	if at.dispatch || at.slot < guessSlots {
+	if at.dispatch || at.slot < keySlots {
 		return
 	}
 	if r := g.role(at.Node); !r.visible() && s.steps[id].via != id {
@@ -144,7 +144,7 @@ func (s *spread) site(id int32) facts.Pos {
 	for range 2 { // the use may be that of a hidden part of the symbol
 		used := s.stops[s.steps[id].uses]
 		var t target
-		if used.slot < guessSlots {
+		if used.slot < keySlots {
 			t = target{used.slot, g.inbox(used.slot).guesses[used.decl]}
 		} else {
 			t = g.target(used.Node)
@@ -209,71 +209,18 @@ func (g *Graph) importers(files []string, depth int) []slot {
 	}
 	for step := 0; len(level) > 0 && (depth <= 0 || step < depth); step++ {
 		start := len(found)
-		for _, at := range level {
-			for _, a := range g.arcs(Node{slot: at}) {
+		visit := func(imported Node) {
+			for _, a := range g.arcs(imported) {
 				if a.kind == link.Imports && !seen[a.from.slot] {
 					seen[a.from.slot], found = true, append(found, a.from.slot)
 				}
 			}
 		}
+		for _, at := range level {
+			visit(Node{slot: at})
+			g.guesses(Node{slot: at}, visit)
+		}
 		level = found[start:]
 	}
 	return found
-}
-
-// Counts sum up one function's dependents.
-type Counts struct {
-	Callers, PossibleCallers int
-	Impacted, Files          int // the functions and methods outside tests, and their files
-	Tests, PossibleTests     int // all that are selected, and those of them that only a guess leads from
-	Reach                    Reach
-}
-
-// Count returns the sizes of the answers about a function without building them.
-func (g *Graph) Count(n Node) Counts {
-	if known, ok := g.shape.counts.Load(n); ok {
-		return known.(Counts)
-	}
-	var c Counts
-	c.Callers, c.PossibleCallers = g.countCallers(n)
-	files := map[slot]bool{}
-	seeds := Seeds{Nodes: []Node{n}}
-	g.spread(seeds, 0, false).reached(func(_ int32, n Node) {
-		if r := g.role(n); (r.kind == facts.Function || r.kind == facts.Method) && r.flags&facts.InTest == 0 {
-			c.Impacted++
-			files[n.slot] = true
-		}
-	})
-	selection := g.selectTests(seeds)
-	c.Files, c.Tests, c.Reach = len(files), len(selection.tests), selection.reaches.of(n)
-	for _, id := range selection.tests {
-		if !selection.sure[id] {
-			c.PossibleTests++
-		}
-	}
-	g.shape.counts.Store(n, c)
-	return c
-}
-
-func (g *Graph) countCallers(n Node) (sure, possible int) {
-	callers := map[Node]bool{}
-	count := func(of Node, through bool) {
-		for _, a := range g.arcs(of) {
-			if a.kind <= link.Implies && (!through || dispatches(a.kind, a.flags)) {
-				from := g.user(a.from, a.kind)
-				callers[from] = callers[from] || a.flags&link.Possible == 0
-			}
-		}
-	}
-	count(n, false)
-	for _, base := range g.bases(n) {
-		count(base, true)
-	}
-	g.guesses(n, func(guess Node) { count(guess, false) })
-	for _, certain := range callers {
-		if certain {
-			sure++
-		}
-	}
-	return sure, len(callers) - sure
 }

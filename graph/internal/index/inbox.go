@@ -3,6 +3,7 @@ package index
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
@@ -12,8 +13,10 @@ import (
 // so it outlives edits that only move code. It is filled on first use.
 type inbox struct {
 	once    sync.Once
-	starts  []int32 // by declaration, or by guess
+	filled  atomic.Bool // cheaper to ask than once
+	starts  []int32     // by declaration, or by guess
 	arcs    []arc
+	others  []target
 	guesses []uint32   // of a guess slot: the keys, sorted
 	guessed [][]uint32 // of a file: by declaration, the guesses that may mean it
 	roles   []role     // of a file: by declaration
@@ -21,7 +24,7 @@ type inbox struct {
 
 type arc struct {
 	from  Node
-	other target
+	other int32 // indexes the inbox's others
 	kind  link.Kind
 	flags link.Flags
 }
@@ -37,8 +40,15 @@ func (r role) visible() bool { return r.kind <= facts.Variable && r.flags&facts.
 
 func (g *Graph) inbox(at slot) *inbox {
 	in := g.inboxes[at]
-	in.once.Do(func() { in.fill(g, at) })
+	if !in.filled.Load() {
+		in.fillOnce(g, at)
+	}
 	return in
+}
+
+func (in *inbox) fillOnce(g *Graph, at slot) {
+	in.once.Do(func() { in.fill(g, at) })
+	in.filled.Store(true)
 }
 
 func (g *Graph) role(n Node) role { return g.inbox(n.slot).roles[n.decl] }
@@ -49,11 +59,14 @@ func (g *Graph) arcs(n Node) []arc {
 	return in.arcs[in.starts[n.decl]:in.starts[n.decl+1]]
 }
 
+// other returns the third declaration of an edge into n.
+func (g *Graph) other(n Node, a arc) Node { return g.node(g.inbox(n.slot).others[a.other]) }
+
 // guesses visits the nodes of the guesses that may mean a declaration.
 func (g *Graph) guesses(n Node, visit func(guess Node)) {
 	for _, key := range g.inbox(n.slot).guessed[n.decl] {
-		if i, ok := slices.BinarySearch(g.inbox(guessSlot(key)).guesses, key); ok {
-			visit(Node{guessSlot(key), facts.DeclID(i)})
+		if i, ok := slices.BinarySearch(g.inbox(keySlot(key)).guesses, key); ok {
+			visit(Node{keySlot(key), facts.DeclID(i)})
 		}
 	}
 }
@@ -70,7 +83,10 @@ func (in *inbox) fill(g *Graph, at slot) {
 		var last placed
 		lastKey, first := uint32(0), true
 		for _, e := range g.links[from].into(at) {
-			next := placed{arc{Node{from, e.from}, e.other, e.kind, e.flags}, last.to}
+			next := placed{arc{Node{from, e.from}, 0, e.kind, e.flags}, last.to}
+			if hasOther(e.kind) && e.kind != link.ImportsName {
+				next.other, in.others = int32(len(in.others)), append(in.others, e.other)
+			}
 			if first || e.to.key != lastKey {
 				next.to = place(e.to.key)
 			}
@@ -93,7 +109,7 @@ func (in *inbox) fill(g *Graph, at slot) {
 
 // prepare returns the number of nodes in the slot, and how to find one by its key.
 func (in *inbox) prepare(g *Graph, at slot) (place func(uint32) facts.DeclID, size int) {
-	if at < guessSlots {
+	if at < keySlots {
 		for _, from := range g.sources[at] {
 			for _, e := range g.links[from].into(at) {
 				in.guesses = append(in.guesses, e.to.key)
@@ -111,7 +127,7 @@ func (in *inbox) prepare(g *Graph, at slot) (place func(uint32) facts.DeclID, si
 	in.guessed, in.roles = make([][]uint32, len(decls)), make([]role, len(decls))
 	for id := range decls {
 		d := &decls[id]
-		in.guessed[id], in.roles[id] = link.GuessKeys(f.lang, d), role{d.Parent, d.Kind, d.Flags}
+		in.guessed[id], in.roles[id] = f.edgeKeys(facts.DeclID(id)), role{d.Parent, d.Kind, d.Flags}
 	}
 	return func(key uint32) facts.DeclID { return f.byKey()[key] }, len(decls)
 }
@@ -126,39 +142,39 @@ type stop struct {
 // numbering gives the stops of one walk dense numbers, in the order in which they are met.
 type numbering struct {
 	g     *Graph
-	ids   [][]int32 // by slot and declaration; 0 for none, else the number plus 1
+	bases []int32 // by slot: where its stops start in ids, or 0 before the first is met
+	ids   []int32 // 0 for none, else the number plus 1
 	stops []stop
 }
 
-func newNumbering(g *Graph) numbering { return numbering{g: g, ids: make([][]int32, len(g.files))} }
-
-func (s stop) index() int {
-	if s.dispatch {
-		return 2*int(s.decl) + 1
-	}
-	return 2 * int(s.decl)
+func (m *numbering) reset(g *Graph) {
+	m.g, m.bases, m.ids, m.stops = g, zeroed(m.bases, len(g.files)), append(m.ids[:0], 0), m.stops[:0]
 }
 
 // number returns a stop's number, and whether it is new.
 func (m *numbering) number(s stop) (int32, bool) {
-	if m.ids[s.slot] == nil {
-		m.ids[s.slot] = make([]int32, 2*len(m.g.inbox(s.slot).starts))
+	if m.bases[s.slot] == 0 {
+		m.bases[s.slot] = int32(len(m.ids))
+		m.ids = append(m.ids, make([]int32, 2*len(m.g.inbox(s.slot).starts))...)
 	}
-	id := &m.ids[s.slot][s.index()]
-	if *id != 0 {
-		return *id - 1, false
+	at := m.bases[s.slot] + 2*int32(s.decl)
+	if s.dispatch {
+		at++
+	}
+	if m.ids[at] != 0 {
+		return m.ids[at] - 1, false
 	}
 	m.stops = append(m.stops, s)
-	*id = int32(len(m.stops))
-	return *id - 1, true
+	m.ids[at] = int32(len(m.stops))
+	return m.ids[at] - 1, true
 }
 
 // find returns a declaration's number, or -1.
 func (m *numbering) find(n Node) int32 {
-	if m.ids[n.slot] == nil {
+	if m.bases[n.slot] == 0 {
 		return -1
 	}
-	return m.ids[n.slot][2*n.decl] - 1
+	return m.ids[m.bases[n.slot]+2*int32(n.decl)] - 1
 }
 
 // withParts returns the nodes and the declarations that are hidden parts of them, such as a class's fields.

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"sort"
 	"sync"
@@ -14,13 +15,13 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
 
-// A slot is a file's index in a Graph. The first few stand for no file: guesses are spread over them by their keys,
-// so that a guess is an edge like any other.
+// A slot is a file's index in a Graph. The first few stand for no file: the keys of guesses and packages are spread
+// over them, so that an edge to one is like any other.
 type slot int32
 
-const guessSlots = 64
+const keySlots = 64
 
-func guessSlot(key uint32) slot { return slot(key % guessSlots) }
+func keySlot(key uint32) slot { return slot(key % keySlots) }
 
 // slots numbers paths. All graphs that descend from one another share it, so a slot never changes its meaning.
 type slots struct {
@@ -32,9 +33,6 @@ type slots struct {
 func pathHash(path string) uint64 { return xxhash.Sum64String(path) | 1<<63 }
 
 func (s *slots) find(hash uint64) (slot, bool) {
-	if hash < guessSlots {
-		return slot(hash), true
-	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	at, ok := s.byHash[hash]
@@ -46,7 +44,7 @@ func (s *slots) add(path string) slot {
 	defer s.mu.Unlock()
 	at, ok := s.byHash[pathHash(path)]
 	if !ok {
-		at = slot(guessSlots + len(s.byHash))
+		at = slot(keySlots + len(s.byHash))
 		s.byHash[pathHash(path)] = at
 	}
 	return at
@@ -79,9 +77,16 @@ func hasPos(kind link.Kind) bool { return kind <= link.ImportsName }
 type links struct {
 	data    []byte
 	reads   wire.Set
-	targets []slot        // the files that edges lead to
-	edges   func() []edge // by target
+	targets []slot // the files that edges lead to
+	decoded func() decodedLinks
 }
+
+type decodedLinks struct {
+	edges  []edge  // by target
+	starts []int32 // beside targets
+}
+
+func (l *links) edges() []edge { return l.decoded().edges }
 
 // encodeLinks returns the stored form: the reads, the target files, then the edges of each target declaration.
 func encodeLinks(self *link.Unit, found []link.Edge, reads []uint32) []byte {
@@ -99,7 +104,7 @@ func encodeLinks(self *link.Unit, found []link.Edge, reads []uint32) []byte {
 	}
 	edges, files := make([]stored, 0, len(found)), make([]uint64, 0, len(found))
 	add := func(e link.Edge) {
-		s := stored{e, uint64(guessSlot(e.Guess)), e.Guess}
+		s := stored{e, uint64(keySlot(e.Key)), e.Key}
 		if e.To.Unit != nil {
 			s.file, s.key = name(e.To)
 		}
@@ -131,7 +136,7 @@ func encodeLinks(self *link.Unit, found []link.Edge, reads []uint32) []byte {
 
 	w := make(wire.Writer, 0, 4*len(reads)+8*len(files)+10*len(edges)+16)
 	w.Bytes(wire.NewSet(reads))
-	guesses, _ := slices.BinarySearch(files, guessSlots)
+	guesses, _ := slices.BinarySearch(files, keySlots)
 	mask := uint64(0)
 	for _, file := range files[:guesses] {
 		mask |= 1 << file
@@ -179,35 +184,38 @@ func loadLinks(data []byte, s *slots) (*links, error) {
 	l := &links{data: data, reads: r.Bytes()}
 	word := func() uint64 { return uint64(r.Hash()) | uint64(r.Hash())<<32 }
 	mask, files := word(), r.Count()
-	l.targets = make([]slot, 0, files+8)
-	for at := range slot(guessSlots) {
-		if mask&(1<<at) != 0 {
-			l.targets = append(l.targets, at)
-		}
+	l.targets = make([]slot, 0, files+bits.OnesCount64(mask))
+	for ; mask != 0; mask &= mask - 1 {
+		l.targets = append(l.targets, slot(bits.TrailingZeros64(mask)))
 	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
 	for range files {
-		at, ok := s.find(word())
+		at, ok := s.byHash[word()]
 		if !ok {
 			r.Fail()
 			break
 		}
 		l.targets = append(l.targets, at)
 	}
-	l.edges = sync.OnceValue(func() []edge { return decoded(decodeEdges(r, l.targets)) })
+	l.decoded = sync.OnceValue(func() decodedLinks { return decoded(decodeEdges(r, l.targets)) })
 	return l, r.Err
 }
 
-func decodeEdges(r wire.Reader, targets []slot) ([]edge, error) {
-	edges := make([]edge, r.Count())
+func decodeEdges(r wire.Reader, targets []slot) (decodedLinks, error) {
+	edges, starts := make([]edge, r.Count()), make([]int32, 0, len(targets)+1)
 	if len(targets) == 0 && len(edges) > 0 {
-		return nil, wire.ErrDamaged
+		return decodedLinks{}, wire.ErrDamaged
 	}
 	var e edge
 	for i := range edges {
 		head := r.Int()
 		e.kind, e.flags = link.Kind(head&^newTarget>>3), link.Flags(head&7)
 		if head&newTarget != 0 {
-			e.to = target{targets[r.Below(len(targets))], r.Hash()}
+			place := r.Below(len(targets))
+			for e.to = (target{targets[place], r.Hash()}); len(starts) <= place; {
+				starts = append(starts, int32(i))
+			}
 		}
 		e.from += facts.DeclID(r.Delta())
 		e.other = target{}
@@ -219,25 +227,20 @@ func decodeEdges(r wire.Reader, targets []slot) ([]edge, error) {
 		}
 		edges[i] = e
 	}
-	// The stored order is by path hash; lookups go by slot.
-	sorted := make([]edge, 0, len(edges))
-	runs := map[slot][]edge{}
-	for start, i := 0, 1; i <= len(edges); i++ {
-		if i == len(edges) || edges[i].to.slot != edges[start].to.slot {
-			runs[edges[start].to.slot], start = edges[start:i], i
-		}
+	for len(starts) <= len(targets) {
+		starts = append(starts, int32(len(edges)))
 	}
-	for _, at := range slices.Sorted(slices.Values(targets)) {
-		sorted = append(sorted, runs[at]...)
-	}
-	return sorted, r.Err
+	return decodedLinks{edges, starts}, r.Err
 }
 
-// into returns the edges that lead into a file.
+// into returns the edges that lead into a file. Its edges stand together, in the order of targets.
 func (l *links) into(at slot) []edge {
-	edges := l.edges()
-	edges = edges[sort.Search(len(edges), func(i int) bool { return edges[i].to.slot >= at }):]
-	return edges[:sort.Search(len(edges), func(i int) bool { return edges[i].to.slot > at })]
+	place := slices.Index(l.targets, at)
+	if place < 0 {
+		return nil
+	}
+	d := l.decoded()
+	return d.edges[d.starts[place]:d.starts[place+1]]
 }
 
 // onto returns the edges that lead to one declaration or guess.

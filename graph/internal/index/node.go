@@ -213,15 +213,17 @@ func (g *Graph) At(file string, line, column int) []Node {
 	// What is written there counts before what it implies, and a name before the file that it comes from.
 	var written, implied []Node
 	for _, e := range g.links[nodes[0].slot].edges() {
-		if !hasPos(e.kind) || !covers(e.pos) || e.to.slot < guessSlots {
+		if !hasPos(e.kind) || !covers(e.pos) || e.to.slot < keySlots && e.kind != link.Imports {
 			continue
 		}
 		to := &written
 		if e.kind == link.Implies || e.kind == link.Imports {
 			to = &implied
 		}
-		if n := g.node(e.to); g.decl(n).Visible() && !slices.Contains(*to, n) {
-			*to = append(*to, n)
+		for _, n := range g.ends(e) {
+			if g.decl(n).Visible() && !slices.Contains(*to, n) {
+				*to = append(*to, n)
+			}
 		}
 	}
 	if written == nil {

@@ -17,14 +17,18 @@ type TestHit struct {
 	Possible bool // only by way of a guess or of code outside the repository
 }
 
-// maxTestBits is the number of tests whose gates are followed one by one. Beyond it, neighbouring tests share
-// their gates, which can only select more.
-const maxTestBits = 1024
+// Each test's gates are followed by a bit of its own while that takes no more than flowBudget bits on all routes
+// together. Beyond it, neighbouring tests share a bit, which can only select more.
+const (
+	flowBudget  = 40 << 20
+	minTestBits = 192
+)
 
+// A selection is the tests among a cone's stops that may run its seeds.
 type selection struct {
-	reaches *reaches
-	tests   []int32
-	sure    []bool // by number
+	*cone
+	chosen []int32
+	sure   []bool // by number
 }
 
 // runSeeds returns the declarations whose running shows a change. Naming a changed type counts as running it.
@@ -35,7 +39,7 @@ func (g *Graph) runSeeds(seeds Seeds) []Node {
 			if a.kind == link.Mentions && !g.decl(n).Callable() {
 				nodes = append(nodes, a.from)
 			} else if a.kind == link.Overrides && g.role(n).flags&facts.HasBody == 0 {
-				nodes = append(nodes, g.node(a.other))
+				nodes = append(nodes, g.other(n, a))
 			}
 		}
 	}
@@ -47,84 +51,88 @@ func (g *Graph) runSeeds(seeds Seeds) []Node {
 	return nodes
 }
 
+// selectTests returns a selection that the caller releases.
 func (g *Graph) selectTests(seeds Seeds) selection {
 	nodes := g.runSeeds(seeds)
 	c := g.cone(nodes)
-	s := selection{reaches: c.reaches()}
-	tests := c.tests()
-	slices.SortFunc(tests, func(a, b int32) int {
-		x, y := c.stops[a], c.stops[b]
-		if x.slot == y.slot {
-			return int(x.decl - y.decl)
-		}
-		return g.byPath(x.slot, y.slot)
-	})
-	groups := min(len(tests), maxTestBits)
-	width := groups/64 + 1
-	bits := make([]uint64, len(c.stops)*width)
-	bit := func(i int) (word int, mask uint64) {
-		return i * groups / len(tests) / 64, 1 << (i * groups / len(tests) % 64)
-	}
-	for i, id := range tests {
-		word, mask := bit(i)
-		bits[int(id)*width+word] |= mask
+	c.sortTests()
+	groups := min(len(c.tests), max(minTestBits, flowBudget/(len(c.routes)+1)&^63))
+	bit := func(test int) (word int, mask uint64) {
+		group := test * groups / len(c.tests)
+		return group / 64, 1 << (group % 64)
 	}
 	// What an initial value or a decorator calls shows in the tests that use that value, not in all that load its file.
-	c.flow(bits, width, ^uint64(0), 0)
-	arrived := make([]uint64, width)
+	c.flow(1+(groups+63)/64, func(test int, words []uint64) {
+		word, mask := bit(test)
+		words[word] |= mask
+	})
+	arrived := make([]uint64, (groups+63)/64)
 	for _, n := range nodes {
-		for i, word := range bits[int(c.find(n))*width:][:width] {
+		for i, word := range c.words(c.find(n))[1:] {
 			arrived[i] |= word
 		}
 	}
 	open := func(r route) bool {
-		for i := 0; r.gate >= 0 && i < width; i++ {
-			if bits[int(r.from)*width+i]&bits[int(r.gate)*width+i] != 0 {
-				return true
-			}
+		if r.gate == r.from {
+			return r.class&loading == 0
 		}
-		return r.gate < 0 && !r.loads
+		from, gate, shared := c.words(r.from), c.words(r.gate), uint64(0)
+		for i := 1; i < len(from); i++ {
+			shared |= from[i] & gate[i]
+		}
+		return shared != 0
 	}
-	leads := c.back(nodes, open)
-	for i, id := range tests {
+	s, leads := selection{cone: c}, c.back(nodes, open)
+	for i, id := range c.tests {
 		if word, mask := bit(i); leads[id] && arrived[word]&mask != 0 {
-			s.tests = append(s.tests, id)
+			s.chosen = append(s.chosen, id)
 		}
 	}
-	if s.sure = c.back(nodes, func(r route) bool { return !r.possible && open(r) }); s.tests == nil {
+	if s.sure = c.back(nodes, func(r route) bool { return r.class&guessed == 0 && open(r) }); s.chosen == nil {
 		// The code runs only on loading, or one test constructs what another calls through state that they share.
-		leads = c.back(nodes, func(r route) bool { return s.reaches.bits[r.from] != 0 && (r.gate < 0 || s.reaches.bits[r.gate] != 0) })
-		s.tests = slices.DeleteFunc(tests, func(id int32) bool { return !leads[id] })
+		leads = c.back(nodes, func(r route) bool { return c.words(r.from)[0]&c.words(r.gate)[0] != 0 })
+		s.chosen = slices.DeleteFunc(slices.Clone(c.tests), func(id int32) bool { return !leads[id] })
 	}
 	return s
 }
 
-// back marks the stops from which the routes that pass lead to any of the nodes.
-func (c *cone) back(nodes []Node, pass func(route) bool) []bool {
-	seen := make([]bool, len(c.stops))
-	var queue []int32
-	for _, n := range nodes {
-		seen[c.find(n)], queue = true, append(queue, c.find(n))
+// sortTests puts the tests in the order of their files' paths and their declarations.
+func (c *cone) sortTests() {
+	var files []slot
+	listed := make([]bool, len(c.g.files))
+	for _, id := range c.tests {
+		if at := c.stops[id].slot; !listed[at] {
+			listed[at], files = true, append(files, at)
+		}
 	}
-	for i := 0; i < len(queue); i++ {
-		for _, r := range c.into(queue[i]) {
-			if !seen[r.from] && pass(r) {
-				seen[r.from], queue = true, append(queue, r.from)
+	slices.SortFunc(files, c.g.byPath)
+	c.tests = c.tests[:0]
+	for _, at := range files {
+		for decl, r := range c.g.inbox(at).roles {
+			if id := c.find(Node{at, facts.DeclID(decl)}); r.kind == facts.Test && id >= 0 {
+				c.tests = append(c.tests, id)
 			}
 		}
 	}
-	return seen
 }
 
 // Tests returns the tests that may run the seeds, in the order of their files and lines.
 func (g *Graph) Tests(seeds Seeds) []TestHit {
 	s := g.selectTests(seeds)
-	hits := make([]TestHit, len(s.tests))
-	for i, id := range s.tests {
-		hits[i] = TestHit{g.Symbol(s.reaches.stops[id].Node), !s.sure[id]}
+	defer s.release()
+	hits := make([]TestHit, len(s.chosen))
+	for i, id := range s.chosen {
+		hits[i] = TestHit{g.Symbol(s.stops[id].Node), !s.sure[id]}
 	}
 	slices.SortStableFunc(hits, func(a, b TestHit) int { return cmp.Or(strings.Compare(a.File, b.File), int(a.Pos.Line-b.Pos.Line)) })
 	return hits
+}
+
+// CountTests returns the number of Tests.
+func (g *Graph) CountTests(seeds Seeds) int {
+	s := g.selectTests(seeds)
+	defer s.release()
+	return len(s.chosen)
 }
 
 // Commands returns what runs just the given tests.

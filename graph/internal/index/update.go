@@ -18,7 +18,7 @@ import (
 // Update returns the graph with the files put in and the paths removed, and the paths whose Stored form differs.
 // It relinks the files themselves and those that read something that they changed.
 func (g *Graph) Update(ctx context.Context, put []*File, remove []string, progress func(done, total int)) (*Graph, []string, error) {
-	next := &Graph{g.slots, slices.Clone(g.files), slices.Clone(g.links), slices.Clone(g.sources), slices.Clone(g.inboxes), nil, g.shape}
+	next := &Graph{g.slots, slices.Clone(g.files), slices.Clone(g.links), slices.Clone(g.sources), slices.Clone(g.inboxes), nil, g.islands, g.shape}
 	changed := next.place(put, remove)
 	if len(changed) == 0 {
 		return g, nil, nil
@@ -83,7 +83,7 @@ func (g *Graph) readersOfChanges(earlier *Graph, changed []slot) []slot {
 	}
 	var mu sync.Mutex
 	var keys []uint32
-	_ = parallel(context.Background(), len(changed), func(i int) error { // the work returns no error
+	eachOf(len(changed), func(i int) {
 		before, now := earlier.fileAt(changed[i]).unitOrNil(), g.files[changed[i]].unitOrNil()
 		found := link.Changed(before, now)
 		for _, u := range []*link.Unit{before, now} {
@@ -96,7 +96,6 @@ func (g *Graph) readersOfChanges(earlier *Graph, changed []slot) []slot {
 		mu.Lock()
 		defer mu.Unlock()
 		keys = append(keys, found...)
-		return nil
 	})
 	return g.readers(keys)
 }
@@ -148,12 +147,17 @@ func (g *Graph) relink(ctx context.Context, stale []slot, progress func(done, to
 	})
 }
 
-// parallel calls work for 0 to n-1 on all cores.
+// parallel calls work for 0 to n-1 on all cores. A panic becomes its error.
 func parallel(ctx context.Context, n int, work func(int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var next atomic.Int64
 	for range min(n, runtime.GOMAXPROCS(0)) {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer func() {
+				if fault := recover(); fault != nil {
+					err = fmt.Errorf("knockon failed, which is a bug: %v", fault)
+				}
+			}()
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				if err := ctx.Err(); err != nil {
 					return err
@@ -166,6 +170,13 @@ func parallel(ctx context.Context, n int, work func(int) error) error {
 		})
 	}
 	return group.Wait()
+}
+
+// eachOf is parallel for work that cannot fail. A panic goes on in the caller, where it costs one request.
+func eachOf(n int, work func(int)) {
+	if err := parallel(context.Background(), n, func(i int) error { work(i); return nil }); err != nil {
+		panic(err)
+	}
 }
 
 // rewire brings the reverse edges up to date for the touched files, and keeps what they do not affect.
@@ -195,6 +206,7 @@ func (g *Graph) rewire(earlier *Graph, touched []slot) {
 	for at := range dirty {
 		g.inboxes[at], g.shape = &inbox{}, &shape{}
 		if gained[at] != nil || lost[at] != nil {
+			g.islands = nil
 			sources := slices.DeleteFunc(slices.Concat(g.sources[at], gained[at]), func(from slot) bool {
 				_, gone := slices.BinarySearch(lost[at], from)
 				return gone
@@ -202,6 +214,12 @@ func (g *Graph) rewire(earlier *Graph, touched []slot) {
 			slices.SortFunc(sources, g.byPath)
 			g.sources[at] = sources
 		}
+	}
+	if g.islands == nil || len(g.files) != len(earlier.files) {
+		g.islands = lazyIslands(g.links)
+	}
+	if len(touched) == 1 && g.shape != earlier.shape {
+		g.keepCounts(earlier, touched[0])
 	}
 }
 
@@ -219,7 +237,28 @@ func sameRoute(a, b edge) bool {
 
 // sameOutline reports whether two versions of a file declare the same things in the same order.
 func sameOutline(a, b *File) bool {
-	return a == b || a != nil && b != nil && slices.EqualFunc(a.outline().Decls, b.outline().Decls, func(x, y facts.Decl) bool {
+	return a == b || a != nil && b != nil && a.pack == b.pack && slices.EqualFunc(a.outline().Decls, b.outline().Decls, func(x, y facts.Decl) bool {
 		return x.Key == y.Key && x.Flags == y.Flags
+	})
+}
+
+// keepCounts carries over the counts of a function whose own edges are all that changed, as while it is being written.
+// No way to a function leads through what it uses.
+func (g *Graph) keepCounts(earlier *Graph, at slot) {
+	if g.files[at] == nil || !sameOutline(earlier.fileAt(at), g.files[at]) {
+		return
+	}
+	earlier.shape.counts.Range(func(key, counts any) bool {
+		n := key.(Node)
+		if n.slot != at {
+			return true
+		}
+		others := func(l *links) []edge {
+			return slices.DeleteFunc(slices.Clone(l.edges()), func(e edge) bool { return e.from == n.decl })
+		}
+		if slices.EqualFunc(others(earlier.links[at]), others(g.links[at]), sameRoute) {
+			g.shape.counts.Store(n, counts)
+		}
+		return true
 	})
 }

@@ -5,16 +5,16 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
-// An Edge leads from a declaration of the linked file to a declaration anywhere, or to a Guess.
+// An Edge leads from a declaration of the linked file to a declaration anywhere, or to a Key.
 type Edge struct {
 	Kind  Kind
 	Flags Flags
 	From  facts.DeclID
 	To    Ref
-	// Guess, when To is zero, is the key of a name that was used on a receiver of unknown type. Matching it with
-	// methods is left to queries, so that a new method relinks nothing.
-	Guess uint32
-	Pos   facts.Pos
+	// Key, when To is zero, stands for a name that was used on a receiver of unknown type, or for all files of a
+	// package. Matching it is left to queries, so that a new method or file relinks nothing.
+	Key uint32
+	Pos facts.Pos
 	// Other is the overriding method of an Overrides edge, and the module through which ImportsName got its name.
 	Other Ref
 }
@@ -47,13 +47,13 @@ const (
 	Whole                      // imports the module itself rather than names from it
 )
 
-// callKey is the Guess of a call of a method by that name.
+// callKey is the Key of a call of a method by that name.
 func callKey(l *lang.Language, name string) uint32 { return spaceKey(l, "=call", name) }
 
-// readKey is the Guess of a read of a property by that name.
+// readKey is the Key of a read of a property by that name.
 func readKey(l *lang.Language, name string) uint32 { return spaceKey(l, "=read", name) }
 
-// prefixKey is the Guess of a call of a method whose name is built from that prefix.
+// prefixKey is the Key of a call of a method whose name is built from that prefix.
 func prefixKey(l *lang.Language, prefix string) uint32 { return spaceKey(l, "=prefix", prefix) }
 
 // GuessKey returns the guess that means a declaration by its whole name, or 0 if none can.
@@ -83,4 +83,17 @@ func GuessKeys(l *lang.Language, d *facts.Decl) []uint32 {
 		}
 	}
 	return keys
+}
+
+func packageKey(l *lang.Language, space string) uint32 { return spaceKey(l, space, files) }
+
+// WithTests is added to a PackageKey to mean the package's test files too.
+const WithTests = 1
+
+// PackageKey returns the Key of an import of a file's package, which the file publishes; or 0 if there are none.
+func PackageKey(l *lang.Language, file *facts.Decl) uint32 {
+	if !l.PackageImports {
+		return 0
+	}
+	return packageKey(l, file.Inner)
 }

@@ -26,11 +26,7 @@ func (l *linker) linkImport(x facts.Expr) {
 			l.add(Imports, Whole, Ref{Unit: v.ref.Unit})
 		case kSpace:
 			if l.rules.PackageImports {
-				for _, file := range l.published(l.self.Lang, v.name, files) {
-					if !file.decl().Has(facts.InTest) {
-						l.add(Imports, Whole, file)
-					}
-				}
+				l.emit(Edge{Kind: Imports, Flags: Whole, Key: packageKey(l.self.Lang, v.name), Pos: l.use.Pos})
 			}
 		default:
 			for _, ref := range v.declarations() {

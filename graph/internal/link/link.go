@@ -42,7 +42,7 @@ func (l *linker) add(kind Kind, flags Flags, to Ref) {
 }
 
 func (l *linker) guess(kind Kind, key uint32) {
-	l.emit(Edge{Kind: kind, Flags: Possible, From: l.use.Owner, Guess: key, Pos: l.use.Pos})
+	l.emit(Edge{Kind: kind, Flags: Possible, From: l.use.Owner, Key: key, Pos: l.use.Pos})
 }
 
 // emit drops edges that lead out of the repository or say nothing new.
@@ -57,7 +57,7 @@ func (l *linker) emit(edge Edge) {
 		return
 	}
 	key := edge
-	if edge.Guess != 0 && edge.Kind != Calls || edge.Kind == Imports { // one site is enough
+	if edge.Key != 0 && edge.Kind != Calls || edge.Kind == Imports { // one site is enough
 		key.Pos = facts.Pos{}
 	}
 	if key.Pos == (facts.Pos{}) || edge.Kind == ImportsName {

@@ -59,9 +59,7 @@ func (l *linker) linkTestFile(file Ref) {
 		l.add(Runs, 0, ambient)
 	}
 	if l.rules.PackageImports {
-		for _, sibling := range l.published(l.self.Lang, file.decl().Inner, files) {
-			l.add(Runs, 0, sibling)
-		}
+		l.emit(Edge{Kind: Runs, Key: PackageKey(l.self.Lang, file.decl()) + WithTests})
 	}
 }
 

@@ -103,8 +103,8 @@ func NewUnit(f *facts.File, l *lang.Language) *Unit {
 func filings(u *Unit, id facts.DeclID, yield func(key uint32, shared bool)) (home uint32) {
 	d := &u.Decls[id]
 	if id == 0 {
-		if d.Inner != "" {
-			yield(spaceKey(u.Lang, d.Inner, files), true)
+		if key := PackageKey(u.Lang, d); key != 0 {
+			yield(key, true)
 		}
 		return u.memberKey(0, files)
 	}

@@ -23,6 +23,7 @@ func modified(n node, word string) bool { return n.Find("modifiers").Has(word) }
 
 func (x *extractor) typeDeclaration(n node) {
 	id := x.Define(facts.Class, n.Field("name"), n, lang.If(n.Is("interface_declaration", "annotation_type_declaration"), facts.Interface))
+	x.Decl(id).Flags |= jvm.Class(annotations(n))
 	x.Enter(id)
 	defer x.Leave()
 	x.Children(n.Find("modifiers"))

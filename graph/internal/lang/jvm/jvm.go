@@ -70,6 +70,14 @@ func Method(name string, annotations []string) (facts.Kind, facts.Flags) {
 	return facts.Function, flags
 }
 
+var componentAnnotations = lang.Words(`Component Service Repository Controller RestController ControllerAdvice RestControllerAdvice Configuration
+	Singleton Named Stateless ApplicationScoped RequestScoped Path Entity Embeddable AutoService`)
+
+// Class returns what the simple names of its annotations say of a class: that a container constructs it.
+func Class(annotations []string) facts.Flags {
+	return lang.If(slices.ContainsFunc(annotations, func(name string) bool { return componentAnnotations[name] }), facts.Callback)
+}
+
 // Commands runs tests with Maven or Gradle, whichever builds their module.
 func Commands(p lang.Project, tests []lang.TestCase) []lang.Command {
 	var all []lang.Command
