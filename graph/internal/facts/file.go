@@ -116,17 +116,20 @@ const (
 	Async                          // calling it gives a future of its Type
 	Registered                     // a decorator says by its name that it keeps the function for a later call
 	Wrapped                        // a decorator may have changed its signature
+	Mixin                          // a class that has no instances, and lends its methods to others
 )
 
 // Names with a meaning to the linker.
 const (
-	Star            = "*"       // a star import
-	CallName        = "()"      // the member that runs when an instance is called
-	IndexName       = "[]"      // the member that gives an instance's elements by index
-	ConstructorName = "=new"    // the member that stands for all constructors
-	WholeName       = "module=" // an export that stands for the whole module
-	TypeParamName   = "type="   // makes ParamOf mean the bound of a class's type parameter
-	SelfName        = "self="   // prefix of the alias by which a package states its own name
+	Star            = "*"        // a star import
+	CallName        = "()"       // the member that runs when an instance is called
+	IndexName       = "[]"       // the member that gives an instance's elements by index
+	ConstructorName = "=new"     // the member that stands for all constructors
+	WholeName       = "module="  // an export that stands for the whole module
+	TypeParamName   = "type="    // makes ParamOf mean the bound of a class's type parameter
+	IncludeName     = "include=" // an alias of a file whose text is a part of this one
+	SelfName        = "self="    // prefix of the alias by which a package states its own name
+	TrailingName    = "{}"       // the keyword of a function literal that follows a call with no label
 )
 
 // Has reports whether the declaration has any of the flags.

@@ -29,6 +29,8 @@ type Language struct {
 	Submodule func(p Project, parent Module, name string) Module
 	// Global, if set, is asked for a name that no scope has.
 	Global func(p Project, from, name string) Module
+	// Sees, if set, says whether a bare name in the file from can mean what the file to publishes in their shared space.
+	Sees func(p Project, from, to string) bool
 	// Ambient, if set, lists the files whose fixtures and setup apply to a test file, nearest first.
 	Ambient func(p Project, from string) []string
 
@@ -46,6 +48,11 @@ type Rules struct {
 	ImplicitSelf bool
 	// Overloads: functions of one name are distinct, and are told apart by their arguments.
 	Overloads bool
+	// Labels: a parameter's Name is the label that its argument must have. Arguments come in the parameters' order.
+	Labels bool
+	// SeparateStatics: an instance does not have its class's Static methods, nor a class its instances' methods.
+	// Those of a Mixin may be either's.
+	SeparateStatics bool
 	// LooseArity: a call with too few or too many arguments is no error.
 	LooseArity bool
 	// TupleArguments: a lone argument that is a call with several results fills several parameters.
@@ -66,6 +73,9 @@ type Rules struct {
 	PackageImports bool
 	// LazyStatics: a variable's initial value is computed on first use, not on loading its file.
 	LazyStatics bool
+	// Includes: of what a space holds, a file prefers the declarations in the files that it includes, through aliases
+	// named facts.IncludeName. It sees no other Static ones.
+	Includes bool
 	// Iterate are the methods that give a loop its iterator, and Next the method that gives the iterator's elements.
 	Iterate []string
 	Next    string

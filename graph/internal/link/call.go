@@ -32,7 +32,7 @@ func (e *evaluator) call(callee *value, at site) *value {
 		}
 	}
 	chosen := e.choose(e.signatures(callee), at)
-	if len(chosen) == 0 {
+	if len(chosen) == 0 || e.mislabelled(chosen[0], at) {
 		return unknown
 	}
 	// Where a function has both signatures and a body, the signatures say more.
@@ -154,6 +154,9 @@ func (e *evaluator) singleMethod(of *value) []*value {
 // paramFor returns the index of the parameter that takes a call's i-th argument, or -1.
 func paramFor(f *value, at site, i int) int {
 	params := f.ref.decl().Params
+	if at.unit.Lang.Labels {
+		return labelled(params, at, i)
+	}
 	if arg := at.unit.Exprs[at.args[i]]; arg.Op == facts.OpKeyword {
 		return slices.IndexFunc(params, func(p facts.Param) bool {
 			return p.Name == at.unit.Name(arg) && p.Flags&(facts.PositionOnly|facts.Keywords) == 0

@@ -17,7 +17,8 @@ type evaluator struct {
 	lookups  map[lookupKey][]Ref
 	depth    int
 	rules    *lang.Rules
-	underway []lookupKey // the modules being searched through star imports
+	included map[*Unit]bool // see includes
+	underway []lookupKey    // the modules being searched through star imports
 }
 
 type exprRef struct {
@@ -333,7 +334,7 @@ func (e *evaluator) instance(class *value) *value {
 
 func typeOf(v *value) *value {
 	if v.kind == kInstance {
-		return (&value{kind: kClass, ref: v.ref, traits: traits{self: v.self}}).with(v.args)
+		return (&value{kind: kClass, ref: v.ref, traits: traits{self: v.self, super: v.super}}).with(v.args)
 	}
 	if v.vague() {
 		return unknown

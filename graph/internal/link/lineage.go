@@ -107,6 +107,9 @@ func (e *evaluator) top(of Ref) *value {
 }
 
 func (v *value) sameClass(w *value) bool {
+	if v.kind == kInstance && w.kind == kInstance && v.ref.Unit != w.ref.Unit && v.ref.Unit.Outside && w.ref.Unit.Outside {
+		return v.typeName() == w.typeName() // the languages of a family each describe the same library
+	}
 	return v.kind == w.kind && v.ref == w.ref && v.name == w.name
 }
 

@@ -248,7 +248,14 @@ func (l *linker) linkCallee(kind Kind, v *value, at site) {
 			l.guess(Calls, callKey(l.self.Lang, v.name))
 		}
 	case kFunction, kOverloads:
-		l.linkFunctions(kind, l.choose(v.functions(), at))
+		chosen := l.choose(v.functions(), at)
+		if !l.mislabelled(chosen[0], at) {
+			l.linkFunctions(kind, chosen)
+			return
+		}
+		for _, f := range chosen {
+			l.add(kind, Possible, f.ref)
+		}
 	case kClass:
 		l.add(kind, 0, v.ref)
 		if instance := l.instance(v); instance.kind == kInstance {
@@ -273,7 +280,9 @@ func (l *linker) linkFunctions(kind Kind, functions []*value) {
 	winners := best(l.evaluator, functions, func(f *value) Ref { return f.ref })
 	for _, f := range functions {
 		if f.ref.decl().Has(facts.Prototype) {
-			f = l.definition(f)
+			if f = l.definition(f); f == nil {
+				continue
+			}
 		}
 		var flags Flags
 		if f.exact {
@@ -297,14 +306,27 @@ func (l *linker) rivals(functions []*value) bool {
 	})
 }
 
-// definition returns the function that a prototype announces, or the prototype if none is found.
+// definition returns the function that a prototype announces, or nil.
 func (l *linker) definition(prototype *value) *value {
-	for _, ref := range l.declared(l.shape(prototype.ref.parent()), prototype.ref.decl().Name) {
-		if f := l.denote(ref, nil); f.kind == kFunction && ref.decl().Has(facts.HasBody) && l.sameSignature(f, prototype) {
-			return f
-		}
+	owner, name := l.shape(prototype.ref.parent()), prototype.ref.decl().Name
+	found := l.declared(owner, name)
+	switch d := owner.decl(); d.Kind {
+	case facts.Class:
+		found = l.membersOf(l.generic(owner), name, facts.WantAny)
+	case facts.Namespace: // a definition under a qualified name cannot tell a namespace from a class
+		found = slices.Concat(found, keep(l.published(owner.Unit.Lang, facts.ExtensionSpace(d.Name), name), func(ref Ref) bool {
+			return l.typeOf(l.shape(ref.parent())).vague()
+		}))
 	}
-	return prototype
+	found = keep(found, func(ref Ref) bool {
+		return ref.decl().Callable() && ref.decl().Has(facts.HasBody) && l.sameSignature(l.denote(ref, nil), prototype)
+	})
+	if len(found) == 0 {
+		return nil
+	}
+	defined := *prototype
+	defined.ref = best(l.evaluator, found, func(ref Ref) Ref { return ref })[0]
+	return &defined
 }
 
 // linkLoading says that the functions called by an initial value or a decorator run when the file is loaded.

@@ -25,6 +25,7 @@ func (e *evaluator) declared(in Ref, name string) []Ref {
 				found = append(found, ref)
 			}
 		}
+		found = e.inSight(in.Unit, found)
 	}
 	e.lookups[lookupKey{in, name}] = found
 	return found
@@ -187,6 +188,11 @@ func (e *evaluator) implicitMember(in Ref, name string, want facts.Want) *value 
 // through a star.
 func (e *evaluator) inScope(in Ref, name string, want facts.Want, starred bool) *value {
 	found := accepted(e.declared(in, name), want)
+	if sees := in.Unit.Lang.Sees; sees != nil {
+		found = keep(found, func(ref Ref) bool {
+			return ref.Unit == in.Unit || sees(e.project(in.Unit), in.Unit.Path, ref.Unit.Path)
+		})
+	}
 	if starred {
 		found = keep(found, func(ref Ref) bool { return !ref.decl().Has(facts.Private) })
 	}
@@ -262,7 +268,7 @@ func (e *evaluator) fromStar(star Ref, source *value, name string, want facts.Wa
 	case source.kind == kModule:
 		return e.inScope(e.exported(source.ref), name, want, e.rules.Dynamic)
 	case source.kind == kSpace:
-		found := keep(accepted(e.published(star.Unit.Lang, source.name, name), want), func(ref Ref) bool {
+		found := keep(accepted(e.inSight(star.Unit, e.published(star.Unit.Lang, source.name, name)), want), func(ref Ref) bool {
 			return want == facts.WantType || !ref.decl().Has(facts.TypeOnly) || ref.decl().Kind != facts.Class
 		})
 		if v := e.denoteAll(found, nil); v != nil {
@@ -342,7 +348,7 @@ func (e *evaluator) submodule(parent *value, name string) *value {
 
 func (e *evaluator) spaceMember(space *value, name string, want facts.Want) *value {
 	u := space.ref.Unit
-	if v := e.denoteAll(accepted(e.published(u.Lang, space.name, name), want), nil); v != nil {
+	if v := e.denoteAll(accepted(e.inSight(u, e.published(u.Lang, space.name, name)), want), nil); v != nil {
 		return v
 	}
 	if v := e.nestedSpace(u, space.name, name); v != nil {

@@ -191,6 +191,17 @@ func (e *evaluator) inheritedBy(of, receiver *value, name string, want facts.Wan
 	miss := undeclared
 	for _, ancestor := range lineage {
 		found := e.membersOf(ancestor, name, want)
+		if e.rules.SeparateStatics && name != constructors {
+			found = keep(found, func(ref Ref) bool {
+				return ref.decl().Kind != facts.Method || isStatic(ref) == (of.kind == kClass) || !isStatic(ref) && ref.parent().decl().Has(facts.Mixin)
+			})
+			found = prefer(found, isStatic)
+		}
+		if len(found) == 0 && ancestor.kind == kInstance && lang.Capitalised(name) && e.rules.SeparateStatics && ancestor.ref.decl().Inner != "" {
+			if v := e.nestedSpace(ancestor.ref.Unit, ancestor.ref.decl().Inner, name); v != nil { // a class may be a namespace too
+				return v
+			}
+		}
 		if ancestor.kind == kModule { // spread into an object
 			if v := e.deeper(func() *value { return e.moduleMember(ancestor, name, want) }); !v.absent() {
 				return v
@@ -245,6 +256,9 @@ func (e *evaluator) membersOf(class *value, name string, want facts.Want) []Ref 
 		found = prefer(found, func(ref Ref) bool {
 			return e.rules.Overloads || name == everyMethod || ref.parent().decl().Kind != facts.Extension || ref.parent().decl().Supers == nil
 		})
+	}
+	if e.rules.Labels && name != everyMethod {
+		found = e.withoutDefaults(found)
 	}
 	return accepted(found, want)
 }

@@ -188,7 +188,7 @@ func (e *evaluator) sameSignature(f, g *value) bool {
 		return false
 	}
 	for i := range f.ref.decl().Params {
-		if !sameType(e.paramType(f, i), e.paramType(g, i)) {
+		if e.rules.Labels && f.ref.decl().Params[i].Name != g.ref.decl().Params[i].Name || !sameType(e.paramType(f, i), e.paramType(g, i)) {
 			return false
 		}
 	}

@@ -99,6 +99,9 @@ func (l *linker) supersFor(owner Ref) []*value {
 		return l.declaredSupers(owner)
 	}
 	if class := l.typeOf(owner); class.kind == kInstance {
+		if l.rules.Labels && l.shape(class.ref).decl().Has(facts.Interface) { // it may give the interface's methods a default
+			return []*value{class}
+		}
 		return l.supers(class.ref)
 	}
 	return l.declaredSupers(owner)
@@ -133,7 +136,7 @@ func (l *linker) linkHierarchy(owner Ref) {
 }
 
 func (l *linker) override(method, base Ref) {
-	if method != base && !method.Unit.Outside && base.decl().Callable() {
+	if method != base && !method.Unit.Outside && base.decl().Callable() && !method.decl().Has(facts.Prototype) && !base.decl().Has(facts.Prototype) {
 		l.emit(Edge{Kind: Overrides, From: l.use.Owner, To: base, Other: method})
 	}
 }
@@ -145,6 +148,9 @@ func (l *linker) linkOverride(class *value, method Ref, super *value) {
 		return
 	}
 	own := &value{kind: kFunction, ref: method}
+	if l.rules.SeparateStatics && d.Has(facts.Static) {
+		super = typeOf(super)
+	}
 	for _, base := range l.inherited(super, d.Name, facts.WantAny).options() {
 		if base.kind == kVariable {
 			l.override(method, base.ref)
