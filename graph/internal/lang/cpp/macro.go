@@ -1,0 +1,102 @@
+package cpp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+func (x *extractor) include(n node) {
+	x.Skip(lang.Span(n))
+	file := n.Field("path")
+	if text := strings.TrimSpace(file.Text()); len(text) > 2 && file.Is("string_literal", "system_lib_string") {
+		target := x.UseBy(0, facts.UseImport, x.Module(text[:len(text)-1]), lang.Span(file))
+		x.Decl(x.DeclareIn(0, facts.Alias, facts.IncludeName, facts.Private, lang.Span(file), lang.Span(file))).Type = target
+	}
+}
+
+// macro reads a #define. One with parameters is a function, and any other a variable.
+func (x *extractor) macro(n node) {
+	words := x.macros[n.Start()]
+	kind, body := facts.Variable, 1
+	if n.Is("preproc_function_def") {
+		kind, body = facts.Function, words.past(1)
+	}
+	if len(words) < 2 { // an include guard, or a switch
+		return
+	}
+	whole := facts.Span{Start: n.Start(), End: words[len(words)-1].span().End}
+	id := x.DeclareIn(0, kind, words[0].text, facts.Static|lang.If(!x.header, facts.Private), words[0].span(), whole)
+	x.Enter(id)
+	defer x.Leave()
+	for i, t := range words[1:body] {
+		switch {
+		case t.word():
+			x.Param(facts.Param{Name: t.text, Flags: lang.If(words[i+2].is("."), facts.Variadic)})
+		case t.is(".") && words[i].is("(", ","):
+			x.Param(facts.Param{Flags: facts.Variadic})
+		}
+	}
+	x.unparsed(words[body:])
+	if len(words) == 2 && words[1].word() && words[1].text != words[0].text { // another name for something
+		x.Decl(id).Type = x.Global(words[1].text, 0, facts.WantAny)
+	}
+}
+
+// unparsed records the names in tokens that no grammar has read.
+func (x *extractor) unparsed(ts tokens) {
+	var last expr
+	for i, t := range ts {
+		before, next := ts.get(i-1), ts.get(i+1)
+		if !t.word() || before.is("##", "#") || next.is("##") || specifiers[t.text] || primitives[t.text] || t.is("if", "while", "for", "return", "sizeof") {
+			continue
+		}
+		switch {
+		case before.is(".", "->"):
+			last = x.Member(facts.Unknown, t.text, facts.WantAny)
+		case before.is("::") && ts.get(i-2).word() && last != facts.Unknown:
+			last = x.Member(last, t.text, facts.WantAny)
+		default:
+			last = x.Name(t.text, t.at, facts.WantAny)
+		}
+		if next.is("(") {
+			x.Called(last, t.span(), x.Spread(facts.Unknown))
+		} else {
+			x.Use(facts.UseValue, last, t.span())
+		}
+	}
+}
+
+// test reads a test that a macro defines. head is the macro with its arguments.
+func (x *extractor) test(n node, head tokens) {
+	macro, first := head[0], head[2]
+	name := head[len(head)-2]
+	if i := slices.IndexFunc(head, func(t token) bool { return t.text[0] == '"' && len(t.text) > 2 }); i >= 0 {
+		name = token{strings.ReplaceAll(head[i].text[1:len(head[i].text)-1], "\r", ""), head[i].at + 1}
+	}
+	kind, flags, fixture := facts.Test, facts.Private, facts.Unknown
+	switch {
+	case macro.is("TEST_SETUP", "TEST_TEAR_DOWN"):
+		kind, flags, name = facts.Function, flags|facts.Setup|facts.InTest, macro
+	case macro.is("TEST") && first != name:
+		x.Enter(x.Declare(facts.Extension, first.text, facts.InTest, first.span(), lang.Span(n)))
+		defer x.Leave()
+	case first.word() && first != name:
+		fixture = x.Name(first.text, first.at, facts.WantType)
+		id := x.Declare(facts.Extension, first.text, facts.InTest, first.span(), lang.Span(n))
+		x.Decl(id).Type = x.Instance(fixture)
+		x.Enter(id)
+		defer x.Leave()
+	}
+	x.Enter(x.Declare(kind, name.text, flags, name.span(), lang.Span(n)))
+	defer x.Leave()
+	if fixture != facts.Unknown {
+		x.Use(facts.UseImplicit, x.Call(fixture), first.span())
+		for _, hook := range []string{"SetUp", "TearDown", "SetUpTestSuite", "TearDownTestSuite", "SetUpTestCase", "TearDownTestCase"} {
+			x.Implied(x.Instance(fixture), hook, first.span())
+		}
+	}
+	x.body(n)
+}
