@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"github.com/knockon-lsp/knockon/graph"
@@ -91,12 +92,9 @@ func (c *client) save(f function, text string, wantLens bool) float64 {
 	c.err = errors.Join(c.err, c.write(f.File, text))
 	c.notify("textDocument/didSave", object{"textDocument": c.document(f)})
 	for c.err == nil {
-		type lens struct {
-			Range struct{ Start struct{ Line int } }
-		}
-		var lenses []lens
+		var lenses []protocol.CodeLens
 		c.call("textDocument/codeLens", object{"textDocument": c.document(f)}, &lenses)
-		if slices.ContainsFunc(lenses, func(l lens) bool { return l.Range.Start.Line == f.Line-1 }) == wantLens {
+		if slices.ContainsFunc(lenses, func(l protocol.CodeLens) bool { return int(l.Range.Start.Line) == f.Line-1 }) == wantLens {
 			break
 		}
 		if time.Since(start) > time.Minute {

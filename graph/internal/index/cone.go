@@ -22,6 +22,7 @@ type cone struct {
 
 	// The routes that leave each stop or have it as their gate.
 	exitStarts, exits []int32
+	testBits          []int32 // beside tests
 	bits              []uint64
 }
 
@@ -46,7 +47,8 @@ func (c *cone) release() {
 	cones.Put(c)
 }
 
-func (g *Graph) cone(seeds []Node) *cone {
+// cone returns nil if there are more stops than a limit that is not 0.
+func (g *Graph) cone(seeds []Node, limit int) *cone {
 	c := cones.Get().(*cone)
 	c.reset(g)
 	c.starts, c.routes, c.tests = append(c.starts[:0], 0), c.routes[:0], c.tests[:0]
@@ -69,6 +71,10 @@ func (g *Graph) cone(seeds []Node) *cone {
 			}
 		}
 		c.starts = append(c.starts, int32(len(c.routes)))
+		if limit > 0 && len(c.stops) > limit {
+			c.release()
+			return nil
+		}
 	}
 	return c
 }
@@ -191,9 +197,9 @@ const (
 )
 
 // flow carries bits from the tests along the routes until nothing changes. Each stop has width words, and a gate passes
-// only the bits that it has itself. The words after the first are the caller's: mark sets each test's bit in them, and
-// they do not pass by mere loading.
-func (c *cone) flow(width int, mark func(test int, words []uint64)) {
+// only the bits that it has itself. The words after the first hold the testBits, and do not pass by mere
+// loading.
+func (c *cone) flow(width int) {
 	c.bits = zeroed(c.bits, len(c.stops)*width)
 	if len(c.tests) == 0 {
 		return
@@ -204,7 +210,9 @@ func (c *cone) flow(width int, mark func(test int, words []uint64)) {
 	for i, id := range c.tests {
 		words := bits[int(id)*width:][:width]
 		words[0], waiting[id] = somehow|surely, true
-		mark(i, words[1:])
+		if width > 1 {
+			words[1+c.testBits[i]/64] |= 1 << (c.testBits[i] % 64)
+		}
 	}
 	for again := true; again; {
 		again = false
@@ -238,7 +246,7 @@ func (c *cone) words(id int32) []uint64 {
 
 // back marks the stops from which the routes that pass lead to any of the nodes.
 func (c *cone) back(nodes []Node, pass func(route) bool) []bool {
-	seen, queue := make([]bool, len(c.stops)), c.order[:0]
+	seen, queue := make([]bool, len(c.stops)), make([]int32, 0, len(c.stops))
 	for _, n := range nodes {
 		seen[c.find(n)], queue = true, append(queue, c.find(n))
 	}

@@ -28,11 +28,19 @@ func (g *Graph) Count(n Node) Counts {
 func (g *Graph) countWalks(n Node) (c Counts) {
 	seeds := Seeds{Nodes: []Node{n}}
 	c.Impacted, c.Files = g.CountImpact(seeds)
-	s := g.selectTests(seeds)
-	defer s.release()
-	c.Tests, c.Reach = len(s.chosen), s.reach(n)
-	for _, id := range s.chosen {
-		if !s.sure[id] {
+	nodes, cone := g.runSeeds(seeds), g.solved(n)
+	if cone == nil {
+		if cone = g.cone(nodes, smallCone); cone != nil {
+			defer cone.release()
+			cone.solve()
+		} else {
+			cone = g.solveIsland(n)
+		}
+	}
+	chosen, sure := cone.choose(nodes)
+	c.Tests, c.Reach = len(chosen), cone.reach(n)
+	for _, id := range chosen {
+		if !sure[id] {
 			c.PossibleTests++
 		}
 	}

@@ -24,6 +24,7 @@ const Version = "1"
 // A File is the facts of one source file or manifest.
 type File struct {
 	path     string
+	hash     uint64 // of the path
 	lang     *lang.Language
 	data     []byte
 	identity *keySet
@@ -91,7 +92,7 @@ func extract(l *lang.Language, path, text string, test bool) (found *facts.File,
 // Load returns the File whose Bytes are given. It keeps the slice.
 func Load(path string, data []byte) (*File, error) {
 	r := wire.Reader{Data: data}
-	f := &File{path: path, lang: languageOf(path), data: data, identity: new(keySet)}
+	f := &File{path: path, hash: pathHash(path), lang: languageOf(path), data: data, identity: new(keySet)}
 	f.problem, f.flags, f.pack = string(r.Bytes()), facts.Flags(r.Int()), uint32(r.Int())
 	f.keys, f.outlineData, f.detailData = r.Bytes(), r.Bytes(), r.Bytes()
 	if r.Err != nil {

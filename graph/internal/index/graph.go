@@ -13,13 +13,14 @@ import (
 
 // A Graph is a set of files and the edges between them. Its slices are indexed by slot.
 type Graph struct {
-	slots   *slots
-	files   []*File
-	links   []*links
-	sources [][]slot // the files that have edges into each, in the order of their paths
-	inboxes []*inbox
-	keys    *postings
-	islands func() []slot
+	slots     *slots
+	files     []*File
+	links     []*links
+	sources   [][]slot // the files that have edges into each, in the order of their paths
+	inboxes   []*inbox
+	keys      *postings
+	islands   func() []slot
+	solutions *solutions
 	// shape holds answers that depend only on which declaration leads to which. Graphs that differ in nothing else,
 	// as after most edits of a body, share it.
 	shape *shape
@@ -39,7 +40,7 @@ type Stored struct {
 
 // Restore returns the graph whose Stored files are given. It keeps their slices.
 func Restore(stored []Stored) (*Graph, error) {
-	g := &Graph{slots: &slots{byHash: make(map[uint64]slot, len(stored))}, shape: &shape{}}
+	g := &Graph{slots: &slots{byHash: make(map[uint64]slot, len(stored))}, solutions: &solutions{}, shape: &shape{}}
 	stored = slices.Clone(stored)
 	slices.SortFunc(stored, func(a, b Stored) int { return strings.Compare(a.Path, b.Path) })
 	for _, s := range stored {

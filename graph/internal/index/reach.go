@@ -33,8 +33,8 @@ func (c *cone) reach(n Node) Reach {
 }
 
 func (g *Graph) suiteCone(nodes []Node) *cone {
-	c := g.cone(nodes)
-	c.flow(1, func(int, []uint64) {})
+	c := g.cone(nodes, 0)
+	c.flow(1)
 	return c
 }
 
@@ -76,12 +76,20 @@ func (g *Graph) Reach(nodes ...Node) []Reach {
 		var ok bool
 		if known, counted := g.shape.counts.Load(n); counted {
 			reaches[i] = known.(Counts).Reach
-		} else if reaches[i], ok = g.evident(n); !ok {
+		} else if reaches[i], ok = g.evident(n); ok {
+			continue
+		} else if c := g.solved(n); c != nil {
+			reaches[i] = c.reach(n)
+		} else {
 			hard = append(hard, n)
 		}
 	}
 	if hard == nil {
 		return reaches
+	}
+	if len(hard) == 1 { // an editor asks for its counts next, or for its neighbours' reach
+		g.Count(hard[0])
+		return g.Reach(nodes...)
 	}
 	c := g.suiteCone(hard)
 	defer c.release()

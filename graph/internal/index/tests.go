@@ -17,19 +17,12 @@ type TestHit struct {
 	Possible bool // only by way of a guess or of code outside the repository
 }
 
-// Each test's gates are followed by a bit of its own while that takes no more than flowBudget bits on all routes
-// together. Beyond it, neighbouring tests share a bit, which can only select more.
+// Each test's gates are followed by a bit of its own, up to exactSize bytes of facts: about 200,000 lines of code.
+// Beyond it, the tests of a file share one of sharedBits, which can only select more.
 const (
-	flowBudget  = 40 << 20
-	minTestBits = 192
+	exactSize  = 3 << 20
+	sharedBits = 256
 )
-
-// A selection is the tests among a cone's stops that may run its seeds.
-type selection struct {
-	*cone
-	chosen []int32
-	sure   []bool // by number
-}
 
 // runSeeds returns the declarations whose running shows a change. Naming a changed type counts as running it.
 func (g *Graph) runSeeds(seeds Seeds) []Node {
@@ -51,22 +44,28 @@ func (g *Graph) runSeeds(seeds Seeds) []Node {
 	return nodes
 }
 
-// selectTests returns a selection that the caller releases.
-func (g *Graph) selectTests(seeds Seeds) selection {
-	nodes := g.runSeeds(seeds)
-	c := g.cone(nodes)
-	c.sortTests()
-	groups := min(len(c.tests), max(minTestBits, flowBudget/(len(c.routes)+1)&^63))
-	bit := func(test int) (word int, mask uint64) {
-		group := test * groups / len(c.tests)
-		return group / 64, 1 << (group % 64)
+// solve finds which tests get to each stop. What an initial value or a decorator calls shows in the tests that use
+// that value, not in all that load its file.
+func (c *cone) solve() {
+	size, count := 0, len(c.tests)
+	for _, f := range c.g.all() {
+		size += len(f.data)
 	}
-	// What an initial value or a decorator calls shows in the tests that use that value, not in all that load its file.
-	c.flow(1+(groups+63)/64, func(test int, words []uint64) {
-		word, mask := bit(test)
-		words[word] |= mask
-	})
-	arrived := make([]uint64, (groups+63)/64)
+	c.testBits = zeroed(c.testBits, len(c.tests))
+	for i, id := range c.tests {
+		if c.testBits[i] = int32(i); size > exactSize {
+			c.testBits[i], count = int32(c.g.files[c.stops[id].slot].hash%sharedBits), sharedBits
+		}
+	}
+	c.flow(1 + (count+63)/64)
+}
+
+// choose returns the tests that may run any of the nodes, and marks the stops from which a resolved way leads there.
+func (c *cone) choose(nodes []Node) (chosen []int32, sure []bool) {
+	if len(c.tests) == 0 {
+		return nil, nil
+	}
+	arrived := make([]uint64, len(c.words(0))-1)
 	for _, n := range nodes {
 		for i, word := range c.words(c.find(n))[1:] {
 			arrived[i] |= word
@@ -82,57 +81,45 @@ func (g *Graph) selectTests(seeds Seeds) selection {
 		}
 		return shared != 0
 	}
-	s, leads := selection{cone: c}, c.back(nodes, open)
+	leads := c.back(nodes, open)
 	for i, id := range c.tests {
-		if word, mask := bit(i); leads[id] && arrived[word]&mask != 0 {
-			s.chosen = append(s.chosen, id)
+		if leads[id] && arrived[c.testBits[i]/64]&(1<<(c.testBits[i]%64)) != 0 {
+			chosen = append(chosen, id)
 		}
 	}
-	if s.sure = c.back(nodes, func(r route) bool { return r.class&guessed == 0 && open(r) }); s.chosen == nil {
+	if chosen == nil {
 		// The code runs only on loading, or one test constructs what another calls through state that they share.
 		leads = c.back(nodes, func(r route) bool { return c.words(r.from)[0]&c.words(r.gate)[0] != 0 })
-		s.chosen = slices.DeleteFunc(slices.Clone(c.tests), func(id int32) bool { return !leads[id] })
+		chosen = slices.DeleteFunc(slices.Clone(c.tests), func(id int32) bool { return !leads[id] })
 	}
-	return s
+	return chosen, c.back(nodes, func(r route) bool { return r.class&guessed == 0 && open(r) })
 }
 
-// sortTests puts the tests in the order of their files' paths and their declarations.
-func (c *cone) sortTests() {
-	var files []slot
-	listed := make([]bool, len(c.g.files))
-	for _, id := range c.tests {
-		if at := c.stops[id].slot; !listed[at] {
-			listed[at], files = true, append(files, at)
-		}
-	}
-	slices.SortFunc(files, c.g.byPath)
-	c.tests = c.tests[:0]
-	for _, at := range files {
-		for decl, r := range c.g.inbox(at).roles {
-			if id := c.find(Node{at, facts.DeclID(decl)}); r.kind == facts.Test && id >= 0 {
-				c.tests = append(c.tests, id)
-			}
-		}
+func (g *Graph) eachTest(seeds Seeds, visit func(test Node, possible bool)) {
+	nodes := g.runSeeds(seeds)
+	c := g.cone(nodes, 0)
+	defer c.release()
+	c.solve()
+	chosen, sure := c.choose(nodes)
+	for _, id := range chosen {
+		visit(c.stops[id].Node, !sure[id])
 	}
 }
 
 // Tests returns the tests that may run the seeds, in the order of their files and lines.
 func (g *Graph) Tests(seeds Seeds) []TestHit {
-	s := g.selectTests(seeds)
-	defer s.release()
-	hits := make([]TestHit, len(s.chosen))
-	for i, id := range s.chosen {
-		hits[i] = TestHit{g.Symbol(s.stops[id].Node), !s.sure[id]}
-	}
-	slices.SortStableFunc(hits, func(a, b TestHit) int { return cmp.Or(strings.Compare(a.File, b.File), int(a.Pos.Line-b.Pos.Line)) })
+	var hits []TestHit
+	g.eachTest(seeds, func(test Node, possible bool) { hits = append(hits, TestHit{g.Symbol(test), possible}) })
+	slices.SortFunc(hits, func(a, b TestHit) int {
+		return cmp.Or(strings.Compare(a.File, b.File), int(a.Pos.Line-b.Pos.Line), strings.Compare(a.ID, b.ID))
+	})
 	return hits
 }
 
 // CountTests returns the number of Tests.
-func (g *Graph) CountTests(seeds Seeds) int {
-	s := g.selectTests(seeds)
-	defer s.release()
-	return len(s.chosen)
+func (g *Graph) CountTests(seeds Seeds) (n int) {
+	g.eachTest(seeds, func(Node, bool) { n++ })
+	return n
 }
 
 // Commands returns what runs just the given tests.

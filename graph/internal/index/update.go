@@ -18,7 +18,7 @@ import (
 // Update returns the graph with the files put in and the paths removed, and the paths whose Stored form differs.
 // It relinks the files themselves and those that read something that they changed.
 func (g *Graph) Update(ctx context.Context, put []*File, remove []string, progress func(done, total int)) (*Graph, []string, error) {
-	next := &Graph{g.slots, slices.Clone(g.files), slices.Clone(g.links), slices.Clone(g.sources), slices.Clone(g.inboxes), nil, g.islands, g.shape}
+	next := &Graph{g.slots, slices.Clone(g.files), slices.Clone(g.links), slices.Clone(g.sources), slices.Clone(g.inboxes), nil, g.islands, g.solutions, g.shape}
 	changed := next.place(put, remove)
 	if len(changed) == 0 {
 		return g, nil, nil
@@ -218,9 +218,6 @@ func (g *Graph) rewire(earlier *Graph, touched []slot) {
 	if g.islands == nil || len(g.files) != len(earlier.files) {
 		g.islands = lazyIslands(g.links)
 	}
-	if len(touched) == 1 && g.shape != earlier.shape {
-		g.keepCounts(earlier, touched[0])
-	}
 }
 
 func (l *links) targetsOrNil() []slot {
@@ -239,26 +236,5 @@ func sameRoute(a, b edge) bool {
 func sameOutline(a, b *File) bool {
 	return a == b || a != nil && b != nil && a.pack == b.pack && slices.EqualFunc(a.outline().Decls, b.outline().Decls, func(x, y facts.Decl) bool {
 		return x.Key == y.Key && x.Flags == y.Flags
-	})
-}
-
-// keepCounts carries over the counts of a function whose own edges are all that changed, as while it is being written.
-// No way to a function leads through what it uses.
-func (g *Graph) keepCounts(earlier *Graph, at slot) {
-	if g.files[at] == nil || !sameOutline(earlier.fileAt(at), g.files[at]) {
-		return
-	}
-	earlier.shape.counts.Range(func(key, counts any) bool {
-		n := key.(Node)
-		if n.slot != at {
-			return true
-		}
-		others := func(l *links) []edge {
-			return slices.DeleteFunc(slices.Clone(l.edges()), func(e edge) bool { return e.from == n.decl })
-		}
-		if slices.EqualFunc(others(earlier.links[at]), others(g.links[at]), sameRoute) {
-			g.shape.counts.Store(n, counts)
-		}
-		return true
 	})
 }

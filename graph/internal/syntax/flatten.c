@@ -3,12 +3,18 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "arena.h"
 #include "flatten.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
 // glibc would give each thread that Go happens to parse on an arena, each keeping the memory of its largest tree.
-void flat_limit_arenas(int count) { mallopt(M_ARENA_MAX, count); }
+// It would also hand each tree's memory back to the system, only to fault it in again for the next file.
+void flat_limit_arenas(int count) {
+  mallopt(M_ARENA_MAX, count);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+}
 #else
 void flat_limit_arenas(int count) { (void)count; }
 #endif
@@ -23,7 +29,6 @@ void ts_parser_delete(void *);
 bool ts_parser_set_language(void *, const void *);
 void ts_parser_set_timeout_micros(void *, uint64_t);
 void *ts_parser_parse_string(void *, const void *, const char *, uint32_t);
-void ts_tree_delete(void *);
 TSNode ts_tree_root_node(const void *);
 uint32_t ts_node_descendant_count(TSNode);
 uint16_t ts_node_symbol(TSNode);
@@ -71,6 +76,8 @@ static void flatten(TSNode root, uint32_t max_depth, flat_tree *out) {
 
 flat_tree flat_parse(const void *language, const char *text, uint32_t size, uint64_t micros, uint32_t max_depth) {
   flat_tree out = {.status = FLAT_TOO_SLOW};
+  arena memory;
+  arena_begin(&memory);
   void *parser = ts_parser_new();
   ts_parser_set_language(parser, language);
   ts_parser_set_timeout_micros(parser, micros);
@@ -80,9 +87,9 @@ flat_tree flat_parse(const void *language, const char *text, uint32_t size, uint
     out.status = FLAT_OK;
     out.has_error = ts_node_has_error(root);
     flatten(root, max_depth, &out);
-    ts_tree_delete(tree);
   }
-  ts_parser_delete(parser);
+  ts_parser_delete(parser);  // a scanner may hold memory of its own
+  arena_end(&memory);
   return out;
 }
 

@@ -4,6 +4,7 @@
 package syntax
 
 // #include <stdlib.h>
+// #include "arena.h"
 // #include "flatten.h"
 import "C"
 
@@ -28,7 +29,10 @@ const (
 // ErrTooDeep is the refusal of a file that nests beyond MaxDepth.
 var ErrTooDeep = fmt.Errorf("syntax nests more than %d levels deep", MaxDepth)
 
-func init() { C.flat_limit_arenas(C.int(2 * runtime.NumCPU())) }
+func init() {
+	C.flat_limit_arenas(C.int(2 * runtime.NumCPU()))
+	C.arena_install()
+}
 
 // A Tree is a parsed file. Its nodes are valid until Close.
 type Tree struct {
