@@ -204,7 +204,9 @@ func (e *evaluator) paramOf(f *value, name string, i int) *value {
 		return e.emptyHanded(f)
 	}
 	if name != "" {
-		i = slices.IndexFunc(functions[0].ref.decl().Params, func(p facts.Param) bool { return p.Name == name })
+		named := func(p facts.Param) bool { return p.Name == name }
+		functions = prefer(functions, func(f *value) bool { return slices.ContainsFunc(f.ref.decl().Params, named) })
+		i = slices.IndexFunc(functions[0].ref.decl().Params, named)
 	}
 	return e.paramType(functions[0], i)
 }
