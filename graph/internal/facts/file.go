@@ -125,6 +125,7 @@ const (
 	CallName        = "()"       // the member that runs when an instance is called
 	IndexName       = "[]"       // the member that gives an instance's elements by index
 	ConstructorName = "=new"     // the member that stands for all constructors
+	LastName        = "=last"    // the keyword of an argument that fills the last parameter
 	WholeName       = "module="  // an export that stands for the whole module
 	TypeParamName   = "type="    // makes ParamOf mean the bound of a class's type parameter
 	IncludeName     = "include=" // an alias of a file whose text is a part of this one

@@ -59,6 +59,9 @@ type Rules struct {
 	TupleArguments bool
 	// Extensions: types get members from Extension declarations published in facts.ExtensionSpace.
 	Extensions bool
+	// ImplicitReceivers: a class may hold star imports, and a function that Receives, called by its bare name,
+	// takes as receiver a class around the call or the target of a function's star.
+	ImplicitReceivers bool
 	// Shallowest: of inherited members, the one fewest steps away wins. Otherwise supertypes are searched in order.
 	Shallowest bool
 	// SingleMethodTypes: a function literal can stand for an interface with one abstract method.

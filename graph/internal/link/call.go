@@ -158,6 +158,9 @@ func paramFor(f *value, at site, i int) int {
 		return labelled(params, at, i)
 	}
 	if arg := at.unit.Exprs[at.args[i]]; arg.Op == facts.OpKeyword {
+		if at.unit.Name(arg) == facts.LastName {
+			return len(params) - 1
+		}
 		return slices.IndexFunc(params, func(p facts.Param) bool {
 			return p.Name == at.unit.Name(arg) && p.Flags&(facts.PositionOnly|facts.Keywords) == 0
 		})
@@ -323,6 +326,9 @@ func (e *evaluator) untypedParam(f Ref, i int) *value {
 	if context := f.decl().Context; context != facts.Unknown {
 		for _, shape := range e.shapes(e.eval(f.Unit, context)) {
 			n := min(i, len(shape.ref.decl().Params)-1)
+			if n >= 0 && shape.ref.decl().Params[n].Flags&facts.KeywordOnly != 0 && e.rules.ImplicitReceivers { // the literal's receiver
+				continue
+			}
 			if shape.ref != f && n >= 0 && (n == i || shape.ref.decl().Params[n].Flags&facts.Variadic != 0) {
 				return e.paramType(shape, n)
 			}

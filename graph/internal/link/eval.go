@@ -128,6 +128,9 @@ func (e *evaluator) compute(u *Unit, x facts.Expr) *value {
 	here := Ref{u, facts.DeclID(x.A)}
 	switch x.Op {
 	case facts.OpName:
+		if u.Lang.ImplicitReceivers && x.Want != facts.WantType {
+			return e.received(here, u.Name(x), e.name(here, u.Name(x), x.Want))
+		}
 		return e.name(here, u.Name(x), x.Want)
 	case facts.OpFixture:
 		return each(e.fixture(here, u.Name(x)), func(f *value) *value { return e.await(e.call(f, site{unit: u})) })

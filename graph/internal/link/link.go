@@ -146,9 +146,10 @@ func (l *linker) linkName(id facts.ExprID) {
 
 // guessMember notes that a member of something unknown is read, or that a method of it is named.
 func (l *linker) guessMember(want facts.Want, name string) {
-	if want == facts.WantMethod {
+	if want == facts.WantMethod || want == facts.WantAny && l.use.Kind == facts.UseValue {
 		l.guess(References, callKey(l.self.Lang, name))
-	} else {
+	}
+	if want != facts.WantMethod {
 		l.guess(Implies, readKey(l.self.Lang, name))
 	}
 }

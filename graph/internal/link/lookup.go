@@ -34,8 +34,8 @@ func (e *evaluator) declared(in Ref, name string) []Ref {
 // accepted filters by what is wanted. Of a value and a type with one name, the value is meant unless a type is wanted.
 func accepted(found []Ref, want facts.Want) []Ref {
 	found = keep(found, func(ref Ref) bool { return want.Accepts(ref.decl()) })
-	if want == facts.WantType || len(found) < 2 {
-		return found
+	if want == facts.WantType { // a Static class is a singleton, which may share its name with a type
+		return prefer(found, func(ref Ref) bool { return !isStatic(ref) })
 	}
 	return prefer(found, func(ref Ref) bool { return !ref.decl().Has(facts.TypeOnly) })
 }
@@ -108,9 +108,14 @@ func (e *evaluator) denoteAll(found []Ref, under *env) *value {
 	for _, ref := range found {
 		if d := ref.decl(); d.Callable() && !d.Has(facts.Property) {
 			functions = append(functions, e.denote(ref, under))
+		} else if d.Kind == facts.Alias && e.rules.Overloads && e.denote(ref, under).functions() != nil {
+			functions = append(functions, e.denote(ref, under).functions()...)
 		} else {
 			rest = append(rest, ref)
 		}
+	}
+	if e.rules.Overloads { // where generic classes have namesakes, a name alone means the plain one
+		rest = prefer(rest, func(ref Ref) bool { return ref.decl().TypeParams == nil })
 	}
 	for _, ref := range best(e, rest, func(ref Ref) Ref { return ref }) {
 		others = append(others, e.denote(ref, under))
@@ -137,7 +142,11 @@ func (e *evaluator) name(from Ref, name string, want facts.Want) *value {
 		var v *value
 		switch {
 		case d.HoldsMethods() && u.Lang.ImplicitSelf:
-			v = e.implicitMember(in, name, want)
+			if v = e.implicitMember(in, name, want); v.absent() && u.Lang.ImplicitReceivers {
+				if imported := e.throughStars(in, name, want); imported != undeclared {
+					v = imported
+				}
+			}
 		case !d.HoldsMethods():
 			v = e.inScope(in, name, want, false)
 		}
@@ -240,6 +249,9 @@ func (e *evaluator) throughStars(in Ref, name string, want facts.Want) *value {
 	e.underway = append(e.underway, key)
 	if outermost {
 		defer func() { e.underway = nil }()
+	}
+	if in.decl().Inner != "" && stars[0].Unit != stars[len(stars)-1].Unit { // of those that files share, the nearest first
+		stars = slices.SortedStableFunc(slices.Values(stars), func(a, b Ref) int { return e.rank(a) - e.rank(b) })
 	}
 	result := undeclared
 	for _, star := range slices.Backward(stars) {

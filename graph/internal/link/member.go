@@ -7,38 +7,6 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
-// memberOrExtension evaluates a member expression on one alternative of its receiver.
-func (e *evaluator) memberOrExtension(u *Unit, x facts.Expr, of *value) *value {
-	v := e.member(of, u.Name(x), x.Want)
-	if x.B == 0 || v.kind != kUnknown && v.kind != kForeign || of.kind == kForeign && !of.member {
-		return v
-	}
-	var fitting []*value
-	for _, option := range e.denoteExtensions(Ref{u, facts.DeclID(x.B - 1)}, u.Name(x)) {
-		if params := option.ref.decl().Params; len(params) > 0 && !of.vague() {
-			declared := e.eval(option.ref.Unit, params[0].Type)
-			if e.match(declared, of) > mismatch {
-				bound := *option
-				bound.member, bound.env = true, &env{bindings: e.unify(nil, declared, of)}
-				fitting = append(fitting, &bound)
-			}
-		}
-	}
-	if fitting == nil {
-		return v
-	}
-	return overloads(fitting)
-}
-
-// denoteExtensions returns the functions of a name that are in scope and take a receiver.
-func (e *evaluator) denoteExtensions(from Ref, name string) []*value {
-	var found []*value
-	for _, option := range e.name(from, name, facts.WantMethod).options() {
-		found = append(found, keep(option.functions(), func(f *value) bool { return f.ref.decl().Has(facts.Receives) })...)
-	}
-	return found
-}
-
 // member returns of.name. Where the receiver is unknown, so is the result, but it carries the name for a guess.
 func (e *evaluator) member(of *value, name string, want facts.Want) *value {
 	v := e.findMember(of, name, want)

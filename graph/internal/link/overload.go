@@ -33,8 +33,13 @@ func (e *evaluator) choose(functions []*value, at site) []*value {
 	functions = prefer(functions, func(f *value) bool {
 		return !slices.ContainsFunc(f.ref.decl().Params, func(p facts.Param) bool { return p.Flags&facts.Variadic != 0 })
 	})
-	return prefer(functions, func(f *value) bool {
+	functions = prefer(functions, func(f *value) bool { return !f.member }) // a type's own member hides an extension
+	functions = prefer(functions, func(f *value) bool {
 		return !slices.ContainsFunc(functions, func(rival *value) bool { return beats(scores[rival], scores[f]) })
+	})
+	// Of those that the arguments certainly suit, one that needs no default is meant.
+	return prefer(functions, func(f *value) bool {
+		return len(f.ref.decl().Params) == len(at.args)+f.shift() || slices.Contains(scores[f], undecided)
 	})
 }
 
@@ -265,6 +270,8 @@ func countMisfit(f *value, at site) string {
 	takes := fmt.Sprint(least)
 	if endless {
 		takes, most = "at least "+takes, least
+	} else if most > 0 && least == 0 {
+		takes = fmt.Sprint("at most ", most)
 	} else if most > least {
 		takes = fmt.Sprintf("%d to %d", least, most)
 	}

@@ -1,0 +1,110 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+)
+
+// memberOrExtension evaluates a member expression on one alternative of its receiver.
+func (e *evaluator) memberOrExtension(u *Unit, x facts.Expr, of *value) *value {
+	v := e.member(of, u.Name(x), x.Want)
+	own := v.functions()
+	if x.B == 0 || v.kind != kUnknown && v.kind != kForeign && own == nil || of.kind == kForeign && !of.member ||
+		of.vague() || of.kind == kSpace || of.kind == kClass && own != nil {
+		return v
+	}
+	fitting := e.fitting(e.extensions(Ref{u, facts.DeclID(x.B - 1)}, u.Name(x)), of)
+	return extended(v, own, fitting)
+}
+
+// extended returns the functions together with the extensions, or v if there are no extensions.
+func extended(v *value, functions, extensions []*value) *value {
+	if methods := keep(extensions, func(f *value) bool { return f.kind == kFunction }); len(methods) > 0 {
+		return overloads(slices.Concat(functions, methods))
+	}
+	if len(extensions) > 0 && len(functions) == 0 {
+		return extensions[0]
+	}
+	return v
+}
+
+func receives(v *value) bool {
+	return (v.kind == kFunction || v.kind == kVariable) && v.ref.decl().Has(facts.Receives) && len(v.ref.decl().Params) > 0
+}
+
+// extensions returns the functions and properties of a name that take a receiver, in all the scopes around a
+// declaration, nearest first. One does not hide another, since they may be for different types.
+func (e *evaluator) extensions(from Ref, name string) []*value {
+	var found []*value
+	add := func(v *value) {
+		for _, option := range v.options() {
+			for _, f := range append([]*value{option}, option.args...) {
+				if receives(f) && !slices.ContainsFunc(found, func(g *value) bool { return g.ref == f.ref }) {
+					found = append(found, f)
+				}
+			}
+		}
+	}
+	for in := from; ; in = in.parent() {
+		if e.shape(in).decl().HoldsMethods() {
+			add(e.implicitMember(in, name, facts.WantMethod))
+		} else {
+			for _, ref := range accepted(e.declared(in, name), facts.WantMethod) {
+				add(e.denote(ref, nil))
+			}
+		}
+		for _, star := range e.declared(in, facts.Star) {
+			add(e.deeper(func() *value { return e.fromStar(star, e.typeOf(star), name, facts.WantMethod) }))
+		}
+		if in.Decl == 0 {
+			break
+		}
+	}
+	if v := e.standard(from.Unit, name, facts.WantMethod); v != nil {
+		add(v)
+	}
+	return found
+}
+
+// fitting binds to a receiver the extensions that take it, less those that a like one for a nearer type hides.
+func (e *evaluator) fitting(extensions []*value, of *value) []*value {
+	var fitting []*value
+	scores := map[*value]int{}
+	for _, f := range extensions {
+		declared := e.paramType(f, 0)
+		if score := e.match(declared, of); score > mismatch {
+			bound := *f
+			bound.member, bound.env = f.kind == kFunction, f.env.then(&env{bindings: e.unify(nil, declared, of)})
+			fitting, scores[&bound] = append(fitting, &bound), score
+		}
+	}
+	return keep(fitting, func(f *value) bool {
+		return !slices.ContainsFunc(fitting, func(rival *value) bool {
+			return scores[rival] > scores[f] && len(rival.ref.decl().Params) == len(f.ref.decl().Params)
+		})
+	})
+}
+
+// received gives the extensions among what a bare name denotes the nearest receiver in scope that they take.
+func (e *evaluator) received(from Ref, name string, v *value) *value {
+	if !receives(v) && !slices.ContainsFunc(v.functions(), receives) {
+		return v
+	}
+	plain, extensions := keep(v.functions(), func(f *value) bool { return !receives(f) }), e.extensions(from, name)
+	for in := from; in.Decl != 0; in = in.parent() {
+		self := unknown
+		if in.decl().HoldsMethods() {
+			self = e.receiver(in, false)
+		} else if stars := e.children(in, facts.Star); len(stars) > 0 && in.decl().Callable() {
+			self = e.typeOf(stars[0])
+		}
+		if self.vague() || self.kind == kSpace {
+			continue
+		}
+		if fitting := e.fitting(extensions, self); len(fitting) > 0 {
+			return extended(v, plain, fitting)
+		}
+	}
+	return mapFunctions(v, func(f *value) { f.member = receives(f) })
+}
