@@ -37,13 +37,18 @@ type extractor struct {
 	owners     map[string]facts.DeclID // top-level functions and objects, to which assignments can add members
 }
 
-func extractWith(grammar *syntax.Grammar, b *facts.Builder, text string) (*facts.File, error) {
+func newExtractor(b *facts.Builder, text string) *extractor {
 	x := &extractor{Walker: lang.Walker{Builder: b}, owners: map[string]facts.DeclID{}, exported: map[string]bool{}}
 	x.Visit, b.Hoist = x.visit, true
 	if _, rest, ok := strings.Cut(text, "@jsxImportSource "); ok {
 		x.jsxSource = rest[:max(0, strings.IndexAny(rest, " *\r\n"))]
 	}
 	x.exports = b.DeclareIn(0, facts.Namespace, "", facts.Exports|facts.Sealed, facts.Span{}, facts.Span{})
+	return x
+}
+
+func extractWith(grammar *syntax.Grammar, b *facts.Builder, text string) (*facts.File, error) {
+	x := newExtractor(b, text)
 	return lang.Walk(grammar, b, text, func(root node) {
 		x.globals(root, text)
 		x.Children(root)

@@ -29,6 +29,9 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 			spec = configured(p, from, "jsxImportSource") + spec
 		}
 	}
+	if name, ok := strings.CutPrefix(spec, autoImport); ok {
+		return nuxtComponent(p, from, name)
+	}
 	if isRelative(spec) {
 		base := path.Join(path.Dir(from), spec)
 		m := lang.Module{}
@@ -249,6 +252,27 @@ func byConvention(p lang.Project, from, spec string) lang.Module {
 	for _, folder := range map[string][]string{"@": {"src", "."}, "~": {"src", "app", "."}, "$lib": {"src/lib"}}[alias] {
 		if m := asPath(p, path.Join(path.Dir(lang.Nearest(p, from, "package.json")), folder, rest)); m.File != "" {
 			return m
+		}
+	}
+	return lang.Module{}
+}
+
+// autoImport starts the specifier of a component that a template uses without importing it.
+const autoImport = "component:"
+
+// nuxtComponent finds the file in Nuxt's components folder whose path spells a name, as base/Button.vue does BaseButton.
+func nuxtComponent(p lang.Project, from, name string) lang.Module {
+	config := lang.Nearest(p, from, "nuxt.config.ts", "nuxt.config.js")
+	for i := 0; config != "" && i < len(name); i++ {
+		if !lang.Capitalised(name[i:]) {
+			continue
+		}
+		for _, file := range p.Named(name[i:] + ".vue") {
+			_, inner, ok := strings.Cut(lang.Within(path.Dir(config), file), "components/")
+			folders := pascal(strings.ReplaceAll(path.Dir(inner), "/", "-"))
+			if ok && lang.Nearest(p, file, path.Base(config)) == config && (i == 0 || folders == name[:i]) && (folders == "." || strings.HasPrefix(name, folders)) {
+				return lang.Module{File: file}
+			}
 		}
 	}
 	return lang.Module{}
