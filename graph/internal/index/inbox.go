@@ -1,6 +1,7 @@
 package index
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,9 +18,9 @@ type inbox struct {
 	starts  []int32     // by declaration, or by guess
 	arcs    []arc
 	others  []target
-	guesses []uint32   // of a guess slot: the keys, sorted
-	guessed [][]uint32 // of a file: by declaration, the guesses that may mean it
-	roles   []role     // of a file: by declaration
+	guesses []uint32 // of a guess slot: the keys, sorted
+	keys    []uint32 // of a file: those by which edges may mean its declarations
+	roles   []role   // of a file: by declaration
 }
 
 type arc struct {
@@ -31,9 +32,11 @@ type arc struct {
 
 // A role is what walks need to know of a declaration, packed close.
 type role struct {
-	parent facts.DeclID
-	kind   facts.Kind
-	flags  facts.Flags
+	parent   facts.DeclID
+	keys     int32 // where its own start in the inbox's
+	keyCount uint8
+	kind     facts.Kind
+	flags    facts.Flags
 }
 
 func (r role) visible() bool { return r.kind <= facts.Variable && r.flags&facts.Hidden == 0 }
@@ -64,37 +67,43 @@ func (g *Graph) other(n Node, a arc) Node { return g.node(g.inbox(n.slot).others
 
 // guesses visits the nodes of the guesses that may mean a declaration.
 func (g *Graph) guesses(n Node, visit func(guess Node)) {
-	for _, key := range g.inbox(n.slot).guessed[n.decl] {
+	in := g.inbox(n.slot)
+	for _, key := range in.keys[in.roles[n.decl].keys:][:in.roles[n.decl].keyCount] {
 		if i, ok := slices.BinarySearch(g.inbox(keySlot(key)).guesses, key); ok {
 			visit(Node{keySlot(key), facts.DeclID(i)})
 		}
 	}
 }
 
+type placedArc struct {
+	arc
+	to facts.DeclID
+}
+
+var staging = sync.Pool{New: func() any { return new([]placedArc) }}
+
 func (in *inbox) fill(g *Graph, at slot) {
 	place, size := in.prepare(g, at)
-	type placed struct {
-		arc
-		to facts.DeclID
-	}
-	var all []placed
+	staged := staging.Get().(*[]placedArc)
+	all := (*staged)[:0]
 	in.starts = make([]int32, size+2)
 	for _, from := range g.sources[at] {
-		var last placed
-		lastKey, first := uint32(0), true
-		for _, e := range g.links[from].into(at) {
-			next := placed{arc{Node{from, e.from}, 0, e.kind, e.flags}, last.to}
+		var last placedArc
+		edges := g.links[from].into(at)
+		for i := range edges {
+			e := &edges[i]
+			next := placedArc{arc{Node{from, e.from}, 0, e.kind, e.flags}, last.to}
+			if i == 0 || e.to.key != edges[i-1].to.key {
+				next.to = place(e.to.key)
+			}
 			if hasOther(e.kind) && e.kind != link.ImportsName {
 				next.other, in.others = int32(len(in.others)), append(in.others, e.other)
-			}
-			if first || e.to.key != lastKey {
-				next.to = place(e.to.key)
 			}
 			if next != last && e.kind != link.ImportsName {
 				all = append(all, next)
 				in.starts[next.to+2]++
 			}
-			last, lastKey, first = next, e.to.key, false
+			last = next
 		}
 	}
 	for i := 1; i < len(in.starts); i++ {
@@ -105,6 +114,8 @@ func (in *inbox) fill(g *Graph, at slot) {
 		in.arcs[in.starts[p.to+1]] = p.arc
 		in.starts[p.to+1]++
 	}
+	*staged = all
+	staging.Put(staged)
 }
 
 // prepare returns the number of nodes in the slot, and how to find one by its key.
@@ -124,10 +135,12 @@ func (in *inbox) prepare(g *Graph, at slot) (place func(uint32) facts.DeclID, si
 	}
 	f := g.files[at]
 	decls := f.outline().Decls
-	in.guessed, in.roles = make([][]uint32, len(decls)), make([]role, len(decls))
+	in.roles = make([]role, len(decls))
 	for id := range decls {
 		d := &decls[id]
-		in.guessed[id], in.roles[id] = f.edgeKeys(facts.DeclID(id)), role{d.Parent, d.Kind, d.Flags}
+		keys := f.edgeKeys(facts.DeclID(id))
+		in.roles[id] = role{d.Parent, int32(len(in.keys)), uint8(min(len(keys), math.MaxUint8)), d.Kind, d.Flags}
+		in.keys = append(in.keys, keys...)
 	}
 	return func(key uint32) facts.DeclID { return f.byKey()[key] }, len(decls)
 }

@@ -240,7 +240,7 @@ func (e *evaluator) nestedSpace(from *Unit, space, name string) *value {
 // throughStars searches a container's star imports, the last first.
 func (e *evaluator) throughStars(in Ref, name string, want facts.Want) *value {
 	key := lookupKey{in, name}
-	stars := e.declared(in, facts.Star)
+	stars := e.starsFor(in, name, want)
 	if len(stars) == 0 || slices.Contains(e.underway, key) {
 		return undeclared
 	}
@@ -268,6 +268,25 @@ func (e *evaluator) throughStars(in Ref, name string, want facts.Want) *value {
 		}
 	}
 	return result
+}
+
+// starsFor returns the stars that may supply a name. The name with which a star's own target starts can only come from
+// those before it, and a receiver supplies no types.
+func (e *evaluator) starsFor(in Ref, name string, want facts.Want) []Ref {
+	stars := e.declared(in, facts.Star)
+	if !in.Unit.Lang.ImplicitSelf {
+		return stars
+	}
+	for i, star := range stars {
+		head := star.Unit.Exprs[e.typeExpr(star)]
+		for head.Op >= facts.OpCall {
+			head = star.Unit.Exprs[head.A]
+		}
+		if star.decl().Has(facts.Receives) && want == facts.WantType || head.Op == facts.OpName && star.Unit.Name(head) == name && !star.decl().Has(facts.Receives) {
+			return stars[:i]
+		}
+	}
+	return stars
 }
 
 func (e *evaluator) fromStar(star Ref, source *value, name string, want facts.Want) *value {
