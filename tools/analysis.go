@@ -19,7 +19,6 @@ func ChangeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 	if err := env.check(in.Limit); err != nil {
 		return nil, err
 	}
-	go env.Snapshot.Warm() // The diff mostly waits for git.
 	change, err := Select(ctx, env, Selection{Files: in.ChangedFiles, Base: in.Base})
 	if err != nil {
 		return nil, err
