@@ -280,6 +280,8 @@ func (s *source) body(i int) int {
 			if depth--; depth == 0 {
 				return i + 1
 			}
+		case t.shouts() && s.standsAlone(i):
+			s.lose(s.code[i:s.code.past(i+1)])
 		case s.code.get(i+1).text == "(" && s.code[i-1].is(";", "{", "}") && (t.shouts() || t.word() && len(t.text) > 2 && strings.Contains(t.text, "_")):
 			if end := s.code.past(i + 1); end > i+3 && s.code.get(end).is("{") {
 				s.lose(s.code[i : i+1])
@@ -288,4 +290,11 @@ func (s *source) body(i int) int {
 		}
 	}
 	return i
+}
+
+// standsAlone reports whether the macro at i is a statement that needs no semicolon.
+func (s *source) standsAlone(i int) bool {
+	end := s.code.past(i + 1)
+	before, next := s.code[i-1], s.code.get(end)
+	return (before.is(";", "}") && next.is("}") || before.is(";", "{", "}") && next.word()) && slices.Contains(s.text[s.code[end-1].at:next.at], '\n')
 }

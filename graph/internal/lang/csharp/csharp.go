@@ -7,8 +7,10 @@ package csharp
 import (
 	_ "embed" // the prelude
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	grammar "github.com/smacker/go-tree-sitter/csharp"
 
@@ -46,6 +48,18 @@ const indexer = "this[]"
 
 var csharp = syntax.NewGrammar(grammar.GetLanguage)
 
+// repairs read C# 12's collection expressions as parentheses, and give a body to a type that has none.
+var repairs = sync.OnceValue(func() []lang.Repair {
+	const before, after = `(?:[=(,>:?]|\breturn)\s`, `\s*[;,)]`
+	return []lang.Repair{
+		{Pattern: regexp.MustCompile(`(?:` + before + `|\()\s*(\[\])` + after), With: "0"},
+		{Pattern: regexp.MustCompile(`(?:` + before + `|\()\s*(\[)[^\[\];]+\]` + after), With: "("},
+		{Pattern: regexp.MustCompile(`(?:` + before + `|\()\s*\[[^\[\];]+?(,?\s*\])` + after), With: ")"},
+		{Pattern: regexp.MustCompile(`[\[,]\s*(\.\.) ?\w`)},
+		{Pattern: regexp.MustCompile(`\b(?:class|struct|interface) \w[^;{}=\n]*(;\r?\n)`), With: "{}"},
+	}
+})
+
 type (
 	node = syntax.Node
 	expr = facts.ExprID
@@ -59,7 +73,7 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 	return lang.Walk(csharp, b, withoutDirectives(text), func(root node) {
 		b.Publish(0, "")
 		x.Children(root) // a file-scoped namespace stays open
-	})
+	}, repairs()...)
 }
 
 // withoutDirectives blanks preprocessor lines, which may stand anywhere. All branches of a conditional are kept
@@ -69,7 +83,8 @@ func withoutDirectives(text string) string {
 		return text
 	}
 	type conditional struct {
-		depth   int // of braces, at its start
+		depth   int  // of braces, at its start
+		whole   bool // it starts between statements or members
 		dropped bool
 	}
 	var out strings.Builder
@@ -81,9 +96,9 @@ func withoutDirectives(text string) string {
 		blank := true
 		switch {
 		case strings.HasPrefix(code, "#if"):
-			open = append(open, conditional{depth, top.dropped})
+			open = append(open, conditional{depth, whole, top.dropped})
 		case strings.HasPrefix(code, "#el") && len(open) > 1:
-			top.dropped = top.dropped || !whole || depth != top.depth
+			top.dropped = top.dropped || !top.whole || !whole || depth != top.depth
 		case strings.HasPrefix(code, "#endif") && len(open) > 1:
 			open = open[:len(open)-1]
 		case !top.dropped:
