@@ -1,0 +1,106 @@
+package scala
+
+import (
+	"path"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/jvm"
+)
+
+const sbt = "build.sbt"
+
+var (
+	testCalls  = lang.Words("test it they property scenario Scenario testAsync")
+	suiteCalls = lang.Words("describe feature Feature suite")
+	suiteWords = lang.Words("should must can when which that -")
+	setupHooks = lang.Words("beforeAll afterAll beforeEach afterEach withFixture")
+)
+
+// testBlock reads test("title") { }, "title" in { } or the like, and reports whether n is one.
+func (x *extractor) testBlock(n node) bool {
+	if !x.InTest() || x.Class() == 0 || x.inTestBody() {
+		return false
+	}
+	var head, title, body node
+	var isTest, isSuite bool
+	if n.Is("infix_expression") {
+		head, body = n.Field("left"), n.Field("right")
+		word := n.Field("operator").Text()
+		title = head.Field("right").Or(head)
+		isTest, isSuite = word == "in" || word == ">>", suiteWords[word]
+		if isSuite && body.Is("block", "indented_block") && word == "-" && !strings.Contains(body.Text(), " in ") && !strings.Contains(body.Text(), `" - `) {
+			isTest = true
+		}
+	} else {
+		call := n.Field("function")
+		head, body = call.Field("arguments"), n.Field("arguments")
+		word := call.Field("function")
+		word = word.Field("field").Or(word)
+		title = head.Child(0)
+		isTest, isSuite = testCalls[word.Text()], suiteCalls[word.Text()]
+	}
+	for title.Is("field_expression", "call_expression") { // "title".ignore
+		title = title.Child(0)
+	}
+	if !title.Is("string", "interpolated_string_expression") || lang.Unquote(title) == "" || !isTest && (!isSuite || !body.Is("block", "indented_block", "colon_argument")) {
+		return false
+	}
+	kind := facts.Suite
+	if isTest {
+		kind = facts.Test
+	}
+	x.Enter(x.Declare(kind, lang.Unquote(title), facts.Private|facts.TypeOnly, lang.Span(title), lang.Span(n)))
+	defer x.Leave()
+	x.Body(body.Start())
+	x.Visit(n.Field("function").Field("function"))
+	x.Visit(head)
+	x.Visit(body)
+	return true
+}
+
+func (x *extractor) inTestBody() bool {
+	for id := x.Current(); id != 0; id = x.Decl(id).Parent {
+		if x.Decl(id).Kind == facts.Test {
+			return true
+		}
+	}
+	return false
+}
+
+// commands runs the suites that hold the tests, since each framework picks single tests in a way of its own.
+func commands(p lang.Project, tests []lang.TestCase) []lang.Command {
+	var all []lang.Command
+	for build, tests := range lang.Group(tests, func(t lang.TestCase) (outermost string) {
+		for dir := range lang.Dirs(t.File) {
+			if p.Exists(path.Join(dir, sbt)) {
+				outermost = dir
+			}
+		}
+		return outermost
+	}) {
+		for i := range tests {
+			tests[i].Scope, tests[i].Name = tests[i].Scope[:min(1, len(tests[i].Scope))], "*"
+		}
+		if build == "" {
+			all = append(all, jvm.Commands(p, tests)...)
+			continue
+		}
+		task := "test"
+		if suites := lang.Selection(tests, suite); suites != nil {
+			task = "testOnly " + strings.Join(suites, " ")
+		}
+		all = append(all, lang.Command{Dir: build, Argv: []string{"sbt", task}})
+	}
+	return all
+}
+
+// suite names a test's class to sbt, which reads its argument as a command: an odd name is not passed on.
+func suite(t lang.TestCase) string {
+	class := strings.TrimPrefix(t.Space+"."+strings.Join(t.Scope, "."), ".")
+	if t.Shared || strings.ContainsAny(class, " ;\"\n") { // subclasses run a shared test under names of their own
+		return "*"
+	}
+	return class
+}
