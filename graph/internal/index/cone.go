@@ -83,10 +83,18 @@ func (c *cone) add(to int32, from stop, gate Node, class routeClass) {
 	r := route{to: to, class: class}
 	r.from, _ = c.number(from)
 	r.gate = r.from
-	if gate != (Node{}) && c.g.role(gate).flags&facts.Callback == 0 { // a framework constructs such a class unseen
+	if gate != (Node{}) && c.g.anyoneMayHave(gate) {
+		r.class |= guessed
+	} else if gate != (Node{}) {
 		r.gate, _ = c.number(stop{Node: gate})
 	}
 	c.routes = append(c.routes, r)
+}
+
+// anyoneMayHave reports whether a class is one that a framework constructs, or an extension is of a library's type.
+func (g *Graph) anyoneMayHave(class Node) bool {
+	r := g.role(class)
+	return r.flags&facts.Callback != 0 || r.kind == facts.Extension && len(g.arcs(class)) == 0
 }
 
 // runners adds the routes from what may make a stop run.
@@ -126,8 +134,8 @@ func (c *cone) runners(id int32, at stop) {
 			return
 		}
 		gate := Node{at.slot, own.parent}
-		if own.flags&facts.Receives != 0 || in.roles[own.parent].kind == facts.Extension && len(g.arcs(gate)) == 0 {
-			gate = Node{} // it extends a library's type, which anyone may have
+		if own.flags&facts.Receives != 0 {
+			gate = Node{}
 		}
 		c.add(id, stop{Node: guess}, gate, guessed)
 	})

@@ -7,4 +7,6 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/lang/scala"
 )
 
-func init() { Languages = append(Languages, cpp.C, cpp.Language, csharp.Language, kotlin.Language, scala.Language) }
+func init() {
+	Languages = append(Languages, cpp.C, cpp.Language, csharp.Language, kotlin.Language, scala.Language)
+}

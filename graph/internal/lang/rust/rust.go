@@ -8,6 +8,7 @@ import (
 	_ "embed" // the prelude
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ var Language = &lang.Language{
 	Name:         "rust",
 	Family:       "rust",
 	Extensions:   []string{".rs"},
-	IsTest:       func(file string) bool { return lang.InFolder(file, "tests", "benches") || lang.Stem(file) == "tests" },
+	IsTest:       isTest,
 	Extract:      extract,
 	Prelude:      prelude,
 	IsManifest:   func(file string) bool { return path.Base(file) == "Cargo.toml" },
@@ -37,6 +38,13 @@ var Language = &lang.Language{
 		Pointers: strings.Fields("Box Rc Arc Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard Cow Pin Lazy LazyLock LazyCell ManuallyDrop"),
 		Builtins: lang.Words("drop"),
 	},
+}
+
+// testModule matches the usual names of files whose `mod` line, which is in another file, is marked cfg(test).
+var testModule = regexp.MustCompile(`^tests$|^test_?(utils?|helpers?|support)$|_tests?$`)
+
+func isTest(file string) bool {
+	return lang.InFolder(file, "tests", "benches") || testModule.MatchString(lang.Stem(file))
 }
 
 func crateKey(name string) string { return "rust crate " + name }
