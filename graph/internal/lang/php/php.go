@@ -29,6 +29,7 @@ var Language = &lang.Language{
 	Resolve: func(p lang.Project, from, spec string) lang.Module {
 		return lang.FirstFile(p, path.Join(path.Dir(from), spec))
 	},
+	Sees:     lang.TestsApart(isTest), // tests stub built-in functions
 	Ambient:  ambient,
 	Commands: commands,
 	Rules:    lang.Rules{Dynamic: true, Call: "__invoke", Index: "offsetGet", Iterate: []string{"getIterator"}, Next: "current"},

@@ -27,6 +27,7 @@ var Language = &lang.Language{
 	IsManifest:   func(file string) bool { return path.Base(file) == gemfile },
 	ReadManifest: readGemfile,
 	Resolve:      resolve,
+	Sees:         lang.TestsApart(isTest),
 	Ambient:      ambient,
 	Commands:     commands,
 	Rules:        lang.Rules{Dynamic: true, ImplicitSelf: true, SeparateStatics: true, ImportsByUse: true, Index: "[]"},

@@ -140,10 +140,10 @@ func (x *extractor) match(parts []node, value expr, binds bool, from int32) {
 		case c.Is("."):
 			dotted = true
 		case c.Is("simple_identifier") && dotted:
-			enumCase, dotted = x.Member(value, c.Text(), facts.WantAny), false
+			enumCase, dotted = x.Member(value, plain(c), facts.WantAny), false
 		case c.Is("simple_identifier") && at+1 < len(parts) && parts[at+1].Is(":"):
 		case c.Is("simple_identifier") && binds:
-			x.Bind(c.Text(), from, value)
+			x.Bind(plain(c), from, value)
 		case c.Is("pattern") && enumCase != facts.Unknown:
 			x.pattern(c, x.ParamOf(enumCase, "", i), binds, from)
 			i++
@@ -261,7 +261,8 @@ func (x *extractor) binary(n node, right expr) expr {
 
 // name returns what a name, a member or `.member` denotes, and its token. It records no use of it.
 func (x *extractor) name(n node, want facts.Want, expected expr) (expr, node) {
-	at, of := n.Field("suffix").Field("suffix"), facts.Unknown
+	var of expr
+	at := n.Field("suffix").Field("suffix")
 	switch {
 	case n.Text() == "Self":
 		return x.TypeOf(x.Self()), node{}
@@ -269,13 +270,13 @@ func (x *extractor) name(n node, want facts.Want, expected expr) (expr, node) {
 		if want == facts.WantMethod { // a variable may hold a function
 			want = facts.WantAny
 		}
-		return x.Ident(n, want), n
+		return x.Name(plain(n), n.Start(), want), n
 	case n.Is("prefix_expression"):
 		at, of = n.Last(), x.TypeOf(expected)
 	default:
 		of = x.receiver(n.Field("target"), expected)
 	}
-	switch name := strings.Trim(at.Text(), "`"); {
+	switch name := at.Text(); {
 	case name == "self":
 		return of, node{}
 	case name == "init" && n.Field("target").Is("self_expression", "super_expression"):
@@ -287,7 +288,7 @@ func (x *extractor) name(n node, want facts.Want, expected expr) (expr, node) {
 	case lang.Capitalised(name):
 		want = facts.WantAny
 	}
-	return x.Member(of, at.Text(), want), at
+	return x.Member(of, plain(at), want), at
 }
 
 // receiver reads what stands before a dot. The grammar takes all of `a + b` for it in `a + b.c()`.
@@ -340,7 +341,7 @@ func (x *extractor) call(n node, expected expr) expr {
 func (x *extractor) arguments(suffix node, callee expr) []expr {
 	var args []expr
 	for arg := range suffix.Find("value_arguments").Children() {
-		label := strings.Trim(arg.Field("name").Text(), "`")
+		label := plain(arg.Field("name"))
 		value := facts.Nothing
 		if written := arg.Field("value"); written.Named() {
 			value = x.visit(written, x.expectedBy(callee, label, len(args), written))

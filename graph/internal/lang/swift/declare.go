@@ -14,6 +14,16 @@ var (
 	callbacks = lang.Words("deinit main wrappedValue projectedValue callAsFunction makeIterator next subscript")
 )
 
+// plain returns a name without the backquotes that let it be a keyword.
+func plain(name node) string { return strings.Trim(name.Text(), "`") }
+
+func (x *extractor) define(kind facts.Kind, name, whole node, flags facts.Flags) facts.DeclID {
+	if x.Decl(x.Current()).Kind == facts.Extension { // on a library's value, the name may mean this
+		x.Mark(facts.ExtensionSpace("." + plain(name)))
+	}
+	return x.Declare(kind, plain(name), flags, lang.Span(name.Or(whole)), lang.Span(whole))
+}
+
 // modified reports whether a declaration has any of the modifiers, or of the attributes, which start with "@".
 func modified(n node, words ...string) bool {
 	for m := range n.Find("modifiers").Children() {
@@ -56,7 +66,7 @@ func (x *extractor) typeDeclaration(n node) {
 		x.Enter(id)
 		x.Use(facts.UseType, x.TypeOf(target), lang.Span(typeName(name)))
 	} else {
-		x.Enter(x.Define(facts.Class, name, n, modifiers(n)|lang.If(n.Is("protocol_declaration"), facts.Interface)))
+		x.Enter(x.define(facts.Class, name, n, modifiers(n)|lang.If(n.Is("protocol_declaration"), facts.Interface)))
 	}
 	defer x.Leave()
 	x.attributes(n)
@@ -99,10 +109,10 @@ func (x *extractor) memberwise(n node) {
 func (x *extractor) typeAlias(n node) {
 	if n.Is("associatedtype_declaration") {
 		bound := x.typ(typeIn(n))
-		x.Decl(x.Define(facts.TypeParam, n.Field("name"), n, 0)).Type = bound
+		x.Decl(x.define(facts.TypeParam, n.Field("name"), n, 0)).Type = bound
 		return
 	}
-	id := x.Define(facts.Class, n.Field("name"), n, modifiers(n)|facts.TypeAlias)
+	id := x.define(facts.Class, n.Field("name"), n, modifiers(n)|facts.TypeAlias)
 	x.Enter(id)
 	defer x.Leave()
 	x.typeParams(n)
@@ -116,10 +126,10 @@ func (x *extractor) enumCases(n node) {
 	for name := range n.Fields("name") {
 		values := name.Next()
 		if !values.Is("enum_type_parameters") {
-			x.Decl(x.Define(facts.Field, name, n, facts.Static)).Type = self
+			x.Decl(x.define(facts.Field, name, n, facts.Static)).Type = self
 			continue
 		}
-		x.Enter(x.Define(facts.Function, name, n, facts.Static|facts.Hidden))
+		x.Enter(x.define(facts.Function, name, n, facts.Static|facts.Hidden))
 		label := ""
 		for part := range values.Children() {
 			if part.Is("simple_identifier") {
@@ -156,7 +166,7 @@ func (x *extractor) function(n node) {
 	case callbacks[word] || !name.Is("simple_identifier"):
 		flags |= facts.Callback
 	}
-	x.Enter(x.Define(kind, name, n, flags))
+	x.Enter(x.define(kind, name, n, flags))
 	defer x.Leave()
 	x.attributes(n)
 	x.typeParams(n)
@@ -177,7 +187,7 @@ func (x *extractor) function(n node) {
 func (x *extractor) parameter(n node, named bool) {
 	name, p := n.Field("name"), facts.Param{Type: x.typ(typeIn(n))}
 	if label := n.Field("external_name"); label.Text() != "_" && (named || label.OK()) {
-		p.Name = strings.Trim(label.Or(name).Text(), "`")
+		p.Name = plain(label.Or(name))
 	}
 	value := p.Type
 	if hasDefault(n) {
@@ -190,7 +200,7 @@ func (x *extractor) parameter(n node, named bool) {
 		p.Flags, value = facts.Variadic, x.Builtin("Array", value)
 	}
 	x.labelled(p)
-	x.BindTyped(name.Text(), n.Parent().Find("function_body", "computed_property").Start(), value)
+	x.BindTyped(plain(name), n.Parent().Find("function_body", "computed_property").Start(), value)
 }
 
 // hasDefault reports whether "=" follows a parameter.
@@ -264,7 +274,7 @@ func (x *extractor) property(n, pattern, annotation, value, code node) {
 	case x.Decl(x.Current()).HoldsMethods():
 		kind, flags = facts.Field, flags|lang.If(code.OK() || value.OK() && !strings.HasSuffix(value.Type(), "_literal") || value.Is("array_literal", "dictionary_literal", "lambda_literal") && value.Child(0).OK(), facts.HasBody)
 	}
-	id := x.Define(kind, name, n, flags)
+	id := x.define(kind, name, n, flags)
 	x.Enter(id)
 	defer x.Leave()
 	x.attributes(n)

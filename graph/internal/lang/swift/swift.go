@@ -34,6 +34,7 @@ var Language = &lang.Language{
 	Rules: lang.Rules{
 		ImplicitSelf: true, Overloads: true, Labels: true, Extensions: true, ImportsByUse: true, LazyStatics: true,
 		Call: "callAsFunction", Index: subscript, Iterate: []string{"makeIterator"}, Next: "next", Top: "Any",
+		Converts: map[string][]string{"String": {}},
 	},
 }
 

@@ -103,7 +103,7 @@ func sourceOf(p lang.Project, dir, entry string) lang.Module {
 		}
 		rest = after
 	}
-	for _, root := range append(slices.Clip(p.Setting(path.Join(dir, "tsconfig.json"), "rootDir")), "src", ".") {
+	for _, root := range append(slices.Clip(p.Setting(path.Join(dir, "tsconfig.json"), "rootDir")), "src", ".", "src/lib") {
 		if m := asPath(p, path.Join(dir, root, rest)); m.File != "" {
 			return m
 		}
