@@ -53,6 +53,8 @@ type Rules struct {
 	// SeparateStatics: an instance does not have its class's Static methods, nor a class its instances' methods.
 	// Those of a Mixin may be either's.
 	SeparateStatics bool
+	// CapitalisedFunctions: a library name with a capital that is called need not be a class.
+	CapitalisedFunctions bool
 	// LooseArity: a call with too few or too many arguments is no error.
 	LooseArity bool
 	// TupleArguments: a lone argument that is a call with several results fills several parameters.

@@ -83,7 +83,7 @@ func (e *evaluator) callForeign(callee *value, at site) *value {
 	switch {
 	case callee.member && e.rules.Dynamic:
 		return unknown
-	case !callee.member && lang.Capitalised(callee.name) && !e.rules.PackageImports:
+	case !callee.member && lang.Capitalised(callee.name) && !e.rules.PackageImports && !e.rules.CapitalisedFunctions:
 		return e.instance(callee)
 	case callee.ours() || slices.ContainsFunc(at.args, func(id facts.ExprID) bool { return e.eval(at.unit, id).ours() }):
 		// Without type parameters, a statically typed library function cannot.
@@ -205,6 +205,9 @@ func (e *evaluator) paramOf(f *value, name string, i int) *value {
 	}
 	if len(functions) == 0 {
 		return e.emptyHanded(f)
+	}
+	if e.rules.Labels && len(functions) > 1 {
+		return e.anyLabelled(functions, name, i)
 	}
 	if name != "" {
 		named := func(p facts.Param) bool { return p.Name == name }

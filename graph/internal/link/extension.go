@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
 // memberOrExtension evaluates a member expression on one alternative of its receiver.
@@ -88,6 +89,9 @@ func (e *evaluator) fitting(extensions []*value, of *value) []*value {
 
 // received gives the extensions among what a bare name denotes the nearest receiver in scope that they take.
 func (e *evaluator) received(from Ref, name string, v *value) *value {
+	if v.kind == kForeign && !lang.Capitalised(name) && e.unknownReceiver(from) {
+		return &value{kind: kUnknown, name: name}
+	}
 	if !receives(v) && !slices.ContainsFunc(v.functions(), receives) {
 		return v
 	}
@@ -107,4 +111,16 @@ func (e *evaluator) received(from Ref, name string, v *value) *value {
 		}
 	}
 	return mapFunctions(v, func(f *value) { f.member = receives(f) })
+}
+
+// unknownReceiver reports whether a declaration stands in a function literal that may have a receiver of any type.
+func (e *evaluator) unknownReceiver(in Ref) bool {
+	for ; in.Decl != 0; in = in.parent() {
+		if d := in.decl(); d.Kind == facts.Closure && slices.ContainsFunc(e.children(in, facts.Star), func(star Ref) bool {
+			return star.decl().Has(facts.Receives) && e.typeOf(star).vague()
+		}) && d.Context != facts.Unknown && e.eval(in.Unit, d.Context).vague() {
+			return true
+		}
+	}
+	return false
 }

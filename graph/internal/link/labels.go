@@ -44,3 +44,38 @@ func (e *evaluator) withoutDefaults(found []Ref) []Ref {
 		})
 	})
 }
+
+// anyLabelled has the members of each type that an overload takes under a label, or with none at position i.
+func (e *evaluator) anyLabelled(functions []*value, label string, i int) *value {
+	var types []*value
+	for _, f := range functions {
+		for n, p := range f.ref.decl().Params {
+			if t := e.paramType(f, n); p.Name == label && (label != "" || n == i) && !slices.ContainsFunc(types, t.equal) {
+				types = append(types, t)
+			}
+		}
+	}
+	if len(types) == 1 {
+		return types[0]
+	}
+	return compound(kAll, types...)
+}
+
+// fewestDefaults picks, of overloads that fit equally well, those that leave fewest parameters to their defaults.
+func (e *evaluator) fewestDefaults(functions []*value, at site) []*value {
+	return prefer(functions, func(f *value) bool {
+		return !slices.ContainsFunc(functions, func(rival *value) bool {
+			return len(rival.ref.decl().Params) < len(f.ref.decl().Params) && e.sameArguments(f, rival, at)
+		})
+	})
+}
+
+// sameArguments reports whether two functions take a call's arguments as the same types.
+func (e *evaluator) sameArguments(f, g *value, at site) bool {
+	for i := range at.args {
+		if !sameType(e.paramType(f, paramFor(f, at, i)), e.paramType(g, paramFor(g, at, i))) {
+			return false
+		}
+	}
+	return true
+}

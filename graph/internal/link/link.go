@@ -215,7 +215,15 @@ func (l *linker) linkCall(call facts.Expr) {
 		kind = Implies
 	}
 	start := len(l.edges)
-	for _, v := range l.denoted(l.self, facts.ExprID(call.A)).options() {
+	options := l.denoted(l.self, facts.ExprID(call.A)).options()
+	if l.rules.Overloads { // functions may share their name with a property or a class
+		fits := func(v *value) bool {
+			return slices.ContainsFunc(v.functions(), func(f *value) bool { return l.misfit(f, at) == "" })
+		}
+		options = prefer(options, func(v *value) bool { return v.functions() == nil || fits(v) })
+		options = prefer(options, func(v *value) bool { return v.kind != kVariable })
+	}
+	for _, v := range options {
 		l.noteImport(callee, v)
 		if v.kind == kModule {
 			if whole := l.whole(v); whole != nil {

@@ -10,6 +10,9 @@ import (
 // member returns of.name. Where the receiver is unknown, so is the result, but it carries the name for a guess.
 func (e *evaluator) member(of *value, name string, want facts.Want) *value {
 	v := e.findMember(of, name, want)
+	if v.kind == kForeign && e.rules.Extensions && e.project(e.self).Marked(facts.ExtensionSpace("."+name)) {
+		v = unknown // which library type this is, or derives from, is not known, and an extension marks the name as its own
+	}
 	if v == unknown || v.absent() {
 		return &value{kind: kUnknown, name: name, traits: traits{missing: v.missing}}
 	}

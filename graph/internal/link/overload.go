@@ -3,6 +3,7 @@ package link
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
@@ -30,17 +31,35 @@ func (e *evaluator) choose(functions []*value, at site) []*value {
 	if !e.rules.Overloads {
 		return functions
 	}
-	functions = prefer(functions, func(f *value) bool {
-		return !slices.ContainsFunc(f.ref.decl().Params, func(p facts.Param) bool { return p.Flags&facts.Variadic != 0 })
-	})
+	functions = prefer(functions, func(f *value) bool { return f.ref.Unit == at.unit || !f.ref.decl().Has(facts.Private) })
+	functions = prefer(functions, func(f *value) bool { return e.takesAsWritten(f, at, scores[f]) })
+	if e.rules.Labels {
+		functions = e.fewestDefaults(functions, at)
+	}
 	functions = prefer(functions, func(f *value) bool { return !f.member }) // a type's own member hides an extension
 	functions = prefer(functions, func(f *value) bool {
 		return !slices.ContainsFunc(functions, func(rival *value) bool { return beats(scores[rival], scores[f]) })
 	})
-	// Of those that the arguments certainly suit, one that needs no default is meant.
+	// Of those that the arguments certainly suit, one that needs no default and gathers no arguments is meant.
 	return prefer(functions, func(f *value) bool {
-		return len(f.ref.decl().Params) == len(at.args)+f.shift() || slices.Contains(scores[f], undecided)
+		params := f.ref.decl().Params
+		return len(params) == len(at.args)+f.shift() && (len(params) == 0 || params[len(params)-1].Flags&facts.Variadic == 0) || slices.Contains(scores[f], undecided)
 	})
+}
+
+// takesAsWritten reports whether a function is among those that are tried first: it has a variadic parameter just if
+// the call passes a whole array for one. Where few of the library's types are known,
+// one that the arguments certainly suit stays as a rival too.
+func (e *evaluator) takesAsWritten(f *value, at site, scores []int) bool {
+	variadic := slices.IndexFunc(f.ref.decl().Params, func(p facts.Param) bool { return p.Flags&facts.Variadic != 0 })
+	last := len(at.args) - 1
+	switch {
+	case last >= 0 && at.unit.Exprs[at.args[last]].Op == facts.OpSpread:
+		return variadic >= 0
+	case variadic < 0 || last < 0 || variadic != last+f.shift():
+		return variadic < 0
+	}
+	return strings.EqualFold(e.eval(at.unit, at.args[last]).typeName(), "array") || e.rules.ImplicitReceivers && scores[last] > perfect/2
 }
 
 // beats reports whether one row of scores is nowhere worse than another, and somewhere better.
