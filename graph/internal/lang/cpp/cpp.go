@@ -48,7 +48,7 @@ var Language = &lang.Language{
 	Resolve:      resolve,
 	Commands:     commands,
 	Rules: lang.Rules{
-		Includes: true, ImplicitSelf: true, Overloads: true, Extensions: true, LazyStatics: true,
+		Includes: true, ImplicitSelf: true, CapitalisedFunctions: true, Overloads: true, Extensions: true, LazyStatics: true,
 		Call: "operator()", Index: "operator[]", Deref: "operator->",
 		Pointers: strings.Fields("unique_ptr shared_ptr optional"),
 		Converts: map[string][]string{

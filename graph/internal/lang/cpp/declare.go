@@ -317,6 +317,8 @@ func (x *extractor) function(n node, d declarator) {
 	case !x.InTest() || x.inClass() || !body.OK():
 	case text == "setUp" || text == "tearDown":
 		flags |= facts.Setup
+	case x.registered[text]:
+		kind = facts.Test
 	case x.plain && strings.HasPrefix(text, "test") && n.Field("type").Text() == "void" && len(parameterList(d.function)) == 0:
 		kind = facts.Test
 	}

@@ -17,12 +17,14 @@ type source struct {
 	lost tokens
 	// tests holds the macro and the arguments that stood at the offset of a test's function.
 	tests map[int32]tokens
+	// registered are the functions that Unity's RUN_TEST is given.
+	registered map[string]bool
 	// macros holds, by the offset of its directive, what follows "#define".
 	macros map[int32]tokens
 }
 
 func prepare(text string) *source {
-	s := &source{text: []byte(text), tests: map[int32]tokens{}, macros: map[int32]tokens{}}
+	s := &source{text: []byte(text), tests: map[int32]tokens{}, macros: map[int32]tokens{}, registered: map[string]bool{}}
 	s.directives(scan(text, 0))
 	for i := 0; i < len(s.code); {
 		i = s.declaration(i)
@@ -130,9 +132,10 @@ func (s *source) settle(c conditional) {
 		if i > 0 && whole {
 			depth := 0
 			for _, t := range s.code[c.starts[i-1]:start] {
-				if t.text == "{" {
+				switch t.text {
+				case "{":
 					depth++
-				} else if t.text == "}" {
+				case "}":
 					depth--
 				}
 				whole = whole && depth >= 0
@@ -280,6 +283,8 @@ func (s *source) body(i int) int {
 			if depth--; depth == 0 {
 				return i + 1
 			}
+		case t.text == "RUN_TEST":
+			s.registered[s.code.get(i+2).text] = true
 		case t.shouts() && s.standsAlone(i):
 			s.lose(s.code[i:s.code.past(i+1)])
 		case s.code.get(i+1).text == "(" && s.code[i-1].is(";", "{", "}") && (t.shouts() || t.word() && len(t.text) > 2 && strings.Contains(t.text, "_")):

@@ -48,9 +48,10 @@ func (ts tokens) past(i int) int {
 	}
 	depth := 0
 	for j := i; j < min(len(ts), i+maxGroup); j++ {
-		if ts[j].text == "(" {
+		switch ts[j].text {
+		case "(":
 			depth++
-		} else if ts[j].text == ")" {
+		case ")":
 			if depth--; depth == 0 {
 				return j + 1
 			}

@@ -108,7 +108,8 @@ func (x *extractor) value(n node, expected expr) expr {
 }
 
 func (x *extractor) construct(n node, class expr, at node) expr {
-	made := x.Called(class, lang.Span(at), x.arguments(n.Find("argument_list"))...)
+	x.Called(class, lang.Span(at), x.arguments(n.Find("argument_list"))...)
+	made := x.Instance(class)
 	x.initialise(made, n.Find("initializer_expression"))
 	return made
 }
@@ -138,6 +139,10 @@ func (x *extractor) arguments(list node) []expr {
 
 // operand reads an expression. If it is a name or member, kind says how it is used.
 func (x *extractor) operand(n node, kind facts.UseKind) expr {
+	if n.Is("parenthesized_expression", "tuple_expression", "integer_literal") && strings.HasPrefix(x.source[n.Start():], "[") { // see repairs
+		x.Children(n)
+		return x.Builtin("Array", x.Builtin("Object"))
+	}
 	switch n.Type() {
 	case "":
 		return facts.Unknown

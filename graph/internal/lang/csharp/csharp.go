@@ -34,7 +34,7 @@ var Language = &lang.Language{
 	ReadManifest: readProject,
 	Commands:     commands,
 	Rules: lang.Rules{
-		ImplicitSelf: true, Overloads: true, ImportsByUse: true, LazyStatics: true,
+		ImplicitSelf: true, CapitalisedFunctions: true, Overloads: true, ImportsByUse: true, LazyStatics: true,
 		Iterate: []string{"GetEnumerator"}, Index: indexer, Futures: []string{"Task", "ValueTask"}, Top: "Object",
 		Converts: map[string][]string{
 			"byte": strings.Fields("short int long float double decimal"), "short": strings.Fields("int long float double decimal"),
@@ -65,10 +65,13 @@ type (
 	expr = facts.ExprID
 )
 
-type extractor struct{ lang.Walker }
+type extractor struct {
+	lang.Walker
+	source string // without repairs
+}
 
 func extract(b *facts.Builder, text string) (*facts.File, error) {
-	x := &extractor{lang.Walker{Builder: b}}
+	x := &extractor{lang.Walker{Builder: b}, text}
 	x.Visit, b.ImplicitSelf = x.visit, true
 	return lang.Walk(csharp, b, withoutDirectives(text), func(root node) {
 		b.Publish(0, "")

@@ -67,7 +67,8 @@ func role(n node) (kind facts.Kind, flags facts.Flags) {
 func (x *extractor) using(n node) {
 	x.Skip(lang.Span(n))
 	target, flags := n.Last(), lang.If(!n.Has("global"), facts.Private)
-	name, value := facts.Star, facts.Unknown
+	name := facts.Star
+	var value expr
 	if alias := n.Field("name"); alias.OK() && alias != target {
 		name = alias.Text()
 	}

@@ -52,6 +52,7 @@ type receiver struct {
 
 type extractor struct {
 	lang.Walker
+	source    string          // without repairs
 	receivers []receiver      // innermost last
 	it        expr            // the implicit parameter of the lambdas around
 	data      map[string]bool // see noteData
@@ -59,7 +60,7 @@ type extractor struct {
 }
 
 func extract(b *facts.Builder, text string) (*facts.File, error) {
-	x := &extractor{Walker: lang.Walker{Builder: b}, data: map[string]bool{}}
+	x := &extractor{Walker: lang.Walker{Builder: b}, source: text, data: map[string]bool{}}
 	x.Visit, b.ImplicitSelf = x.visit, true
 	text, delegates := withoutDelegates(text)
 	return lang.Walk(kotlin, b, text, func(root node) {
@@ -146,7 +147,7 @@ func (x *extractor) typ(n node) expr {
 			x.Param(facts.Param{Type: x.typ(p)})
 		}
 		if n.Has(".") {
-			x.Param(facts.Param{Name: "this", Type: x.typ(n.Child(0)), Flags: facts.KeywordOnly | facts.Optional})
+			x.Param(facts.Param{Name: "this", Type: x.literalReceiver(n.Child(0)), Flags: facts.KeywordOnly | facts.Optional})
 		}
 		x.Returns(x.typ(n.Last()))
 		return x.Ref(id)
@@ -157,6 +158,16 @@ func (x *extractor) typ(n node) expr {
 		return x.Instance(x.class(n, facts.UseType))
 	}
 	return facts.Unknown
+}
+
+// literalReceiver reads the T of T.() -> R. The grammar takes only a simple name, so a repair may have hidden a dot.
+func (x *extractor) literalReceiver(n node) expr {
+	outer, inner, dotted := strings.Cut(x.source[n.Start():n.End()], ".")
+	if !dotted {
+		return x.typ(n)
+	}
+	class := x.Member(x.Name(outer, n.Start(), facts.WantType), inner, facts.WantType)
+	return x.Instance(x.Use(facts.UseType, class, lang.Span(n)))
 }
 
 // class returns the class that a type's name denotes.

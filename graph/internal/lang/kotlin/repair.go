@@ -19,7 +19,7 @@ var repairs = sync.OnceValue(func() []lang.Repair {
 		{Pattern: regexp.MustCompile(`\b0(b)[01]`), With: "0"},
 		{Pattern: regexp.MustCompile(`\b(data) object\b`)},
 		{Pattern: regexp.MustCompile(`\.\.(<)`)},
-		{Pattern: regexp.MustCompile(`[:(=] ?((?:\w+\.)+)\w+(?:<[^()\n]*>)?\.\(`)}, // a function type's receiver, which is looked for by its last name
+		{Pattern: regexp.MustCompile(`\w(\.)\w+(?:<[^()\n]*>)?\??\.\(`), With: "_"}, // a function type's receiver: see literalReceiver
 		{Pattern: regexp.MustCompile(`\w(<[^()\n]*>\??|\?)\.\(`)},
 		{Pattern: regexp.MustCompile(`(,)\s*(?:->|\]|>)`)},
 	}
@@ -47,8 +47,8 @@ func withoutDelegates(text string) (string, []delegate) {
 		}
 		at += next
 		before := text[strings.LastIndexAny(text[:at], "\n")+1 : at]
-		if strings.Contains(before, "class ") {
-			before = before[strings.LastIndexByte(before, ')')+1:]
+		if supers := before[strings.LastIndexByte(before, ')')+1:]; strings.HasPrefix(strings.TrimSpace(supers), ":") {
+			before = supers
 		}
 		match := lastDelegate().FindStringSubmatchIndex(text[at:])
 		if match == nil || strings.Contains(before, "val ") || strings.Contains(before, "var ") {
