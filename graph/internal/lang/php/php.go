@@ -60,7 +60,7 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 	x := &extractor{Walker: lang.Walker{Builder: b}, text: text, imported: map[string]expr{}, locals: map[string]bool{}}
 	x.Visit = x.visit
 	b.Publish(0, "")
-	return lang.Walk(php, b, text, func(root node) {
+	return walk(b, text, func(root node) {
 		for n := range root.Children() {
 			if n.Is("namespace_definition") {
 				x.enterNamespace(n)
