@@ -3,10 +3,17 @@ package all
 
 import (
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/cpp"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/csharp"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/golang"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/java"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/kotlin"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/php"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/python"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/ruby"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/rust"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/scala"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/swift"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/typescript"
 )
 
@@ -14,8 +21,12 @@ import (
 var Languages = []*lang.Language{
 	golang.Language,
 	python.Language,
-	java.Language,
+	typescript.Language, typescript.JavaScript, typescript.Vue, typescript.Svelte,
+	java.Language, kotlin.Language, scala.Language,
 	rust.Language,
-	typescript.Language,
-	typescript.JavaScript,
+	cpp.C, cpp.Language,
+	csharp.Language,
+	ruby.Language,
+	php.Language,
+	swift.Language,
 }
