@@ -40,7 +40,7 @@ type member struct {
 func NewBuilder(path, text string, test bool) *Builder {
 	b := &Builder{
 		text:    text,
-		names:   map[string]int32{"": 0},
+		names:   make(map[string]int32, len(text)/200),
 		plain:   map[int32]ExprID{},
 		merged:  map[member]DeclID{},
 		values:  map[DeclID][]ExprID{},
@@ -53,8 +53,10 @@ func NewBuilder(path, text string, test bool) *Builder {
 			Lists: []ExprID{0},
 			Names: []string{""},
 		},
-		locals: locals{scopes: []scope{{parent: -1}}, bindings: map[slot][]binding{}},
+		locals: locals{scopes: []scope{{parent: -1}}, bindings: make(map[slot][]binding, len(text)/400)},
 	}
+	b.names[""] = 0
+	b.uses, b.sites = make([]draftUse, 0, len(text)/40), make([]site, 0, len(text)/50)
 	if test {
 		b.Decl(0).Flags |= InTest
 	}

@@ -24,11 +24,16 @@ func (b *Builder) Finish(tokens Tokens) *File {
 		d.StartLine = lines.pos(span.whole).Line
 		d.EndLine = lines.pos(Span{Start: max(span.whole.Start, span.whole.End-1)}).Line
 	}
+	uses := b.uses[:0]
 	for _, u := range b.uses {
 		if out.keeps(u.Use) {
 			u.Expr, u.Pos = out.copy(u.Expr), lines.pos(u.at)
-			out.Uses = append(out.Uses, u.Use)
+			uses = append(uses, u)
 		}
+	}
+	out.Uses = make([]Use, len(uses))
+	for i, u := range uses {
+		out.Uses[i] = u.Use
 	}
 	b.hashDecls(tokens)
 	b.keyDecls()
@@ -98,8 +103,8 @@ func newCopier(b *Builder) *copier {
 			Names:    []string{""},
 		},
 		b:     b,
-		exprs: make(map[Expr]ExprID, len(b.draft.Exprs)/3),
-		lists: map[string]int32{"": 0},
+		exprs: make(map[Expr]ExprID, len(b.draft.Exprs)/2),
+		lists: make(map[string]int32, len(b.draft.Lists)/4),
 		names: make([]int32, len(b.draft.Names)),
 	}
 }
@@ -212,6 +217,9 @@ func (c *copier) union(drafts []ExprID) ExprID {
 }
 
 func (c *copier) list(items []ExprID) int32 {
+	if len(items) == 0 {
+		return 0
+	}
 	var buffer [32]byte
 	key := buffer[:0]
 	for _, item := range items {

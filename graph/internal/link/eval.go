@@ -30,12 +30,13 @@ type exprRef struct {
 const maxDepth = 400
 
 func newEvaluator(w World, u *Unit) *evaluator {
+	size := min(len(u.Uses), 2000) // so that the tables seldom grow
 	return &evaluator{
-		reader:   reader{world: w, self: u, reads: make(map[uint32]struct{}, 64)},
+		reader:   reader{world: w, self: u, reads: make(map[uint32]struct{}, size)},
 		own:      make([]*value, len(u.Exprs)),
-		foreign:  map[exprRef]*value{},
-		lineages: map[Ref][]*value{},
-		lookups:  map[lookupKey][]Ref{},
+		foreign:  make(map[exprRef]*value, size/2),
+		lineages: make(map[Ref][]*value, size/16),
+		lookups:  make(map[lookupKey][]Ref, size/2),
 		rules:    &u.Lang.Rules,
 	}
 }

@@ -69,8 +69,7 @@ func (e *evaluator) lineage(class Ref) []*value {
 	if known, ok := e.lineages[class]; ok {
 		return known
 	}
-	own := e.generic(e.shape(class))
-	own = (&value{kind: kInstance, ref: class}).with(own.args)
+	own := (&value{kind: kInstance, ref: class}).with(e.typeParams(e.shape(class)))
 	e.lineages[class] = []*value{own} // what a cycle sees
 	if e.depth >= maxDepth {
 		return e.lineages[class]

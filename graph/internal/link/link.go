@@ -33,7 +33,7 @@ type linker struct {
 }
 
 func newLinker(w World, u *Unit) *linker {
-	return &linker{evaluator: newEvaluator(w, u), edges: make([]Edge, 0, len(u.Uses)/2), seen: map[Edge]bool{}}
+	return &linker{evaluator: newEvaluator(w, u), edges: make([]Edge, 0, len(u.Uses)/2), seen: make(map[Edge]bool, len(u.Uses)/6)}
 }
 
 // add records an edge for the current use.
