@@ -126,13 +126,16 @@ func (c *client) timeIncoming(functions []function) []float64 {
 		for i, f := range functions {
 			var items []json.RawMessage
 			c.call("textDocument/prepareCallHierarchy", object{"textDocument": c.document(f), "position": object{"line": f.Line - 1, "character": f.Column}}, &items)
+			if refusal := (*jsonrpc2.Error)(nil); errors.As(c.err, &refusal) {
+				c.err = nil // gopls refuses a file outside the build
+			}
 			if start := time.Now(); len(items) > 0 {
 				c.call("callHierarchy/incomingCalls", object{"item": items[0]}, new(json.RawMessage))
 				times[i] = time.Since(start).Seconds() * 1000
 			}
 		}
 	}
-	return slices.DeleteFunc(times, func(took float64) bool { return took == 0 }) // as for a file outside the build
+	return slices.DeleteFunc(times, func(took float64) bool { return took == 0 })
 }
 
 func (b *bench) noteSaves(name string, times []float64) {

@@ -112,7 +112,7 @@ func editable(snapshot *graph.Snapshot, file, text string) []function {
 			continue
 		}
 		rest := strings.TrimSpace(lines[symbol.Line-1][symbol.EndColumn:])
-		if strings.HasPrefix(rest, "(") && (strings.HasSuffix(rest, "{") || strings.HasSuffix(rest, ":")) && strings.TrimSpace(lines[symbol.Line]) != "" && len(snapshot.Incoming(symbol)) > 0 {
+		if strings.HasPrefix(rest, "(") && strings.Count(rest, "(") == strings.Count(rest, ")") && !strings.HasSuffix(rest, ": {") && (strings.HasSuffix(rest, "{") || strings.HasSuffix(rest, ":")) && strings.TrimSpace(lines[symbol.Line]) != "" && len(snapshot.Incoming(symbol)) > 0 {
 			open := starts[symbol.Line-1] + symbol.EndColumn
 			found = append(found, function{symbol, text, starts[symbol.Line], open + strings.IndexByte(text[open:], '(') + 1})
 		}

@@ -97,17 +97,26 @@ func (f *File) encodeDetail() []byte {
 		if e.Op.hasOperand() {
 			e.A = int32(id) - e.A
 		}
-		w.Int(int(e.A))
-		w.Int(int(e.B))
-		w.Int(int(e.Name))
+		if e.Op.hasDecl() || e.Op.hasOperand() {
+			w.Int(int(e.A))
+		}
+		if e.Op.hasB() {
+			w.Int(int(e.B))
+		}
+		if e.Op.hasName() {
+			w.Int(int(e.Name))
+		}
 	}
 	for id := range f.Decls {
 		d := &f.Decls[id]
-		w.name(d.Inner)
-		w.Int(int(d.Type))
+		rare := d.Inner != "" || d.Supers != nil || d.TypeParams != nil
+		w.Int(int(d.Type)<<1 | bit(rare))
 		w.Int(int(d.Context))
-		w.exprs(d.Supers)
-		w.exprs(d.TypeParams)
+		if rare {
+			w.name(d.Inner)
+			w.exprs(d.Supers)
+			w.exprs(d.TypeParams)
+		}
 		w.Int(len(d.Params))
 		for _, p := range d.Params {
 			w.name(p.Name)
@@ -118,8 +127,10 @@ func (f *File) encodeDetail() []byte {
 	w.Int(len(f.Uses))
 	var last Use
 	for _, u := range f.Uses {
-		w.Int(int(u.Kind)<<1 | bit(u.Deferred))
-		w.Delta(int32(u.Owner - last.Owner))
+		w.Int(int(u.Kind)<<2 | bit(u.Owner != last.Owner)<<1 | bit(u.Deferred))
+		if u.Owner != last.Owner {
+			w.Delta(int32(u.Owner - last.Owner))
+		}
 		w.Delta(int32(u.Expr - last.Expr))
 		w.pos(u.Pos, &last.Pos.Line)
 		last = u
@@ -208,7 +219,16 @@ func Decode(path string, outline, detail []byte) (*File, error) {
 	f.Lists = list(r, func() ExprID { return ExprID(r.Below(1 << 31)) })
 	for id := range f.Exprs {
 		head := r.Int()
-		e := Expr{Op(head & 31), Want(head >> 5), int32(r.Below(1 << 31)), int32(r.Below(1 << 31)), int32(r.Below(len(f.Names)))}
+		e := Expr{Op: Op(head & 31), Want: Want(head >> 5)}
+		if e.Op.hasDecl() || e.Op.hasOperand() {
+			e.A = int32(r.Below(1 << 31))
+		}
+		if e.Op.hasB() {
+			e.B = int32(r.Below(1 << 31))
+		}
+		if e.Op.hasName() {
+			e.Name = int32(r.Below(len(f.Names)))
+		}
 		if e.Op.hasOperand() {
 			e.A = int32(id) - e.A
 		}
@@ -218,13 +238,19 @@ func Decode(path string, outline, detail []byte) (*File, error) {
 	}
 	for id := range f.Decls {
 		d := &f.Decls[id]
-		d.Inner, d.Type, d.Context, d.Supers, d.TypeParams = r.name(), expr(), expr(), list(r, expr), list(r, expr)
+		head := r.Below(2 * len(f.Exprs))
+		if d.Type, d.Context = ExprID(head>>1), expr(); head&1 == 1 {
+			d.Inner, d.Supers, d.TypeParams = r.name(), list(r, expr), list(r, expr)
+		}
 		d.Params = list(r, func() Param { return Param{r.name(), expr(), ParamFlags(r.Int())} })
 	}
 	var last Use
 	f.Uses = list(r, func() Use {
 		head := r.Int()
-		last = Use{UseKind(head >> 1), last.Owner + DeclID(r.Delta()), last.Expr + ExprID(r.Delta()), r.pos(&last.Pos.Line), head&1 == 1}
+		if head&2 != 0 {
+			last.Owner += DeclID(r.Delta())
+		}
+		last = Use{UseKind(head >> 2), last.Owner, last.Expr + ExprID(r.Delta()), r.pos(&last.Pos.Line), head&1 == 1}
 		if uint(last.Owner) >= uint(len(f.Decls)) || uint(last.Expr) >= uint(len(f.Exprs)) {
 			r.Fail()
 		}

@@ -60,6 +60,14 @@ func (op Op) hasDecl() bool    { return op >= OpName && op <= OpParam }
 func (op Op) hasList() bool    { return op >= OpBuiltin && op <= OpGeneric }
 func (op Op) hasOperand() bool { return op >= OpCall }
 
+func (op Op) hasB() bool {
+	return op.hasList() || op == OpParam || op == OpMember || op == OpItem || op == OpIndex || op == OpExpected || op == OpParamOf
+}
+
+func (op Op) hasName() bool {
+	return op == OpName || op == OpFixture || op >= OpModule && op <= OpBuiltin || op == OpMember || op == OpKeyword || op == OpParamOf
+}
+
 // Want narrows a lookup in languages that keep several kinds of name apart.
 type Want uint8
 

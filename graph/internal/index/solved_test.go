@@ -23,13 +23,16 @@ func chain(module int, extra map[string]string) *index.File {
 	return index.Extract(fmt.Sprintf("m%d.py", module), []byte(b.String()), false)
 }
 
+func chainTest(module int) *index.File {
+	return index.Extract(fmt.Sprintf("test_%d.py", module), fmt.Appendf(nil, "import m%d\ndef test_it():\n    m%[1]d.f50()\n", module), true)
+}
+
 func TestCountsFollowEditsOfALargeGraph(t *testing.T) {
 	const modules = 40
 	random, extra := rand.New(rand.NewPCG(1, 1)), map[string]string{}
 	var files []*index.File
 	for m := range modules {
-		test := fmt.Sprintf("import m%d\ndef test_it():\n    m%[1]d.f50()\n", m)
-		files = append(files, chain(m, extra), index.Extract(fmt.Sprintf("test_%d.py", m), []byte(test), true))
+		files = append(files, chain(m, extra), chainTest(m))
 	}
 	g, _ := index.Restore(nil)
 	seen := map[int]bool{}
