@@ -31,7 +31,12 @@ func (e *evaluator) call(callee *value, at site) *value {
 			return e.deeper(func() *value { return e.call(e.force(whole), at) })
 		}
 	}
-	chosen := e.choose(e.signatures(callee), at)
+	var chosen []*value
+	for f := range e.candidates(e.signatures(callee), at) {
+		if chosen = append(chosen, f); !e.rules.Overloads && !f.ref.decl().Has(facts.HasBody) {
+			break
+		}
+	}
 	if len(chosen) == 0 || e.mislabelled(chosen[0], at) {
 		return unknown
 	}

@@ -84,9 +84,17 @@ func (e *evaluator) replace(v *value, under *env) *value {
 		}
 		return under.self
 	}
-	args := make([]*value, len(v.args))
+	var args []*value
 	for i, a := range v.args {
-		args[i] = e.replace(a, under)
+		if replaced := e.replace(a, under); replaced != a {
+			if args == nil {
+				args = slices.Clone(v.args)
+			}
+			args[i] = replaced
+		}
+	}
+	if args == nil {
+		return v
 	}
 	switch v.kind {
 	case kUnion:

@@ -97,7 +97,7 @@ func (e *evaluator) expected(u *Unit, call facts.Expr, i int) *value {
 		candidates = e.constructors(instance)
 	}
 	literal := e.eval(u, at.args[i])
-	for _, f := range e.choose(candidates, at) {
+	for f := range e.candidates(candidates, at) {
 		declared := e.paramType(f, paramFor(f, at, i))
 		if declared.open {
 			under := &env{bindings: e.infer(f, at, i)}

@@ -2,6 +2,7 @@ package link
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -47,6 +48,23 @@ func (e *evaluator) choose(functions []*value, at site) []*value {
 	})
 }
 
+// candidates yields what choose returns. Where the first signature that fits wins, the later ones are not looked at.
+func (e *evaluator) candidates(functions []*value, at site) iter.Seq[*value] {
+	return func(yield func(*value) bool) {
+		found := false
+		for i := 0; i < len(functions) && len(functions) > 1 && !e.rules.Overloads; i++ {
+			if f := functions[i]; e.misfit(f, at) == "" && !slices.Contains(e.score(f, at), mismatch) {
+				if found = true; !yield(f) {
+					return
+				}
+			}
+		}
+		if !found {
+			slices.Values(e.choose(functions, at))(yield)
+		}
+	}
+}
+
 // takesAsWritten reports whether a function is among those that are tried first: it has a variadic parameter just if
 // the call passes a whole array for one. Where few of the library's types are known,
 // one that the arguments certainly suit stays as a rival too.
@@ -76,7 +94,7 @@ func (e *evaluator) score(f *value, at site) []int {
 	scores := make([]int, len(at.args))
 	for i, id := range at.args {
 		scores[i] = undecided
-		if n := paramFor(f, at, i); n >= 0 {
+		if n := paramFor(f, at, i); n >= 0 && e.eval(at.unit, id).kind != kUnknown {
 			declared, actual := e.paramType(f, n), e.eval(at.unit, id)
 			scores[i] = e.match(declared, actual)
 			if f.ref.decl().Params[n].Flags&facts.Variadic != 0 && actual.library() && len(actual.args) == 1 { // the array itself
