@@ -93,7 +93,6 @@ const (
 	Static                         // takes no receiver
 	Constructor                    // runs when its class is called
 	Property                       // runs when the member is read or written
-	Setter                         // a Property that runs on writing
 	Interface                      // a class that only describes others
 	Structural                     // an Interface that types satisfy without naming it
 	TypeOnly                       // has no value at run time, so a value of the same name is preferred

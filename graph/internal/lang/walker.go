@@ -1,7 +1,6 @@
 package lang
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -66,6 +65,14 @@ func (w *Walker) Scoped(n syntax.Node) facts.ExprID {
 	return w.Children(n)
 }
 
+// Optional visits a node that may be absent, and then gives nothing.
+func (w *Walker) Optional(n syntax.Node) facts.ExprID {
+	if !n.OK() {
+		return facts.Nothing
+	}
+	return w.Visit(n)
+}
+
 // Maybe visits code that may not run.
 func (w *Walker) Maybe(n syntax.Node) facts.ExprID {
 	if !n.OK() {
@@ -112,9 +119,4 @@ func Unquote(n syntax.Node) string {
 		return text
 	}
 	return strings.ReplaceAll(strings.Trim(text[open:], text[open:open+1]), "\r", "")
-}
-
-// AtOffset names the line of a manifest on which an error was found.
-func AtOffset(text string, offset int, err error) error {
-	return fmt.Errorf("line %d: %w", 1+strings.Count(text[:min(max(offset, 0), len(text))], "\n"), err)
 }

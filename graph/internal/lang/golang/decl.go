@@ -147,7 +147,7 @@ func (x *extractor) members(t ast.Expr) {
 		names := field.Names
 		var value facts.ExprID
 		if name := typeName(field.Type); names == nil && name != nil {
-			names, value = []*ast.Ident{name}, x.typ(field.Type, noUse)
+			names, value = []*ast.Ident{name}, x.typ(field.Type, facts.NoUse)
 			if !isLock(field.Type) {
 				x.Extends(value, x.span(name))
 			}

@@ -8,8 +8,6 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-const noUse = facts.NoUse
-
 func (x *extractor) use(kind facts.UseKind, e facts.ExprID, name *ast.Ident) facts.ExprID {
 	return x.Use(kind, e, x.span(name))
 }
@@ -28,7 +26,7 @@ func (x *extractor) typ(t ast.Expr, kind facts.UseKind) facts.ExprID {
 		return facts.Unknown
 	}
 	mention := kind
-	if kind != noUse {
+	if kind != facts.NoUse {
 		mention = facts.UseType
 	}
 	switch t := t.(type) {
@@ -196,12 +194,12 @@ func (x *extractor) call(e *ast.CallExpr) facts.ExprID {
 		}
 		callee, name = x.operand(fun, kind), nil
 	case *ast.IndexExpr:
-		callee = x.operand(fun, noUse)
+		callee = x.operand(fun, facts.NoUse)
 	default:
 		if name == nil {
 			callee = x.expr(fun)
 		} else {
-			callee = x.operand(fun, noUse)
+			callee = x.operand(fun, facts.NoUse)
 		}
 	}
 	args := x.exprs(e.Args)
@@ -217,7 +215,7 @@ func (x *extractor) call(e *ast.CallExpr) facts.ExprID {
 func (x *extractor) composite(e *ast.CompositeLit) facts.ExprID {
 	value := facts.Unknown
 	if name := typeName(e.Type); name != nil {
-		value = x.typ(e.Type, noUse)
+		value = x.typ(e.Type, facts.NoUse)
 		if _, args := splitType(e.Type); args != nil {
 			x.exprs(args)
 		}

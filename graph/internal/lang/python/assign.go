@@ -22,7 +22,7 @@ func (x *extractor) assignment(n node) expr {
 	if left.Is("identifier") && !x.Local() {
 		return x.member(n, left)
 	}
-	value := x.optional(right)
+	value := x.Optional(right)
 	if !annotation.OK() {
 		x.bind(left, n.End(), value, 0)
 		return value
@@ -62,7 +62,7 @@ func (x *extractor) member(n, name node) expr {
 	if lastName(annotation.Child(0)) == "TypeAlias" || isTypeExpression(right) {
 		value = x.TypeOf(x.annotation(right))
 	} else {
-		value = x.optional(right)
+		value = x.Optional(right)
 		for arg := range right.Field("arguments").Children() {
 			if arg.Is("string") && parent == 0 { // as a proxy or an attrgetter is told what to read
 				x.namesIn(arg, facts.WantField)

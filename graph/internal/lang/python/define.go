@@ -88,7 +88,7 @@ func (x *extractor) classify(n, whole node) (facts.Kind, facts.Flags) {
 		case decorator == "fixture":
 			flags |= facts.Fixture | lang.If(keyword(d, "autouse").Is("true"), facts.Setup)
 		case method && (decorator == "setter" || decorator == "deleter"):
-			flags |= facts.Property | facts.Setter
+			flags |= facts.Property
 		case method && (decorator == "getter" || strings.HasSuffix(strings.ToLower(decorator), "property")):
 			flags |= facts.Property
 		case !plainDecorators[decorator]:
@@ -142,7 +142,7 @@ func (x *extractor) decorate(whole node) {
 		if !d.Is("call") {
 			args = []expr{facts.Unknown}
 		}
-		x.Use(kind, x.Call(x.operand(callee, noUse), args...), lang.Span(callee.Field("attribute").Or(callee)))
+		x.Use(kind, x.Call(x.operand(callee, facts.NoUse), args...), lang.Span(callee.Field("attribute").Or(callee)))
 		for arg := range d.Field("arguments").Children() {
 			if name == "usefixtures" && arg.Is("string") {
 				x.Use(facts.UseValue, x.Fixture(lang.Unquote(arg)), lang.Span(arg))
@@ -171,7 +171,7 @@ func (x *extractor) classBody(n node) {
 			if x.Decl(id).TypeParams == nil {
 				x.Decl(id).TypeParams = x.baseVariables(base)
 			}
-			x.Extends(x.Instance(x.Generic(x.operand(named, noUse), x.annotations(typeArguments(base))...)), lang.Span(named.Field("attribute").Or(named)))
+			x.Extends(x.Instance(x.Generic(x.operand(named, facts.NoUse), x.annotations(typeArguments(base))...)), lang.Span(named.Field("attribute").Or(named)))
 		}
 	}
 	if x.Decl(id).Supers != nil {
@@ -186,7 +186,7 @@ func (x *extractor) baseVariables(base node) []expr {
 	var names []expr
 	for arg := range base.Fields("subscript") {
 		if arg.Is("identifier", "attribute") {
-			names = append(names, x.operand(arg, noUse))
+			names = append(names, x.operand(arg, facts.NoUse))
 		}
 	}
 	return names
@@ -350,7 +350,7 @@ func (x *extractor) lambda(n node, id facts.DeclID) expr {
 	}
 	x.bindParameters(params, nil)
 	x.Body(n.Field("body").Start())
-	x.Return(x.optional(n.Field("body")))
+	x.Return(x.Optional(n.Field("body")))
 	x.Leave()
 	x.frame = outside
 	return x.Ref(id)

@@ -7,8 +7,6 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
-const noUse = facts.NoUse
-
 var (
 	operators = map[string]string{
 		"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "//": "__floordiv__", "%": "__mod__", "**": "__pow__",
@@ -53,7 +51,7 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 	case "parenthesized_expression":
 		return x.operand(n.Child(0), kind)
 	case "await":
-		return x.Await(x.optional(n.Child(0)))
+		return x.Await(x.Optional(n.Child(0)))
 	case "lambda":
 		return x.lambda(n, x.Define(facts.Closure, node{}, n, facts.Private))
 	case "subscript":
@@ -67,9 +65,9 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 	case "list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression":
 		return x.comprehension(n)
 	case "keyword_argument":
-		return x.Keyword(n.Field("name").Text(), x.optional(n.Field("value")))
+		return x.Keyword(n.Field("name").Text(), x.Optional(n.Field("value")))
 	case "list_splat", "dictionary_splat":
-		return x.Spread(x.optional(n.Child(0)))
+		return x.Spread(x.Optional(n.Child(0)))
 	}
 	return x.operation(n)
 }
@@ -78,18 +76,18 @@ func (x *extractor) operation(n node) expr {
 	left, right := n.Field("left"), n.Field("right")
 	switch n.Type() {
 	case "named_expression":
-		value := x.optional(n.Field("value"))
+		value := x.Optional(n.Field("value"))
 		x.bind(n.Field("name"), n.End(), value, facts.Hidden)
 		return value
 	case "conditional_expression":
 		x.narrow(n.Child(1), true, lang.Span(n.Child(0)))
 		x.narrow(n.Child(1), false, lang.Span(n.Child(2)))
-		x.optional(n.Child(1))
-		return x.Union(x.optional(n.Child(0)), x.optional(n.Child(2)))
+		x.Optional(n.Child(1))
+		return x.Union(x.Optional(n.Child(0)), x.Optional(n.Child(2)))
 	case "boolean_operator":
 		and := n.Field("operator").Is("and")
 		x.narrow(left, and, lang.Span(right))
-		first, second := x.optional(left), x.optional(right)
+		first, second := x.Optional(left), x.Optional(right)
 		if and {
 			return second
 		}
@@ -99,8 +97,8 @@ func (x *extractor) operation(n node) expr {
 		if left.Text() == "__all__" {
 			x.exportList(right)
 		}
-		first, method := x.optional(left), operators[strings.TrimSuffix(operator.Type(), "=")]
-		second := x.optional(right)
+		first, method := x.Optional(left), operators[strings.TrimSuffix(operator.Type(), "=")]
+		second := x.Optional(right)
 		if n.Is("augmented_assignment") && method != "" {
 			x.Implied(first, "__i"+method[2:], lang.Span(operator), second)
 		}
@@ -117,7 +115,7 @@ func (x *extractor) operation(n node) expr {
 		}
 		return x.Builtin("bool")
 	case "yield":
-		value := x.optional(n.Child(0))
+		value := x.Optional(n.Child(0))
 		if n.Has("from") {
 			value = x.Element(value)
 		}
@@ -152,7 +150,7 @@ func (x *extractor) call(n node) expr {
 	callee, list := n.Field("function"), n.Field("arguments")
 	name := lastName(callee)
 	if !callee.Is("identifier", "attribute") {
-		function := x.optional(callee)
+		function := x.Optional(callee)
 		return x.Use(facts.UseImplicit, x.Call(function, x.arguments(list)...), lang.Point(list))
 	}
 	switch bare := callee.Is("identifier"); {
@@ -162,7 +160,7 @@ func (x *extractor) call(n node) expr {
 		}
 		return x.SuperOf(x.class)
 	case bare && (name == "isinstance" || name == "issubclass"):
-		x.optional(list.Child(0))
+		x.Optional(list.Child(0))
 		x.classes(list.Child(1), facts.UseType)
 		return x.Builtin("bool")
 	case name == "cast" && list.Child(1).OK() && !list.Child(2).OK() && (bare || typingModules[callee.Field("object").Text()]):
@@ -170,7 +168,7 @@ func (x *extractor) call(n node) expr {
 		return x.First(x.annotation(list.Child(0)), value)
 	}
 	x.maybeServes(name, list)
-	function := x.operand(callee, noUse)
+	function := x.operand(callee, facts.NoUse)
 	args := x.arguments(list)
 	result := x.Called(function, lang.Span(callee.Field("attribute").Or(callee)), args...)
 	switch {
@@ -248,7 +246,7 @@ func (x *extractor) dictionary(n node) expr {
 	var keys, values []expr
 	for pair := range n.Children() {
 		if pair.Is("pair") {
-			keys, values = append(keys, x.optional(pair.Field("key"))), append(values, x.optional(pair.Field("value")))
+			keys, values = append(keys, x.Optional(pair.Field("key"))), append(values, x.Optional(pair.Field("value")))
 		} else {
 			x.Visit(pair)
 		}
@@ -274,11 +272,11 @@ func (x *extractor) comprehension(n node) expr {
 	var result expr
 	switch n.Type() {
 	case "dictionary_comprehension":
-		result = x.Builtin("dict", x.optional(body.Field("key")), x.optional(body.Field("value")))
+		result = x.Builtin("dict", x.Optional(body.Field("key")), x.Optional(body.Field("value")))
 	case "generator_expression":
-		result = x.Builtin("Generator", x.optional(body))
+		result = x.Builtin("Generator", x.Optional(body))
 	default:
-		result = x.Builtin(strings.TrimSuffix(n.Type(), "_comprehension"), x.optional(body))
+		result = x.Builtin(strings.TrimSuffix(n.Type(), "_comprehension"), x.Optional(body))
 	}
 	for range blocks {
 		x.Leave()

@@ -95,7 +95,7 @@ func (x *extractor) visit(n node) expr {
 	case "type_alias_statement":
 		x.typeAlias(n)
 	case "return_statement":
-		x.Return(x.optional(n.Child(0)))
+		x.Return(x.Optional(n.Child(0)))
 	case "global_statement", "nonlocal_statement":
 		for name := range n.Children() {
 			x.outer = with(x.outer, name.Text())
@@ -131,13 +131,6 @@ func with(set map[string]bool, name string) map[string]bool {
 	}
 	set[name] = true
 	return set
-}
-
-func (x *extractor) optional(n node) expr {
-	if !n.OK() {
-		return facts.Nothing
-	}
-	return x.Visit(n)
 }
 
 func (x *extractor) imports(n node) {
@@ -209,7 +202,7 @@ func (x *extractor) narrow(test node, holds bool, within facts.Span) {
 	case "call":
 		args := test.Field("arguments")
 		if subject := args.Child(0); within.End > within.Start && test.Field("function").Text() == "isinstance" && subject.Is("identifier") {
-			x.NarrowTo(subject.Text(), subject.Start(), holds, within, x.classes(args.Child(1), noUse))
+			x.NarrowTo(subject.Text(), subject.Start(), holds, within, x.classes(args.Child(1), facts.NoUse))
 		}
 	}
 }
@@ -222,7 +215,7 @@ func (x *extractor) classes(n node, kind facts.UseKind) expr {
 	case "identifier", "attribute":
 		return x.Instance(x.operand(n, kind))
 	}
-	if kind != noUse {
+	if kind != facts.NoUse {
 		x.Visit(n)
 	}
 	return facts.Unknown

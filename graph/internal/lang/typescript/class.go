@@ -25,7 +25,7 @@ func (x *extractor) classBody(n node, id facts.DeclID, whole node) expr {
 			continue
 		}
 		base := clause.Field("value").Or(clause)
-		class := x.Generic(x.operand(base, noUse), lang.Each(clause.Field("type_arguments"), x.typ)...)
+		class := x.Generic(x.operand(base, facts.NoUse), lang.Each(clause.Field("type_arguments"), x.typ)...)
 		x.Extends(x.Instance(class), lang.Span(base.Field("property").Or(base)))
 	}
 	x.members(n.Field("body"), id)
@@ -35,7 +35,7 @@ func (x *extractor) classBody(n node, id facts.DeclID, whole node) expr {
 func (x *extractor) implements(clause node) {
 	for base := range clause.Children() {
 		name := base.Field("name").Or(base)
-		x.Extends(x.named(base, noUse), lang.Span(name.Field("name").Or(name)))
+		x.Extends(x.named(base, facts.NoUse), lang.Span(name.Field("name").Or(name)))
 	}
 }
 
@@ -74,7 +74,7 @@ func (x *extractor) members(body node, id facts.DeclID) {
 		case "shorthand_property_identifier":
 			x.Merge(id, facts.Field, m.Text(), 0, lang.Span(m), lang.Span(m), x.Use(facts.UseValue, x.Ident(m, facts.WantAny), lang.Span(m)))
 		case "spread_element":
-			spread := x.optional(m.Child(0))
+			spread := x.Optional(m.Child(0))
 			x.Decl(id).Supers = append([]expr{spread}, x.Decl(id).Supers...)
 		default:
 			x.Visit(m)
@@ -85,7 +85,7 @@ func (x *extractor) members(body node, id facts.DeclID) {
 
 func (x *extractor) member(function, whole, name node, decorators []node) {
 	class, text, span := x.Current(), x.key(name), lang.Span(whole)
-	flags := lang.If(whole.Has("static"), facts.Static) | lang.If(whole.Has("get", "set"), facts.Property) | lang.If(whole.Has("set"), facts.Setter) |
+	flags := lang.If(whole.Has("static"), facts.Static) | lang.If(whole.Has("get", "set"), facts.Property) |
 		lang.If(text == "constructor" && x.Decl(class).Kind == facts.Class, facts.Constructor) |
 		lang.If(callbacks[text] || strings.HasPrefix(text, "["), facts.Callback) |
 		lang.If(name.Is("private_property_identifier") || whole.Find("accessibility_modifier").Text() == "private", facts.Private)

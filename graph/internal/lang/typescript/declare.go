@@ -29,7 +29,7 @@ func (x *extractor) declaration(n, whole node) {
 	case "enum_declaration":
 		x.Enter(x.Define(facts.Class, name, whole, 0))
 		for member := range n.Field("body").Children() {
-			x.optional(member.Field("value"))
+			x.Optional(member.Field("value"))
 			x.Decl(x.Define(facts.Field, member.Field("name").Or(member), member, 0)).Type = x.Builtin("number")
 		}
 		x.Leave()
@@ -132,7 +132,7 @@ func (x *extractor) initial(name, value, annotation node) expr {
 		}
 		held = x.object(unwrap(value), lang.If(x.Local(), facts.Hidden), name.Text())
 	} else {
-		held = x.optional(value)
+		held = x.Optional(value)
 	}
 	if !annotation.OK() || isLoose(annotation) {
 		return held
@@ -227,7 +227,7 @@ func (x *extractor) parameter(n node) {
 		x.this = p.Type
 		return
 	}
-	if initial := x.optional(fallback); fallback.OK() {
+	if initial := x.Optional(fallback); fallback.OK() {
 		x.Expect(initial, p.Type)
 		if p.Type == facts.Unknown && !isFunction(fallback) && !fallback.Is("object") {
 			p.Type = x.Union(initial, facts.Unknown)
@@ -265,5 +265,5 @@ func (x *extractor) decorator(n node, kind facts.UseKind) {
 		callee, args = callee.Field("function"), lang.Each(callee.Field("arguments"), x.Visit)
 	}
 	x.Decl(x.Current()).Flags |= lang.If(kind == facts.UseDecorate && x.Decl(x.Current()).Callable(), facts.Callback)
-	x.Use(kind, x.Call(x.operand(callee, noUse), args...), lang.Span(callee.Field("property").Or(callee)))
+	x.Use(kind, x.Call(x.operand(callee, facts.NoUse), args...), lang.Span(callee.Field("property").Or(callee)))
 }

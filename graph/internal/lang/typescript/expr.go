@@ -73,9 +73,9 @@ func (x *extractor) operation(n node, kind facts.UseKind) expr {
 			return x.assignment(n)
 		}
 	case "await_expression":
-		return x.Await(x.optional(n.Child(0)))
+		return x.Await(x.Optional(n.Child(0)))
 	case "spread_element":
-		return x.Spread(x.optional(n.Child(0)))
+		return x.Spread(x.Optional(n.Child(0)))
 	case "sequence_expression":
 		return x.Children(n)
 	case "as_expression", "satisfies_expression":
@@ -91,7 +91,7 @@ func (x *extractor) operation(n node, kind facts.UseKind) expr {
 		return x.Generic(x.operand(n.Child(0), kind), lang.Each(n.Field("type_arguments"), x.typ)...)
 	case "ternary_expression":
 		test := n.Field("condition")
-		x.optional(test)
+		x.Optional(test)
 		x.narrow(test, true, lang.Span(n.Field("consequence")))
 		x.narrow(test, false, lang.Span(n.Field("alternative")))
 		return x.Union(x.Maybe(n.Field("consequence")), x.Maybe(n.Field("alternative")))
@@ -106,7 +106,7 @@ func (x *extractor) operation(n node, kind facts.UseKind) expr {
 
 func (x *extractor) binary(n node) expr {
 	left, right, operator := n.Field("left"), n.Field("right"), n.Field("operator").Type()
-	first := x.optional(left)
+	first := x.Optional(left)
 	switch operator {
 	case "instanceof":
 		x.operand(right, facts.UseType)
@@ -117,7 +117,7 @@ func (x *extractor) binary(n node) expr {
 		x.narrow(left, false, lang.Span(right))
 		return x.Union(first, x.Maybe(right))
 	default:
-		x.optional(right)
+		x.Optional(right)
 	}
 	return x.Builtin("")
 }
@@ -128,7 +128,7 @@ func (x *extractor) subscript(n node, kind facts.UseKind) expr {
 		return x.Use(kind, x.Member(x.operand(n.Field("object"), facts.UseReceiver), lang.Unquote(index), facts.WantAny), lang.Span(index))
 	}
 	of := x.operand(n.Field("object"), facts.UseValue) // any of its members may be meant
-	x.optional(index)
+	x.Optional(index)
 	// A name that is built, as in this["on" + event] or this[`on${event}`].
 	if start := index.Field("left").Or(index); start.Is("string", "template_string") && start.Child(0).Is("string_fragment") {
 		x.Use(facts.UseByName, x.Member(of, start.Child(0).Text(), facts.WantAny), lang.Span(index))
@@ -145,7 +145,7 @@ func (x *extractor) subscript(n node, kind facts.UseKind) expr {
 func (x *extractor) array(n node) expr {
 	items := lang.Each(n, func(item node) expr {
 		if item.Is("spread_element") {
-			return x.Element(x.optional(item.Child(0)))
+			return x.Element(x.Optional(item.Child(0)))
 		}
 		return x.Visit(item)
 	})
@@ -184,7 +184,7 @@ func (x *extractor) call(n node) expr {
 	if callee.Is("member_expression") && (name.Text() == "bind" || name.Text() == "call" || name.Text() == "apply") {
 		return x.reflectiveCall(callee, list)
 	}
-	function := x.Generic(x.operand(callee, noUse), lang.Each(n.Field("type_arguments"), x.typ)...)
+	function := x.Generic(x.operand(callee, facts.NoUse), lang.Each(n.Field("type_arguments"), x.typ)...)
 	args := lang.Each(list, x.Visit)
 	if list.Is("template_string") {
 		args = []expr{x.Spread(facts.Unknown)}
@@ -215,7 +215,7 @@ func (x *extractor) reflectiveCall(callee, list node) expr {
 func (x *extractor) element(n node) {
 	tag := n.Field("name")
 	if tag.Is("member_expression", "nested_identifier") || tag.Is("identifier") && !strings.Contains(tag.Text(), "-") && strings.IndexFunc(tag.Text(), unicode.IsLower) != 0 {
-		x.Called(x.operand(tag, noUse), lang.Span(tag.Field("property").Or(tag)), x.Spread(facts.Unknown))
+		x.Called(x.operand(tag, facts.NoUse), lang.Span(tag.Field("property").Or(tag)), x.Spread(facts.Unknown))
 	}
 	if owner := x.Current(); owner != x.lastMarkup || owner == 0 { // the compiler turns each tag into a call of its runtime
 		x.lastMarkup = owner

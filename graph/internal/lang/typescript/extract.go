@@ -14,8 +14,6 @@ type (
 	expr = facts.ExprID
 )
 
-const noUse = facts.NoUse
-
 // repairs cover the newer syntax that the grammars lack.
 var repairs = []lang.Repair{
 	{Pattern: regexp.MustCompile(`<\s*(typeof import\([^()\n]*\))`), With: "any"},
@@ -83,7 +81,7 @@ func (x *extractor) visit(n node) expr {
 	case "statement_block", "for_statement", "switch_body":
 		x.Scoped(n)
 	case "return_statement":
-		x.Return(x.optional(n.Child(0)))
+		x.Return(x.Optional(n.Child(0)))
 	case "if_statement", "while_statement":
 		x.conditional(n)
 	case "for_in_statement":
@@ -107,16 +105,9 @@ func (x *extractor) visit(n node) expr {
 	return facts.Unknown
 }
 
-func (x *extractor) optional(n node) expr {
-	if !n.OK() {
-		return facts.Nothing
-	}
-	return x.Visit(n)
-}
-
 func (x *extractor) conditional(n node) {
 	test, body := n.Field("condition"), n.Field("consequence").Or(n.Field("body"))
-	x.optional(test)
+	x.Optional(test)
 	x.narrow(test, true, lang.Span(body))
 	x.Maybe(body)
 	x.narrow(test, false, lang.Span(n.Field("alternative")))
@@ -146,7 +137,7 @@ func (x *extractor) narrow(test node, holds bool, within facts.Span) {
 }
 
 func (x *extractor) loop(n node) {
-	over := x.optional(n.Field("right"))
+	over := x.Optional(n.Field("right"))
 	item := x.Builtin("string")
 	if n.Has("of") {
 		item = x.Await(x.Element(over))
@@ -184,7 +175,7 @@ func (x *extractor) pattern(n node, value expr, bind func(name node, value expr)
 		key := n.Field("key")
 		x.pattern(n.Field("value"), x.Use(facts.UseValue, x.Member(value, x.key(key), facts.WantAny), lang.Span(key)), bind)
 	case "object_assignment_pattern", "assignment_pattern":
-		fallback := x.optional(n.Field("right"))
+		fallback := x.Optional(n.Field("right"))
 		x.pattern(n.Field("left"), value, func(name node, value expr) { bind(name, x.First(value, fallback)) })
 	case "rest_pattern":
 		x.pattern(n.Child(0), value, bind)
@@ -215,7 +206,7 @@ func (x *extractor) key(n node) string {
 	case "string":
 		return lang.Unquote(n)
 	case "computed_property_name":
-		x.optional(n.Child(0))
+		x.Optional(n.Child(0))
 	}
 	return n.Text()
 }
@@ -238,7 +229,7 @@ func (x *extractor) assignment(n node) expr {
 			return value
 		}
 	}
-	value := x.optional(right)
+	value := x.Optional(right)
 	if !left.Is("member_expression") {
 		x.assignTo(left, value, n.End())
 		return value

@@ -105,7 +105,7 @@ func (x *extractor) exportValue(name string, at, value, whole node) expr {
 	switch {
 	case bare.Is("identifier") || isRequire(bare):
 		x.Skip(lang.Span(whole))
-		if target = x.operand(bare, noUse); bare.Is("identifier") {
+		if target = x.operand(bare, facts.NoUse); bare.Is("identifier") {
 			x.Use(facts.UseImport, target, lang.Span(bare))
 		}
 	case isFunction(bare):
@@ -115,7 +115,7 @@ func (x *extractor) exportValue(name string, at, value, whole node) expr {
 	default:
 		id := x.DeclareIn(0, facts.Variable, shown, lang.If(shown == "default", facts.Hidden), lang.Span(at), lang.Span(whole))
 		x.Enter(id)
-		held := x.optional(value)
+		held := x.Optional(value)
 		x.Leave()
 		x.Decl(id).Type, target = held, x.Ref(id)
 	}
@@ -135,7 +135,7 @@ func (x *extractor) commonExport(n, left, right node) (expr, bool) {
 	case left.Is("member_expression") && isExports(left.Field("object")):
 		return x.exportValue(left.Field("property").Text(), left.Field("property"), right, n), true
 	case left.Text() == "exports":
-		return x.optional(right), true
+		return x.Optional(right), true
 	case left.Text() != "module.exports":
 		return facts.Unknown, false
 	case !unwrap(right).Is("object"):
@@ -155,7 +155,7 @@ func (x *extractor) commonExport(n, left, right node) (expr, bool) {
 		case "method_definition":
 			x.export(x.key(name), name, x.function(entry, x.DeclareIn(0, facts.Function, name.Text(), 0, lang.Span(name), lang.Span(entry))))
 		case "spread_element":
-			x.export(facts.Star, entry, x.optional(entry.Child(0)))
+			x.export(facts.Star, entry, x.Optional(entry.Child(0)))
 		}
 	}
 	return facts.Unknown, true
