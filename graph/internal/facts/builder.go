@@ -102,7 +102,7 @@ func (b *Builder) DeclareIn(parent DeclID, kind Kind, name string, flags Flags, 
 	if kind == Function && b.Decl(parent).HoldsMethods() {
 		kind = Method
 	}
-	if name == "" && kind <= Variable {
+	if name == "" && kind.Listed() {
 		flags |= Hidden
 	}
 	if name == Star {
@@ -253,14 +253,12 @@ func (b *Builder) UseBy(owner DeclID, kind UseKind, e ExprID, at Span) ExprID {
 		return e
 	}
 	deferred := false
-	for d := b.Decl(owner); !d.ownsUses(); d = b.Decl(owner) {
+	for d := b.Decl(owner); !d.Kind.OwnsUses(); d = b.Decl(owner) {
 		owner, deferred = d.Parent, deferred || d.Kind == Closure
 	}
 	b.uses = append(b.uses, draftUse{Use{Kind: kind, Owner: owner, Expr: e, Deferred: deferred}, at})
 	return e
 }
-
-func (d *Decl) ownsUses() bool { return d.Kind <= Field || d.Kind == Suite || d.Kind == Extension }
 
 // Called records a call whose name token is at the span, and returns its result.
 func (b *Builder) Called(callee ExprID, at Span, args ...ExprID) ExprID {

@@ -63,7 +63,7 @@ type Pos struct{ Line, Column, Width int32 }
 // Kind says what a Decl is.
 type Kind uint8
 
-// The kinds up to Variable are symbols that users see, unless Hidden. The rest only serve the linker.
+// The kinds of declaration. Their order means nothing: see kindTraits.
 const (
 	FileKind Kind = iota
 	Function
@@ -80,6 +80,33 @@ const (
 	Object    // an object literal or anonymous class, which is its own only instance
 	Suite     // a block of tests
 )
+
+// kindTraits is the table of kinds. A kind that is not in it has none of the traits.
+var kindTraits = [...]struct{ listed, callable, ownsUses bool }{
+	FileKind:  {listed: true, ownsUses: true},
+	Function:  {listed: true, callable: true, ownsUses: true},
+	Method:    {listed: true, callable: true, ownsUses: true},
+	Test:      {listed: true, callable: true, ownsUses: true},
+	Class:     {listed: true, ownsUses: true},
+	Variable:  {listed: true, ownsUses: true},
+	Field:     {ownsUses: true},
+	Closure:   {callable: true},
+	Extension: {ownsUses: true},
+	Suite:     {ownsUses: true},
+}
+
+// Listed reports whether users see declarations of the kind as symbols, unless they are Hidden.
+func (k Kind) Listed() bool { return kindTraits[k].listed }
+
+// Callable reports whether declarations of the kind have a signature.
+func (k Kind) Callable() bool { return kindTraits[k].callable }
+
+// OwnsUses reports whether edges start at declarations of the kind. The calls in a closure, for example, belong to
+// the function around it.
+func (k Kind) OwnsUses() bool { return kindTraits[k].ownsUses }
+
+// HasCode reports whether declarations of the kind hold code that a test can run.
+func (k Kind) HasCode() bool { return k.OwnsUses() && k != Extension }
 
 // Flags are the properties of a Decl.
 type Flags uint32
@@ -136,12 +163,10 @@ const (
 func (d *Decl) Has(f Flags) bool { return d.Flags&f != 0 }
 
 // Visible reports whether users see the declaration as a symbol.
-func (d *Decl) Visible() bool { return d.Kind <= Variable && !d.Has(Hidden) }
+func (d *Decl) Visible() bool { return d.Kind.Listed() && !d.Has(Hidden) }
 
 // Callable reports whether the declaration has a signature.
-func (d *Decl) Callable() bool {
-	return d.Kind == Function || d.Kind == Method || d.Kind == Test || d.Kind == Closure
-}
+func (d *Decl) Callable() bool { return d.Kind.Callable() }
 
 // HoldsMethods reports whether functions declared in it are methods.
 func (d *Decl) HoldsMethods() bool { return d.Kind == Class || d.Kind == Extension || d.Kind == Object }

@@ -59,7 +59,7 @@ func Extract(path string, text []byte, test bool) *File {
 	outline, detail := found.Encode()
 	w := make(wire.Writer, 0, len(problem)+4*len(keys)+len(outline)+len(detail)+24)
 	w.String(problem)
-	w.Int(int(found.Decls[0].Flags))
+	w.Uint64(uint64(found.Decls[0].Flags))
 	w.Int(int(link.PackageKey(l, &found.Decls[0])))
 	w.Bytes(wire.NewSet(slices.Compact(keys)))
 	w.Bytes(outline)
@@ -93,7 +93,7 @@ func extract(l *lang.Language, path, text string, test bool) (found *facts.File,
 func Load(path string, data []byte) (*File, error) {
 	r := wire.Reader{Data: data}
 	f := &File{path: path, hash: pathHash(path), lang: languageOf(path), data: data, identity: new(keySet)}
-	f.problem, f.flags, f.pack = string(r.Bytes()), facts.Flags(r.Int()), uint32(r.Int())
+	f.problem, f.flags, f.pack = string(r.Bytes()), facts.Flags(r.Uint64()), uint32(r.Int())
 	f.keys, f.outlineData, f.detailData = r.Bytes(), r.Bytes(), r.Bytes()
 	if r.Err != nil {
 		return nil, fmt.Errorf("%s: %w", path, r.Err)

@@ -57,7 +57,7 @@ type target struct {
 }
 
 // implements is the mirror of an Overrides edge, filed under the overriding method, with the base as its other end.
-const implements = link.PartOf + 1
+const implements = link.Implements
 
 type edge struct {
 	to, other target

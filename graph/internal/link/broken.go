@@ -25,7 +25,7 @@ func Dangling(w World, u *Unit, ghosts []*Unit) []Fault {
 		haunted.edges = haunted.edges[:0]
 		haunted.link(use)
 		for _, edge := range haunted.edges {
-			if edge.Kind < Runs && slices.Contains(ghosts, edge.To.Unit) {
+			if !Running.Has(edge.Kind) && slices.Contains(ghosts, edge.To.Unit) {
 				faults = append(faults, Fault{Edge: edge, Broken: plain.undeclared(use, w.Unit(edge.To.Unit.Path) == nil)})
 			}
 		}

@@ -19,34 +19,6 @@ type Edge struct {
 	Other Ref
 }
 
-// Kind says what an edge means.
-type Kind uint8
-
-// The kinds of edge.
-const (
-	Calls       Kind = iota
-	Implies          // a call that is not written as one: a constructor, property, operator or fixture
-	References       // a function, class or variable used as a value
-	Mentions         // a type that is named but not constructed
-	Inherits         //
-	Imports          // a file
-	ImportsName      // a declaration that an import names
-	Overrides        // in the class From, the method Other stands in for To
-	Runs             // To may run when From does, though From does not depend on it
-	Loads            // To runs when From is loaded, for a value or a decorator that has edges of its own
-	PartOf           // the extension or partial class From belongs to the class To
-)
-
-// Flags qualify an edge.
-type Flags uint8
-
-// The flags of edges.
-const (
-	Possible Flags = 1 << iota // a guess
-	Exact                      // means this very method, not an override of it
-	Whole                      // imports the module itself rather than names from it
-)
-
 // callKey is the Key of a call of a method by that name.
 func callKey(l *lang.Language, name string) uint32 { return spaceKey(l, "=call", name) }
 

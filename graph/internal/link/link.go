@@ -50,7 +50,7 @@ func (l *linker) emit(edge Edge) {
 	if edge.To.Unit != nil && (edge.To.Unit.Outside || edge.To.decl().Kind == facts.Closure) {
 		return
 	}
-	if edge.Kind >= Runs {
+	if Running.Has(edge.Kind) {
 		edge.Pos = facts.Pos{}
 	}
 	if edge.To == (Ref{l.self, edge.From}) && edge.Kind != Calls {

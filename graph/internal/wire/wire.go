@@ -16,6 +16,12 @@ type Writer []byte
 // Int writes a number that is not negative.
 func (w *Writer) Int(n int) { *w = binary.AppendUvarint(*w, uint64(uint32(n))) }
 
+// Uint64 writes a number of any size.
+func (w *Writer) Uint64(n uint64) { *w = binary.AppendUvarint(*w, n) }
+
+// Hash64 writes eight bytes.
+func (w *Writer) Hash64(h uint64) { *w = binary.LittleEndian.AppendUint64(*w, h) }
+
 // Delta writes a number of either sign.
 func (w *Writer) Delta(n int32) { w.Int(int(uint32(n<<1) ^ uint32(n>>31))) }
 
@@ -57,6 +63,24 @@ func (r *Reader) Int() int {
 	}
 	r.Data = r.Data[size:]
 	return int(n)
+}
+
+// Uint64 reads what Writer.Uint64 wrote.
+func (r *Reader) Uint64() uint64 {
+	n, size := binary.Uvarint(r.Data)
+	if size <= 0 {
+		r.Fail()
+		return 0
+	}
+	r.Data = r.Data[size:]
+	return n
+}
+
+// Hash64 reads eight bytes.
+func (r *Reader) Hash64() uint64 {
+	low := r.Hash()
+	high := r.Hash()
+	return uint64(high)<<32 | uint64(low)
 }
 
 // Below reads a number that must be less than limit.

@@ -1,0 +1,63 @@
+package link
+
+// Kind says what an edge means. The order of the kinds means nothing: ask a KindSet.
+type Kind uint8
+
+// The kinds of edge.
+const (
+	Calls       Kind = iota // a call that is written as one
+	Implies                 // a call that is not written as one: a constructor, property, operator or fixture
+	References              // a function, class or variable used as a value
+	Mentions                // a type that is named but not constructed
+	Inherits                // a supertype
+	Imports                 // a file
+	ImportsName             // a declaration that an import names
+	Overrides               // in the class From, the method Other stands in for To
+	Implements              // the mirror of Overrides: in the class From, the method To stands in for Other
+	Runs                    // To may run when From does, though From does not depend on it
+	Loads                   // To runs when From is loaded, for a value or a decorator that has edges of its own
+	PartOf                  // the extension or partial class From belongs to the class To
+	// KindCount is the number of kinds. The stored form sizes its fields by it.
+	KindCount
+)
+
+// A KindSet is a set of kinds of edge.
+type KindSet uint32
+
+// The last kind must fit in a KindSet, or this does not compile.
+const _ KindSet = 1 << (KindCount - 1)
+
+// The sets that the linker and the queries ask about.
+const (
+	// Calling edges make From a caller of To, as `save()` and `a + b` do.
+	Calling KindSet = 1<<Calls | 1<<Implies
+	// Using edges may run To, at once or later, as `save()` and `onClick(save)` do.
+	Using = Calling | 1<<References
+	// Depending edges carry a change of To on to From. A parameter of type Store depends on Store.
+	Depending = Using | 1<<Mentions | 1<<Inherits
+	// Positioned edges stand for a name in the source, and keep its position.
+	Positioned = Depending | 1<<Imports | 1<<ImportsName
+	// Shown edges are those that users see in lists and in the export.
+	Shown = Depending | 1<<Imports | 1<<Overrides
+	// Dispatching edges to a method may mean an override of it, as `shape.area()` may mean Circle.area.
+	Dispatching = Using | 1<<Runs
+	// ThreeEnded edges have an Other.
+	ThreeEnded KindSet = 1<<ImportsName | 1<<Overrides | 1<<Implements | 1<<PartOf
+	// Running edges only say what runs with what, and have no place in the source.
+	Running KindSet = 1<<Runs | 1<<Loads | 1<<PartOf
+)
+
+// Has reports whether the kind is in the set.
+func (s KindSet) Has(k Kind) bool { return s&(1<<k) != 0 }
+
+// Flags qualify an edge.
+type Flags uint8
+
+// The flags of edges.
+const (
+	Possible Flags = 1 << iota // a guess
+	Exact                      // means this very method, not an override of it
+	Whole                      // imports the module itself rather than names from it
+	// FlagLimit is above every set of flags. The stored form sizes its fields by it.
+	FlagLimit = 1 << iota
+)
