@@ -29,6 +29,14 @@ const (
 // ErrTooDeep is the refusal of a file that nests beyond MaxDepth.
 var ErrTooDeep = fmt.Errorf("syntax nests more than %d levels deep", MaxDepth)
 
+// These refusals depend on the state of the machine and not only on the file, so they must never be stored.
+var (
+	// ErrTooSlow is the refusal of a file whose parse used up MaxParseTime.
+	ErrTooSlow = fmt.Errorf("parsing took more than %v", MaxParseTime)
+	// ErrNoMemory is the refusal of a file whose tree could not be allocated.
+	ErrNoMemory = errors.New("not enough memory for the syntax tree")
+)
+
 func init() {
 	C.flat_limit_arenas(C.int(2 * runtime.NumCPU()))
 	C.arena_install()
@@ -100,9 +108,9 @@ func (g *Grammar) Parse(text string) (*Tree, error) {
 	case C.FLAT_TOO_DEEP:
 		return nil, ErrTooDeep
 	case C.FLAT_TOO_SLOW:
-		return nil, fmt.Errorf("parsing took more than %v", MaxParseTime)
+		return nil, ErrTooSlow
 	}
-	return nil, errors.New("not enough memory for the syntax tree")
+	return nil, ErrNoMemory
 }
 
 // Root returns the node of the whole file.
