@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
@@ -184,11 +183,6 @@ func (c call) mark(ctx context.Context, change func(*marks)) error {
 	return err
 }
 
-type testGapsResult struct {
-	TestGaps []tools.Symbol `json:"test_gaps"`
-	tools.Notes
-}
-
 // testGaps lists and marks the changed and the impacted functions that no test reaches.
 func (c call) testGaps(ctx context.Context) (any, error) {
 	input := new(tools.BlastRadiusInput)
@@ -196,18 +190,9 @@ func (c call) testGaps(ctx context.Context) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	changed, impact, err := v.impact(ctx, input)
+	result, err := tools.TestGaps(ctx, v.env, *input)
 	if err != nil {
 		return nil, err
-	}
-	result := testGapsResult{TestGaps: []tools.Symbol{}, Notes: tools.Notes{Warnings: v.snapshot.Warnings()}}
-	for _, symbol := range reached(changed, impact) {
-		if v.isGap(symbol) {
-			result.TestGaps = append(result.TestGaps, toolSymbol(symbol))
-		}
-	}
-	if total := len(result.TestGaps); input.Limit > 0 && total > input.Limit {
-		result.TestGaps, result.Truncated, result.Totals = slices.Clip(result.TestGaps[:input.Limit]), true, map[string]int{"test_gaps": total}
 	}
 	return result, c.mark(ctx, func(m *marks) { m.gaps = input })
 }

@@ -82,11 +82,11 @@ func (s *server) refreshLenses() {
 	if !s.editor.refreshesLens {
 		return
 	}
-	go func() {
+	go s.guarded(func() {
 		ctx, cancel := context.WithTimeout(s.ctx, replyLimit)
 		defer cancel()
 		_, _ = s.conn.Call(ctx, protocol.MethodWorkspaceCodeLensRefresh, nil, nil)
-	}()
+	})
 }
 
 var progressTokens atomic.Int32

@@ -18,6 +18,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/tools"
 )
 
 // folder serves one working tree. Its worker is the only one to change the graph.
@@ -100,15 +101,18 @@ func (f *folder) work() {
 
 func (f *folder) process(b *batch) {
 	v := &view{folder: f}
-	defer func() {
-		if cause := recover(); cause != nil {
-			v = &view{folder: f, failure: panicked(cause)}
-			f.latest.Store(v)
-		}
-		if f.ctx.Err() == nil {
-			f.announce(v)
-		}
-	}()
+	if err := f.apply(b, v); err != nil {
+		v = &view{folder: f, failure: err}
+		f.latest.Store(v)
+	}
+	if f.ctx.Err() == nil {
+		f.server.guarded(func() { f.announce(v) })
+	}
+}
+
+// apply fills in the view that follows a batch, and publishes it. It fails only by a panic.
+func (f *folder) apply(b *batch, v *view) (err error) {
+	defer tools.Recover(&err)
 	if b.base != nil {
 		f.base = *b.base
 	}
@@ -124,6 +128,7 @@ func (f *folder) process(b *batch) {
 		f.server.refreshLenses()
 		f.publish(f.diagnose(v), b.buffers)
 	}
+	return nil
 }
 
 // update brings the graph up to date with a batch.
@@ -168,8 +173,8 @@ func (f *folder) scan(fromNothing bool) error {
 	if !f.indexed {
 		f.indexed = true
 		workspace := f.workspace
-		f.watching.Go(workspace.Snapshot().Warm)
-		f.watching.Go(func() { workspace.Watch(f.ctx, func() { f.submit(now, func(*batch) {}) }) })
+		f.server.background(&f.watching, workspace.Snapshot().Warm)
+		f.server.background(&f.watching, func() { workspace.Watch(f.ctx, func() { f.submit(now, func(*batch) {}) }) })
 	}
 	return nil
 }

@@ -61,11 +61,11 @@ func (s *server) initialize(raw []byte) (*protocol.InitializeResult, error) {
 	s.change(func(st *state) { st.settings = defaultSettings })
 	s.configure(params.InitializationOptions)
 	if params.ProcessID != nil && *params.ProcessID > 0 {
-		go func() {
+		go s.guarded(func() {
 			if waitForDeath(s.session, int(*params.ProcessID)) {
 				s.exit(nil)
 			}
-		}()
+		})
 	}
 	return &protocol.InitializeResult{
 		ServerInfo:   protocol.ServerInfo{Name: "knockon", Version: protocol.NewOptional(s.version)},
@@ -132,7 +132,7 @@ func (s *server) addFolder(location uri.URI) {
 		}
 	}
 	s.change(func(st *state) { st.folders = append(slices.Clone(st.folders), added) })
-	s.workers.Go(added.work)
+	s.background(&s.workers, added.work)
 	for _, doc := range s.state().documents {
 		if !doc.saved {
 			s.setBuffer(doc.path, doc.text, soon)

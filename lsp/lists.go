@@ -90,7 +90,7 @@ func (c call) buildList(ctx context.Context) (*list, error) {
 		Subjects: []tools.Symbol{},
 		Entries:  []entry{},
 		Commands: []tools.Command{},
-		Warnings: append([]string{}, v.snapshot.Warnings()...),
+		Warnings: []string{},
 	}}
 	_, l.file = c.locateURI(q.URI)
 	if q.List != listReview && q.List != listDependents {
@@ -129,20 +129,37 @@ func (l *lister) about() string {
 	return shortID(l.subjects[0].ID)
 }
 
-func (l *lister) seeds(ctx context.Context) (graph.Seeds, error) {
-	var selection tools.Selection
+// subjectIDs is the input that stands for the list's subject. It is empty for the whole change.
+func (l *lister) subjectIDs() []string {
+	var ids []string
 	for _, symbol := range l.subjects {
-		selection.Symbols = append(selection.Symbols, symbol.ID)
+		ids = append(ids, symbol.ID)
 	}
-	change, err := tools.Select(ctx, l.env, selection)
-	if err != nil {
-		return graph.Seeds{}, err
+	return ids
+}
+
+// setSubjects reports the symbols that a tool took its input to mean.
+func (l *lister) setSubjects(changed []graph.Change) {
+	l.Subjects = l.Subjects[:0]
+	for _, change := range changed {
+		l.Subjects = append(l.Subjects, toolSymbol(change.Symbol))
 	}
-	l.Subjects, l.Warnings = l.Subjects[:0], append(l.Warnings[:0], change.Warnings...)
-	for _, symbol := range change.Symbols {
-		l.Subjects = append(l.Subjects, toolSymbol(symbol.Symbol))
+}
+
+func (l *lister) warn(warnings []string) {
+	for _, warning := range warnings {
+		if !slices.Contains(l.Warnings, warning) {
+			l.Warnings = append(l.Warnings, warning)
+		}
 	}
-	return change.Seeds, nil
+}
+
+func idsOf[T any](items []T, id func(T) string) map[string]bool {
+	ids := make(map[string]bool, len(items))
+	for _, item := range items {
+		ids[id(item)] = true
+	}
+	return ids
 }
 
 func (l *lister) add(file string, at protocol.Location, id, detail, mark string) *entry {
@@ -165,39 +182,17 @@ func (l *lister) review(ctx context.Context) error {
 		return err
 	}
 	l.Title = fmt.Sprintf("Changes (risk %.2f)", analysis.RiskScore)
-	l.Warnings = append(l.Warnings[:0], analysis.Warnings...)
-	for _, broken := range l.changes.Broken {
-		l.add(broken.Site.File, l.site(broken.Site), broken.From.ID, broken.Reason, "broken")
+	l.warn(analysis.Warnings)
+	for _, broken := range analysis.BrokenCallers {
+		l.add(broken.File, l.site(broken.Site), broken.ID, broken.Reason, "broken")
 	}
+	gaps := idsOf(analysis.TestGaps, func(gap tools.Symbol) string { return gap.ID })
 	for _, priority := range analysis.ReviewPriorities {
 		detail := strings.Join(priority.Reasons, " · ")
 		if symbol, ok := l.symbol(priority.ID); ok && priority.Change != changeRemoved {
-			l.add(symbol.File, l.name(symbol), symbol.ID, detail, markIf(l.isGap(symbol), "gap")).Symbol = symbol.ID
+			l.add(symbol.File, l.name(symbol), symbol.ID, detail, markIf(gaps[symbol.ID], "gap")).Symbol = symbol.ID
 		} else {
 			l.add(priority.File, l.span(priority.File, priority.Line, 0, priority.Line, 0), priority.ID, detail, "")
-		}
-	}
-	return nil
-}
-
-// callers lists each call or other use: facts before guesses, and within those code before tests.
-func (l *lister) callers(context.Context) error {
-	if len(l.subjects) == 0 || l.subjects[0].Kind == graph.KindFile {
-		return errors.New("name a function, or put the cursor in one")
-	}
-	l.Title = "Callers of " + l.about()
-	var edges []graph.Edge
-	for _, symbol := range l.subjects {
-		edges = append(edges, l.snapshot.Incoming(symbol)...)
-	}
-	for _, possible := range []bool{false, true} {
-		for _, inTest := range []bool{false, true} {
-			for _, edge := range edges {
-				if edge.Possible == possible && edge.From.InTest == inTest && (edge.Kind == graph.Calls || edge.Kind == graph.References) {
-					detail := join(", ", markIf(edge.Kind == graph.References, "not a call"), caveat(edge))
-					l.add(edge.Site.File, l.site(edge.Site), edge.From.ID, detail, markIf(possible, "possible"))
-				}
-			}
 		}
 	}
 	return nil
@@ -209,6 +204,7 @@ func (l *lister) dependents(ctx context.Context) error {
 		return err
 	}
 	l.Title = "Dependents of " + l.file
+	l.warn(result.Warnings)
 	for _, dependent := range result.Dependents {
 		names := make([]string, len(dependent.Imports))
 		for i, id := range dependent.Imports {
@@ -220,37 +216,74 @@ func (l *lister) dependents(ctx context.Context) error {
 	return nil
 }
 
+// callers lists each call, then each other use, then the guesses.
+func (l *lister) callers(ctx context.Context) error {
+	if len(l.subjects) == 0 || l.subjects[0].Kind == graph.KindFile {
+		return errors.New("name a function, or put the cursor in one")
+	}
+	l.Title = "Callers of " + l.about()
+	var calls, references, guesses []tools.Caller
+	for _, id := range l.subjectIDs() {
+		result, err := tools.Callers(ctx, l.env, tools.CallersInput{FunctionName: id})
+		if err != nil {
+			return err
+		}
+		l.warn(result.Warnings)
+		// The id of a function's first overload also names the others.
+		own := func(callers []tools.Caller) []tools.Caller {
+			return slices.DeleteFunc(callers, func(caller tools.Caller) bool { return caller.Target != id })
+		}
+		calls = append(calls, own(result.Callers)...)
+		references = append(references, own(result.References)...)
+		guesses = append(guesses, own(result.PossibleCallers)...)
+	}
+	l.addCallers(calls, "", "")
+	l.addCallers(references, "not a call", "")
+	l.addCallers(guesses, "possible", "possible")
+	return nil
+}
+
+func (l *lister) addCallers(callers []tools.Caller, detail, mark string) {
+	for _, caller := range callers {
+		for _, site := range caller.Sites {
+			l.add(site.File, l.site(site), caller.ID, join(", ", detail, caveat(graph.Edge{Via: caller.Via})), mark)
+		}
+	}
+}
+
 // impacted lists what a lens counts: the functions outside test code, nearest first, each where it uses the one before.
 func (l *lister) impacted(ctx context.Context) error {
-	seeds, err := l.seeds(ctx)
+	result, err := tools.BlastRadius(ctx, l.env, tools.BlastRadiusInput{Symbols: l.subjectIDs()})
 	if err != nil {
 		return err
 	}
 	l.Title = "Impacted by " + l.about()
-	for _, impacted := range l.snapshot.Impact(seeds, 0, false).Symbols {
-		if isFunction(impacted.Symbol) && !impacted.InTest {
-			l.add(impacted.Site.File, l.site(impacted.Site), impacted.ID, "uses "+shortID(impacted.Via), markIf(l.isGap(impacted.Symbol), "gap"))
+	l.setSubjects(result.Changed)
+	l.warn(result.Warnings)
+	gaps := idsOf(result.TestGaps, func(gap tools.ImpactedSymbol) string { return gap.ID })
+	for _, impacted := range result.ImpactedFunctions {
+		if (impacted.Kind == graph.KindFunction || impacted.Kind == graph.KindMethod) && !impacted.InTest {
+			l.add(impacted.Site.File, l.site(impacted.Site), impacted.ID, "uses "+shortID(impacted.Via), markIf(gaps[impacted.ID], "gap"))
 		}
 	}
 	return nil
 }
 
 func (l *lister) tests(ctx context.Context) error {
-	seeds, err := l.seeds(ctx)
+	result, err := tools.AffectedTests(ctx, l.env, tools.AffectedTestsInput{Symbols: l.subjectIDs()})
 	if err != nil {
 		return err
 	}
 	l.Title = "Tests that reach " + l.about()
-	hits := l.snapshot.Tests(seeds)
-	var tests []graph.Symbol
-	for _, possible := range []bool{false, true} {
-		for _, hit := range slices.DeleteFunc(slices.Clone(hits), func(hit graph.TestHit) bool { return hit.Possible != possible }) {
-			tests = append(tests, hit.Symbol)
-			l.add(hit.File, l.name(hit.Symbol), hit.ID, markIf(possible, "possible"), markIf(possible, "possible"))
-		}
+	l.setSubjects(result.Changed)
+	l.warn(result.Warnings)
+	for _, test := range result.Tests {
+		guess := markIf(test.Confidence == tools.Possible, "possible")
+		l.add(test.File, l.site(test.Site), test.ID, guess, guess)
 	}
-	for _, command := range l.snapshot.TestCommands(tests) {
-		l.Commands = append(l.Commands, tools.Command{Dir: l.folder.alias.path(l.folder.path(command.Dir)), Argv: command.Argv})
+	for _, command := range result.Commands {
+		command.Dir = l.folder.alias.path(l.folder.path(command.Dir))
+		l.Commands = append(l.Commands, command)
 	}
 	return nil
 }

@@ -53,11 +53,14 @@ func (c call) runTests(ctx context.Context) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, warning := range l.Warnings {
+		c.server.tell(protocol.MessageTypeWarning, warning)
+	}
 	if len(l.Commands) == 0 {
 		c.server.tell(protocol.MessageTypeInfo, "no tests to run")
 		return l, nil
 	}
-	c.server.workers.Go(func() {
+	c.server.background(&c.server.workers, func() {
 		title := "Running " + counted(len(l.Entries), "test")
 		defer c.server.beginProgress(c.folder.ctx, title).end()
 		var output bytes.Buffer
@@ -86,7 +89,7 @@ func (s *server) openReport(title string, report []byte) error {
 	if err != nil {
 		return err
 	}
-	s.workers.Go(func() {
+	s.background(&s.workers, func() {
 		<-s.ctx.Done()
 		_ = os.RemoveAll(dir) // The system clears what this leaves.
 	})
@@ -102,11 +105,11 @@ func (s *server) openReport(title string, report []byte) error {
 // Capabilities are not consulted: Helix shows documents without saying that it can.
 func (s *server) open(params *protocol.ShowDocumentParams, otherwise string) {
 	params.TakeFocus = new(true)
-	go func() {
+	go s.guarded(func() {
 		ctx, cancel := context.WithTimeout(s.ctx, replyLimit)
 		defer cancel()
 		if result, err := s.client.ShowDocument(ctx, params); err != nil || result == nil || !result.Success {
 			s.tell(protocol.MessageTypeInfo, otherwise)
 		}
-	}()
+	})
 }

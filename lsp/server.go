@@ -19,10 +19,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log"
-	"runtime/debug"
 	"sync"
 
+	"github.com/knockon-lsp/knockon/tools"
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 )
@@ -123,15 +122,17 @@ var notifications = map[string]func(*server, []byte) error{
 }
 
 func (s *server) handle(ctx context.Context, message *jsonrpc2.Request) (result any, err error) {
+	var bug error
 	defer func() {
-		if cause := recover(); cause != nil {
-			result, err = nil, jsonrpc2.NewError(jsonrpc2.InternalError, panicked(cause).Error())
+		if bug != nil {
+			result, err = nil, jsonrpc2.NewError(jsonrpc2.InternalError, bug.Error())
 		}
 		if err != nil && !message.IsCall() {
 			s.log(protocol.MessageTypeWarning, fmt.Sprintf("%s: %v", message.Method(), err))
 			err = nil // An error from a notification would close the connection.
 		}
 	}()
+	defer tools.Recover(&bug)
 	if handled, result, err := s.lifecycle(message); handled {
 		return result, err
 	}
@@ -154,6 +155,23 @@ func (s *server) handle(ctx context.Context, message *jsonrpc2.Request) (result 
 	return result, wireError(err)
 }
 
+// guarded does work that no request waits for. A panic in it becomes a message, and the server goes on.
+func (s *server) guarded(work func()) {
+	var bug error
+	defer func() {
+		if bug != nil {
+			s.tell(protocol.MessageTypeError, bug.Error())
+		}
+	}()
+	defer tools.Recover(&bug)
+	work()
+}
+
+// background starts guarded work as part of a group.
+func (s *server) background(group *sync.WaitGroup, work func()) {
+	group.Go(func() { s.guarded(work) })
+}
+
 // wireError gives an error the code that the protocol has for it.
 func wireError(err error) error {
 	var coded *jsonrpc2.Error
@@ -165,11 +183,6 @@ func wireError(err error) error {
 	default:
 		return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), err.Error())
 	}
-}
-
-func panicked(cause any) error {
-	log.Printf("panic: %v\n%s", cause, debug.Stack())
-	return fmt.Errorf("knockon has a bug (%v); its log has the details", cause)
 }
 
 func decode[P any](raw []byte) (*P, error) {

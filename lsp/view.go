@@ -44,11 +44,6 @@ func isFunction(symbol graph.Symbol) bool {
 	return symbol.Kind == graph.KindFunction || symbol.Kind == graph.KindMethod
 }
 
-func (v *view) isGap(symbol graph.Symbol) bool {
-	// The first test costs nothing and spares most symbols the search for a test.
-	return tools.IsGap(symbol, graph.ReachNone) && tools.IsGap(symbol, v.snapshot.Reach(symbol))
-}
-
 // impact gives the changed symbols that a blast radius input stands for, and what they reach. A nil input has none.
 func (v *view) impact(ctx context.Context, input *tools.BlastRadiusInput) ([]graph.Symbol, graph.Impact, error) {
 	if input == nil {

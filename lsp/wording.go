@@ -1,9 +1,10 @@
 package lsp
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/knockon-lsp/knockon/tools"
 )
 
 // shortID is an id without its file: Store.save. A file's id stays whole.
@@ -14,15 +15,12 @@ func shortID(id string) string {
 	return id
 }
 
-// counted gives "no tests", "1 test" or "3 tests".
+// counted is tools.Count with "no tests" for "0 tests".
 func counted(n int, noun string) string {
-	switch n {
-	case 0:
-		return "no " + noun + "s"
-	case 1:
-		return "1 " + noun
+	if n == 0 {
+		return "no" + strings.TrimPrefix(tools.Count(n, noun), "0")
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return tools.Count(n, noun)
 }
 
 // join leaves out empty parts.

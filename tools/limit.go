@@ -3,7 +3,6 @@ package tools
 import (
 	"encoding/json"
 	"maps"
-	"slices"
 	"sort"
 )
 
@@ -51,72 +50,6 @@ func shorten[T any](c *cutter, name string, list *[]T) {
 	if c.limit > 0 && len(*list) > c.limit {
 		*list, c.notes.Truncated = (*list)[:c.limit:c.limit], true
 	}
-}
-
-func (r ChangeAnalysisResult) cut(c cutter) any {
-	c.begin(&r.Notes)
-	shorten(&c, "broken_callers", &r.BrokenCallers)
-	shorten(&c, "review_priorities", &r.ReviewPriorities)
-	shorten(&c, "test_gaps", &r.TestGaps)
-	shorten(&c, "changed", &r.Changed)
-	shorten(&c, "not_analysed", &r.NotAnalysed)
-	shorten(&c, "skim", &r.ReadingPlan.Skim)
-	c.end()
-	return &r
-}
-
-func (r BlastRadiusResult) cut(c cutter) any {
-	c.begin(&r.Notes)
-	if c.limit > 0 && len(r.ImpactedFiles) > c.limit {
-		r.ImpactedFiles = r.nearestFilesFirst()
-	}
-	shorten(&c, "impacted_files", &r.ImpactedFiles)
-	r.ImpactedFiles = slices.Clone(r.ImpactedFiles)
-	slices.Sort(r.ImpactedFiles)
-	shorten(&c, "impacted_functions", &r.ImpactedFunctions)
-	shorten(&c, "impacted_tests", &r.ImpactedTests)
-	shorten(&c, "test_gaps", &r.TestGaps)
-	c.end()
-	return &r
-}
-
-func (r BlastRadiusResult) nearestFilesFirst() []string {
-	rank := map[string]int{}
-	symbols := slices.Concat(r.ImpactedFunctions, r.ImpactedTests)
-	for i, s := range slices.Backward(symbols) {
-		rank[s.File] = i - len(symbols)
-	}
-	return slices.SortedStableFunc(slices.Values(r.ImpactedFiles), func(a, b string) int { return rank[a] - rank[b] })
-}
-
-func (r CallersResult) cut(c cutter) any {
-	c.begin(&r.Notes)
-	shorten(&c, "targets", &r.Targets)
-	shorten(&c, "callers", &r.Callers)
-	shorten(&c, "possible_callers", &r.PossibleCallers)
-	shorten(&c, "references", &r.References)
-	c.end()
-	return &r
-}
-
-func (r DependentsResult) cut(c cutter) any {
-	c.begin(&r.Notes)
-	shorten(&c, "dependents", &r.Dependents)
-	c.end()
-	return &r
-}
-
-func (r AffectedTestsResult) cut(c cutter) any {
-	c.begin(&r.Notes)
-	shorten(&c, "tests", &r.Tests)
-	// Some of the commands would pass for all of them, so it is all or none.
-	r.Totals["commands"] = max(r.Totals["commands"], len(r.Commands))
-	if text, _ := json.Marshal(r.Commands); c.size > 0 && len(text) > c.size*2/3 {
-		r.Commands, r.Truncated = []Command{}, true
-		r.Warnings = append(slices.Clip(r.Warnings), "the commands are too long to show; `knockon tests --run` runs them")
-	}
-	c.end()
-	return &r
 }
 
 // limited applies an input's limit to a result.

@@ -138,7 +138,7 @@ func (e evidence) reasons() []string {
 	if e.Kind == graph.KindClass {
 		user = "user"
 	}
-	say(e.broken > 0, "breaks %s", count(e.broken, "use"))
+	say(e.broken > 0, "breaks %s", Count(e.broken, "use"))
 	switch e.Change.Change {
 	case signature:
 		say(true, "signature changed")
@@ -153,10 +153,10 @@ func (e evidence) reasons() []string {
 		return append(reasons, "test code")
 	}
 	say(e.isGap(), "no test reaches it")
-	say(e.users > 0, "%s", count(e.users, user))
-	say(e.users == 0 && e.guessed > 0, "%s", count(e.guessed, "possible "+user))
+	say(e.users > 0, "%s", Count(e.users, user))
+	say(e.users == 0 && e.guessed > 0, "%s", Count(e.guessed, "possible "+user))
 	say(e.users+e.guessed+e.broken == 0, "no %ss outside tests", user)
-	say(e.impacted > e.users, "impacts %s in %s", count(e.impacted, "function"), count(e.files, "file"))
+	say(e.impacted > e.users, "impacts %s in %s", Count(e.impacted, "function"), Count(e.files, "file"))
 	say(e.reach == graph.ReachPossible, "tests may not reach it")
 	say(e.reach == graph.ReachIndirect, "tested only indirectly")
 	const long = 50

@@ -1,17 +1,35 @@
 package tools
 
 import (
-	"bufio"
-	"cmp"
 	"context"
-	"encoding/json"
-	"io"
 	"maps"
 	"os"
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph"
 )
+
+// StatusResult describes the graph and its store.
+type StatusResult struct {
+	Root         string         `json:"root"`
+	Git          bool           `json:"git"`
+	Files        int            `json:"files"`
+	Languages    map[string]int `json:"languages"`
+	Parsed       int            `json:"parsed"` // Files that the last scan had to parse.
+	Store        string         `json:"store"`
+	StoreBytes   int64          `json:"store_bytes"`
+	Skipped      []SkippedFile  `json:"skipped"`
+	SyntaxErrors []string       `json:"syntax_errors"`
+	LeftOut      map[string]int `json:"left_out"` // Source files left out on purpose, by reason.
+	Submodules   []string       `json:"submodules"`
+	Notes
+}
+
+// SkippedFile is a file that belongs in the graph but could not be read into it.
+type SkippedFile struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
 
 // Status describes the graph, its store, and what it leaves out.
 func Status(_ context.Context, env Env) (*StatusResult, error) {
@@ -39,76 +57,4 @@ func Status(_ context.Context, env Env) (*StatusResult, error) {
 		r.StoreBytes = info.Size()
 	}
 	return r, nil
-}
-
-type nodeLine struct {
-	Type    string      `json:"type"`
-	ID      string      `json:"id"`
-	Name    string      `json:"name"`
-	Kind    graph.Kind  `json:"kind"`
-	File    string      `json:"file"`
-	Line    int         `json:"line"`
-	EndLine int         `json:"end_line"`
-	Reach   graph.Reach `json:"reach,omitempty"`
-	InTest  bool        `json:"in_test,omitempty"`
-}
-
-type edgeLine struct {
-	Type       string         `json:"type"`
-	Kind       graph.EdgeKind `json:"kind"`
-	From       string         `json:"from"`
-	To         string         `json:"to"`
-	File       string         `json:"file"`
-	Line       int            `json:"line"`
-	Confidence string         `json:"confidence"`
-}
-
-// Export writes the graph as JSON Lines: the nodes and then the edges, each by
-// file and line. The same source gives the same bytes.
-func Export(ctx context.Context, env Env, out io.Writer) error {
-	if err := env.check(0); err != nil {
-		return err
-	}
-	s, buffered := env.Snapshot, bufio.NewWriterSize(out, 1<<16)
-	reach := s.Reaches()
-	for _, lines := range []func(file string) []any{
-		func(file string) []any { return nodeLines(s.Symbols(file), reach) },
-		func(file string) []any { return edgeLines(s.Edges(file)) },
-	} {
-		encoder := json.NewEncoder(buffered)
-		encoder.SetEscapeHTML(false)
-		for _, file := range s.Files() {
-			for _, line := range lines(file) {
-				if err := cmp.Or(encoder.Encode(line), ctx.Err()); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return buffered.Flush()
-}
-
-func nodeLines(symbols []graph.Symbol, reach func(graph.Symbol) graph.Reach) (lines []any) {
-	for _, s := range slices.SortedStableFunc(slices.Values(symbols), func(a, b graph.Symbol) int { return a.Line - b.Line }) {
-		line := nodeLine{Type: "node", ID: s.ID, Name: s.Name, Kind: s.Kind, File: s.File, Line: s.Line, EndLine: s.EndLine, InTest: s.InTest}
-		if s.Kind == graph.KindFunction || s.Kind == graph.KindMethod {
-			line.Reach = reach(s)
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-func edgeLines(edges []graph.Edge) (lines []any) {
-	sorted := make([]edgeLine, len(edges))
-	for i, e := range edges {
-		sorted[i] = edgeLine{"edge", e.Kind, e.From.ID, e.To.ID, e.Site.File, e.Site.Line, confidence(e.Possible)}
-	}
-	slices.SortFunc(sorted, func(a, b edgeLine) int {
-		return cmp.Or(a.Line-b.Line, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To), cmp.Compare(b.Confidence, a.Confidence))
-	})
-	for _, line := range slices.Compact(sorted) {
-		lines = append(lines, line)
-	}
-	return lines
 }

@@ -15,7 +15,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -116,10 +118,24 @@ func Enabled() bool {
 }
 
 // Recover turns a panic into an error, so that it costs one question. Defer it.
+// The error has one line, with the place to name in a bug report: "... at impact.go:52".
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("knockon failed, which is a bug: %v", cause)
+		*err = fmt.Errorf("knockon failed, which is a bug: %v%s", cause, panicSite())
 	}
+}
+
+// panicSite names the innermost caller of Recover that is not part of Go's runtime.
+func panicSite() string {
+	const ownFrames = 3 // Callers, panicSite and Recover.
+	var stack [16]uintptr
+	frames := runtime.CallersFrames(stack[:runtime.Callers(ownFrames, stack[:])])
+	for frame, more := frames.Next(); more; frame, more = frames.Next() {
+		if !strings.HasPrefix(frame.Function, "runtime.") {
+			return fmt.Sprintf(", at %s:%d", path.Base(frame.File), frame.Line)
+		}
+	}
+	return ""
 }
 
 // check refuses what no tool can answer.
@@ -182,8 +198,8 @@ func falseFirst(a, b bool) int {
 	return 1
 }
 
-// count writes a number with its noun: "1 caller", "2 callers".
-func count(n int, noun string) string {
+// Count writes a number with its noun: "1 caller", "2 callers".
+func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

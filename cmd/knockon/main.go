@@ -76,15 +76,20 @@ func main() {
 
 func run(ctx context.Context, args []string) int {
 	a := &app{}
-	root := a.root()
-	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	err := execute(ctx, a.root(), args)
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}
 	// A bad flag ends the parsing before a later --json is seen.
 	a.json = a.json || slices.Contains(args, "--json")
 	return a.fail(err)
+}
+
+// execute turns a panic in any command into an error.
+func execute(ctx context.Context, root *cobra.Command, args []string) (err error) {
+	defer tools.Recover(&err)
+	root.SetArgs(args)
+	return root.ExecuteContext(ctx)
 }
 
 // fail reports an error and returns the exit status.

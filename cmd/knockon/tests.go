@@ -24,7 +24,7 @@ func (a *app) tests() *cobra.Command {
 	}
 	a.symbolFlag(cmd, &in.Symbols)
 	a.baseFlag(cmd, &in.Base)
-	execute := cmd.Flags().Bool("run", false, "run the tests, and exit with their status")
+	running := cmd.Flags().Bool("run", false, "run the tests, and exit with their status")
 	rows := limitFlag(cmd, &in.Limit)
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		in.ChangedFiles = files
@@ -33,7 +33,7 @@ func (a *app) tests() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if *execute {
+			if *running {
 				return a.runTests(cmd.Context(), env.Workspace.Root(), r)
 			}
 			return a.print(r, env, r.Warnings, func(p *page) { writeTests(p, r, rows(usualRows)) })

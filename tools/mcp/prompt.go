@@ -40,7 +40,8 @@ const diffStrategy = `Review the current change from its diff.
 
 The code graph is not available: %v.`
 
-func (s *server) review(ctx context.Context, request *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
+func (s *server) review(ctx context.Context, request *sdk.GetPromptRequest) (_ *sdk.GetPromptResult, err error) {
+	defer tools.Recover(&err)
 	base := request.Params.Arguments["base"]
 	input, err := json.Marshal(tools.ChangeAnalysisInput{Base: base})
 	if err != nil {

@@ -51,10 +51,7 @@ func Name(id string) string {
 
 // Count writes a number with its noun: "1 test", "2 tests".
 func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return tools.Count(n, noun)
 }
 
 // Level names a risk score.

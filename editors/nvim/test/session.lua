@@ -113,6 +113,20 @@ await('lenses again', function()
   return lenses()[1]
 end, 'modified')
 
+-- Running the tests of a change that hides code says that some may be missing.
+local notified = {}
+vim.notify = function(message)
+  table.insert(notified, message)
+end
+vim.fn.writefile({ 'def broken(:' }, 'broken.py')
+await('the warning', function()
+  vim.cmd('Knockon run')
+  vim.wait(300)
+  return table.concat(notified):match('broken%.py')
+end, 'broken.py')
+vim.fn.delete('broken.py')
+go_to('prices.py', 1)
+
 -- References are left to a main server where there is one. A second knockon stands in for it.
 local function offering_references()
   return vim.tbl_map(function(client)

@@ -42,7 +42,8 @@ export async function peek(server: Server, query: Query): Promise<void> {
 /** Runs the selected tests as tasks, with no shell between their names and the test runner. */
 export async function runTests(server: Server, subject: Subject): Promise<void> {
   if (!vscode.workspace.isTrusted) throw new Error("Tests are run only in a trusted workspace.");
-  const { commands } = await server.list({ ...subject, list: "tests" });
+  const { commands, warnings } = await server.list({ ...subject, list: "tests" });
+  for (const warning of warnings) void vscode.window.showWarningMessage(warning);
   if (commands.length === 0) void vscode.window.showInformationMessage("No tests to run.");
   for (const { dir, argv } of commands) {
     const [program, ...args] = argv;

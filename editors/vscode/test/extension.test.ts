@@ -79,6 +79,18 @@ test("a test clears the gap, and the lens runs it", async () => {
   await page.locator(".xterm-rows", { hasText: "1 passed" }).waitFor();
 });
 
+test("running the tests of a change shows the selection's warnings", async () => {
+  const broken = join(shop, "broken.py");
+  writeFileSync(broken, "def fine(): pass\ndef broken(:\n");
+  await expect.poll(status).not.toBe("risk 0.15");
+  await workbench.pick(">Knockon: Run Affected Tests");
+  await page.locator(".notification-list-item", { hasText: "broken.py" }).waitFor();
+  rmSync(broken);
+  await expect.poll(status).toBe("risk 0.15");
+  await workbench.pick(">Notifications: Clear All Notifications");
+  await open("prices.py");
+});
+
 test("deleting a function breaks its caller", async () => {
   await workbench.goTo("1:1");
   await page.keyboard.press("Control+Shift+k");

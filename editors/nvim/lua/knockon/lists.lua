@@ -9,13 +9,18 @@ local M = {}
 ---@field position? lsp.Position
 ---@field symbol? string
 
+---@param warnings string[]
+local function warn(warnings)
+  for _, warning in ipairs(warnings) do
+    knockon.notify(warning, vim.log.levels.WARN)
+  end
+end
+
 ---@param client vim.lsp.Client
 ---@param query knockon.Query
 function M.show(client, query)
   knockon.execute(client, 'knockon.list', query, function(list)
-    for _, warning in ipairs(list.warnings) do
-      knockon.notify(warning, vim.log.levels.WARN)
-    end
+    warn(list.warnings)
     if #list.entries == 0 then
       knockon.notify(list.title .. ': none')
       return
@@ -38,6 +43,7 @@ end
 ---@param query knockon.Query
 function M.run_tests(client, query)
   knockon.execute(client, 'knockon.list', vim.tbl_extend('force', query, { list = 'tests' }), function(list)
+    warn(list.warnings)
     if #list.commands == 0 then
       knockon.notify('no tests to run')
     end

@@ -10,6 +10,72 @@ import (
 	"github.com/knockon-lsp/knockon/graph"
 )
 
+// ChangeAnalysisInput chooses the change to analyse.
+type ChangeAnalysisInput struct {
+	ChangedFiles []string `json:"changed_files,omitempty" jsonschema:"Alone: treat every symbol in these files as changed. With base: narrow the diff to them. Leave out to use the whole diff."`
+	Base         string   `json:"base,omitempty" jsonschema:"Git revision to compare with. Default: where this branch left the default branch."`
+	Limit        int      `json:"limit,omitempty" jsonschema:"Most entries in each list."`
+}
+
+// ChangeAnalysisResult says how risky a change is and what to read first.
+type ChangeAnalysisResult struct {
+	RiskScore        float64         `json:"risk_score" jsonschema:"min(1, n/20), n being the changed and impacted non-test functions."`
+	Tier             string          `json:"tier"`
+	Base             *Base           `json:"base,omitempty"`
+	Summary          Summary         `json:"summary"`
+	ReadingPlan      ReadingPlan     `json:"reading_plan"`
+	BrokenCallers    []BrokenCaller  `json:"broken_callers"`
+	ReviewPriorities []Priority      `json:"review_priorities"`
+	TestGaps         []Symbol        `json:"test_gaps"`
+	Changed          []ChangedSymbol `json:"changed"`
+	NotAnalysed      []string        `json:"not_analysed" jsonschema:"Changed files that are not in the graph. The risk says nothing about them."`
+	Notes
+}
+
+// ChangedSymbol is a symbol that differs from the base. A removed one has the
+// position that it had there.
+type ChangedSymbol struct {
+	Symbol
+	Change string `json:"change"`
+	OldID  string `json:"old_id,omitempty"`
+}
+
+// Priority is a changed symbol with the evidence that ranks it.
+type Priority struct {
+	ChangedSymbol
+	Score   float64  `json:"score"`
+	Reasons []string `json:"reasons"`
+}
+
+// BrokenCaller is a use that the change left invalid. Line is that of the use.
+type BrokenCaller struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Target string `json:"target"`
+	Reason string `json:"reason"`
+
+	Site graph.Site `json:"-"`
+}
+
+// ReadingPlan divides the changed files into those to read and those to skim.
+type ReadingPlan struct {
+	Read      []string `json:"read"`
+	Skim      []string `json:"skim"`
+	NextTools []string `json:"next_tools"`
+}
+
+// Summary counts a change and what it reaches. Functions are the functions
+// and methods outside test code.
+type Summary struct {
+	ChangedFiles          int `json:"changed_files"`
+	ChangedFunctions      int `json:"changed_functions"`
+	ImpactedFunctions     int `json:"impacted_functions"`
+	ImpactedFunctionFiles int `json:"impacted_function_files"`
+	AffectedTests         int `json:"affected_tests"`
+}
+
 // fullRisk is the number of changed and impacted functions that scores 1.
 const fullRisk = 20
 
@@ -133,4 +199,16 @@ func plan(files []string, r *ChangeAnalysisResult) (string, ReadingPlan) {
 		p.NextTools = append(p.NextTools, callersTool)
 	}
 	return tier.name, p
+}
+
+func (r ChangeAnalysisResult) cut(c cutter) any {
+	c.begin(&r.Notes)
+	shorten(&c, "broken_callers", &r.BrokenCallers)
+	shorten(&c, "review_priorities", &r.ReviewPriorities)
+	shorten(&c, "test_gaps", &r.TestGaps)
+	shorten(&c, "changed", &r.Changed)
+	shorten(&c, "not_analysed", &r.NotAnalysed)
+	shorten(&c, "skim", &r.ReadingPlan.Skim)
+	c.end()
+	return &r
 }

@@ -9,6 +9,32 @@ import (
 	"github.com/knockon-lsp/knockon/graph"
 )
 
+// CallersInput names a function.
+type CallersInput struct {
+	FunctionName string `json:"function_name" jsonschema:"A name or id: save, Store.save or a.py::Store.save."`
+	FilePath     string `json:"file_path,omitempty" jsonschema:"The file that defines it. Without it every definition of the name is a target."`
+	Limit        int    `json:"limit,omitempty" jsonschema:"Most entries in each list."`
+}
+
+// CallersResult lists who uses a function, code outside tests first.
+type CallersResult struct {
+	Targets         []Symbol `json:"targets" jsonschema:"The definitions that the name matched."`
+	Callers         []Caller `json:"callers"`
+	PossibleCallers []Caller `json:"possible_callers" jsonschema:"Guesses, such as a matching name on a receiver of unknown type."`
+	References      []Caller `json:"references" jsonschema:"Uses that are not calls, such as passing the function as a value."`
+	Notes
+}
+
+// Caller is one user of one target. Line is that of the caller's definition.
+type Caller struct {
+	Symbol
+	CallLines []int  `json:"call_lines"`
+	Target    string `json:"target"`
+	Via       string `json:"via,omitempty" jsonschema:"The interface or base method that the call names."`
+
+	Sites []graph.Site `json:"-"`
+}
+
 // Callers lists who calls a function, one entry for each caller and target.
 func Callers(ctx context.Context, env Env, in CallersInput) (*CallersResult, error) {
 	err := env.check(in.Limit)
@@ -87,22 +113,12 @@ func group(edges []graph.Edge, target graph.Symbol, wanted func(graph.Edge) bool
 	return callers
 }
 
-// Dependents lists the files that import a file.
-func Dependents(_ context.Context, env Env, in DependentsInput) (*DependentsResult, error) {
-	if err := env.check(in.Limit); err != nil {
-		return nil, err
-	}
-	file, err := env.sourceFile(in.FilePath)
-	if err != nil {
-		return nil, err
-	}
-	r := DependentsResult{Notes: Notes{Warnings: env.Snapshot.Warnings()}}
-	for _, d := range env.Snapshot.Dependents(file) {
-		dependent := Dependent{File: d.File, Imports: append([]string{}, d.Imports...), Via: d.Via}
-		if len(d.Sites) > 0 {
-			dependent.Line = d.Sites[0].Line
-		}
-		r.Dependents = append(r.Dependents, dependent)
-	}
-	return limited(r, in.Limit), nil
+func (r CallersResult) cut(c cutter) any {
+	c.begin(&r.Notes)
+	shorten(&c, "targets", &r.Targets)
+	shorten(&c, "callers", &r.Callers)
+	shorten(&c, "possible_callers", &r.PossibleCallers)
+	shorten(&c, "references", &r.References)
+	c.end()
+	return &r
 }

@@ -1,0 +1,80 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
+
+// AffectedTestsInput chooses the change to find tests for.
+type AffectedTestsInput struct {
+	ChangedFiles []string `json:"changed_files,omitempty" jsonschema:"Alone: treat every symbol in these files as changed. With base: narrow the diff to them."`
+	Symbols      []string `json:"symbols,omitempty" jsonschema:"Names or ids to treat as changed. With neither files nor symbols the diff is used."`
+	Base         string   `json:"base,omitempty" jsonschema:"Git revision to compare with. Default: where this branch left the default branch."`
+	Limit        int      `json:"limit,omitempty" jsonschema:"Most entries in each list."`
+}
+
+// AffectedTestsResult lists the tests to run, guesses last.
+type AffectedTestsResult struct {
+	Tests    []Test    `json:"tests"`
+	Commands []Command `json:"commands" jsonschema:"Commands that run just the affected tests, including any cut from the list."`
+	Notes
+
+	Changed []graph.Change `json:"-"` // What the input stood for.
+}
+
+// Test is a test that a change may affect.
+type Test struct {
+	Symbol
+	Confidence string `json:"confidence"`
+
+	Site graph.Site `json:"-"` // Its name.
+}
+
+// Command runs tests. Dir is relative to the root.
+type Command struct {
+	Dir  string   `json:"dir"`
+	Argv []string `json:"argv"`
+}
+
+// AffectedTests lists the tests that a change can affect, and how to run them.
+func AffectedTests(ctx context.Context, env Env, in AffectedTestsInput) (*AffectedTestsResult, error) {
+	if err := env.check(in.Limit); err != nil {
+		return nil, err
+	}
+	change, err := Select(ctx, env, Selection{Files: in.ChangedFiles, Symbols: in.Symbols, Base: in.Base})
+	if err != nil {
+		return nil, err
+	}
+	hits := slices.SortedStableFunc(slices.Values(env.Snapshot.Tests(change.Seeds)), func(a, b graph.TestHit) int {
+		return cmp.Or(falseFirst(a.Possible, b.Possible), cmp.Compare(a.File, b.File), a.Line-b.Line)
+	})
+	r := AffectedTestsResult{Commands: []Command{}, Changed: change.Symbols}
+	r.Warnings = change.unfollowed(env.Snapshot, "the selection")
+	var tests []graph.Symbol
+	for _, hit := range hits {
+		tests = append(tests, hit.Symbol)
+		name := graph.Site{File: hit.File, Line: hit.Line, Column: hit.Column, EndColumn: hit.EndColumn}
+		r.Tests = append(r.Tests, Test{Symbol: symbol(hit.Symbol), Confidence: confidence(hit.Possible), Site: name})
+	}
+	for _, command := range env.Snapshot.TestCommands(tests) {
+		r.Commands = append(r.Commands, Command{Dir: cmp.Or(command.Dir, "."), Argv: command.Argv})
+	}
+	return limited(r, in.Limit), ctx.Err()
+}
+
+func (r AffectedTestsResult) cut(c cutter) any {
+	c.begin(&r.Notes)
+	shorten(&c, "tests", &r.Tests)
+	// Some of the commands would pass for all of them, so it is all or none.
+	r.Totals["commands"] = max(r.Totals["commands"], len(r.Commands))
+	if text, _ := json.Marshal(r.Commands); c.size > 0 && len(text) > c.size*2/3 {
+		r.Commands, r.Truncated = []Command{}, true
+		r.Warnings = append(slices.Clip(r.Warnings), "the commands are too long to show; `knockon tests --run` runs them")
+	}
+	c.end()
+	return &r
+}

@@ -1,0 +1,46 @@
+package tools
+
+import (
+	"context"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
+
+// TestGapsResult lists the functions that no test reaches: the changed ones, then those that depend on them.
+type TestGapsResult struct {
+	TestGaps []Symbol `json:"test_gaps"`
+	Notes
+}
+
+// TestGaps joins the gaps of a change analysis to those of its blast radius.
+func TestGaps(ctx context.Context, env Env, in BlastRadiusInput) (*TestGapsResult, error) {
+	if err := env.check(in.Limit); err != nil {
+		return nil, err
+	}
+	limit := in.Limit
+	in.Limit = 0
+	radius, err := BlastRadius(ctx, env, in)
+	if err != nil {
+		return nil, err
+	}
+	r := TestGapsResult{Notes: Notes{Warnings: radius.Warnings}}
+	present := slices.DeleteFunc(slices.Clone(radius.Changed), func(c graph.Change) bool { return c.Change == removed })
+	reach := reachOf(env.Snapshot, present, func(c graph.Change) graph.Symbol { return c.Symbol })
+	for _, c := range present {
+		if IsGap(c.Symbol, reach[c.ID]) {
+			r.TestGaps = append(r.TestGaps, symbol(c.Symbol))
+		}
+	}
+	for _, gap := range radius.TestGaps {
+		r.TestGaps = append(r.TestGaps, gap.Symbol)
+	}
+	return limited(r, limit), ctx.Err()
+}
+
+func (r TestGapsResult) cut(c cutter) any {
+	c.begin(&r.Notes)
+	shorten(&c, "test_gaps", &r.TestGaps)
+	c.end()
+	return &r
+}
