@@ -53,7 +53,7 @@ func NewBuilder(path, text string, test bool) *Builder {
 			Lists: []ExprID{0},
 			Names: []string{""},
 		},
-		locals: locals{scopes: []scope{{parent: -1}}, bindings: make(map[slot][]binding, len(text)/400)},
+		locals: locals{scopes: []scope{{parent: -1}}, bindings: make(map[scopedName][]binding, len(text)/400)},
 	}
 	b.names[""] = 0
 	b.uses, b.sites = make([]draftUse, 0, len(text)/40), make([]site, 0, len(text)/50)
@@ -194,7 +194,7 @@ func (b *Builder) Extends(super ExprID, at Span) {
 	b.Decl(id).Supers = append(b.Decl(id).Supers, super)
 	// The name is looked up around the class: inside it, the lookup would need this very supertype.
 	head := &b.draft.Exprs[super]
-	for head.Op.hasOperand() {
+	for head.Op.HasOperand() {
 		head = &b.draft.Exprs[head.A]
 	}
 	if head.Op == OpName && DeclID(head.A) == id {
@@ -249,7 +249,7 @@ func (b *Builder) Use(kind UseKind, e ExprID, at Span) ExprID {
 
 // UseBy is Use for another owner.
 func (b *Builder) UseBy(owner DeclID, kind UseKind, e ExprID, at Span) ExprID {
-	if e <= Nothing || kind == NoUse {
+	if e.Blank() || kind == NoUse {
 		return e
 	}
 	deferred := false
@@ -271,7 +271,7 @@ func (b *Builder) Called(callee ExprID, at Span, args ...ExprID) ExprID {
 
 // Implied records that syntax at the span calls a method of receiver if it has one, and returns the result.
 func (b *Builder) Implied(receiver ExprID, method string, at Span, args ...ExprID) ExprID {
-	if op := b.draft.Exprs[receiver].Op; method == "" || receiver <= Nothing || op == OpBuiltin || op == OpTuple {
+	if op := b.draft.Exprs[receiver].Op; method == "" || receiver.Blank() || op == OpBuiltin || op == OpTuple {
 		return Unknown
 	}
 	return b.Use(UseImplicit, b.Call(b.Member(receiver, method, WantAny), args...), at)

@@ -66,7 +66,7 @@ func (f *File) encodeOutline() []byte {
 		d := &f.Decls[id]
 		w.name(d.Name)
 		w.Int(int(d.Kind))
-		w.Int(int(d.Flags))
+		w.Uint64(uint64(d.Flags))
 		w.Int(id - int(d.Parent))
 		w.Hash(d.Key)
 		w.pos(d.Pos, &line)
@@ -93,11 +93,11 @@ func (f *File) encodeDetail() []byte {
 	w.Int(len(f.Exprs))
 	w.exprs(f.Lists)
 	for id, e := range f.Exprs {
-		w.Int(int(e.Op) | int(e.Want)<<5)
-		if e.Op.hasOperand() {
+		w.Int(int(e.Op)*int(wantCount) + int(e.Want))
+		if e.Op.HasOperand() {
 			e.A = int32(id) - e.A
 		}
-		if e.Op.hasDecl() || e.Op.hasOperand() {
+		if e.Op.hasDecl() || e.Op.HasOperand() {
 			w.Int(int(e.A))
 		}
 		if e.Op.hasB() {
@@ -189,7 +189,7 @@ func DecodeOutline(path string, outline []byte) (*File, error) {
 	line := int32(0)
 	for id := range f.Decls {
 		d := &f.Decls[id]
-		d.Name, d.Kind, d.Flags = r.name(), Kind(r.Below(int(Suite)+1)), Flags(r.Int())
+		d.Name, d.Kind, d.Flags = r.name(), Kind(r.Below(int(kindCount))), Flags(r.Uint64())
 		d.Parent, d.Key, d.Pos = DeclID(id-r.Below(id+1)), r.Hash(), r.pos(&line)
 		d.StartLine, d.EndLine = line-r.Delta(), line+r.Delta()
 		if d.Visible() {
@@ -218,9 +218,9 @@ func Decode(path string, outline, detail []byte) (*File, error) {
 	expr := func() ExprID { return ExprID(r.Below(len(f.Exprs))) }
 	f.Lists = list(r, func() ExprID { return ExprID(r.Below(1 << 31)) })
 	for id := range f.Exprs {
-		head := r.Int()
-		e := Expr{Op: Op(head & 31), Want: Want(head >> 5)}
-		if e.Op.hasDecl() || e.Op.hasOperand() {
+		head := r.Below(int(opCount) * int(wantCount))
+		e := Expr{Op: Op(head / int(wantCount)), Want: Want(head % int(wantCount))}
+		if e.Op.hasDecl() || e.Op.HasOperand() {
 			e.A = int32(r.Below(1 << 31))
 		}
 		if e.Op.hasB() {
@@ -229,24 +229,26 @@ func Decode(path string, outline, detail []byte) (*File, error) {
 		if e.Op.hasName() {
 			e.Name = int32(r.Below(len(f.Names)))
 		}
-		if e.Op.hasOperand() {
+		if e.Op.HasOperand() {
 			e.A = int32(id) - e.A
 		}
-		if f.Exprs[id] = e; !f.valid(e, ExprID(id)) {
+		f.Exprs[id] = e
+		if !f.valid(e, ExprID(id)) {
 			return nil, wire.ErrDamaged
 		}
 	}
 	for id := range f.Decls {
 		d := &f.Decls[id]
 		head := r.Below(2 * len(f.Exprs))
-		if d.Type, d.Context = ExprID(head>>1), expr(); head&1 == 1 {
+		d.Type, d.Context = ExprID(head>>1), expr()
+		if head&1 == 1 {
 			d.Inner, d.Supers, d.TypeParams = r.name(), list(r, expr), list(r, expr)
 		}
 		d.Params = list(r, func() Param { return Param{r.name(), expr(), ParamFlags(r.Int())} })
 	}
 	var last Use
 	f.Uses = list(r, func() Use {
-		head := r.Int()
+		head := r.Below(int(useKindCount) << 2)
 		if head&2 != 0 {
 			last.Owner += DeclID(r.Delta())
 		}
@@ -265,10 +267,10 @@ func Decode(path string, outline, detail []byte) (*File, error) {
 // valid reports whether a decoded expression refers only to what exists before it.
 func (f *File) valid(e Expr, id ExprID) bool {
 	switch {
-	case e.Op >= opCount, len(f.Names) == 0,
+	case len(f.Names) == 0,
 		e.Op.hasDecl() && int(e.A) >= len(f.Decls),
 		e.Op == OpMember && int(e.B) > len(f.Decls),
-		e.Op.hasOperand() && (e.A < 0 || ExprID(e.A) >= id):
+		e.Op.HasOperand() && (e.A < 0 || ExprID(e.A) >= id):
 		return false
 	case !e.Op.hasList():
 		return true

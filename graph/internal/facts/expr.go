@@ -9,6 +9,9 @@ const (
 	Nothing               // null, or a variable not yet assigned: it adds nothing to a union
 )
 
+// Blank reports whether the expression is Unknown or Nothing, and so depends on no declaration.
+func (id ExprID) Blank() bool { return id == Unknown || id == Nothing }
+
 // An Expr is a step towards a value or a type. Types are written as their instances: the type `List<Foo>` is
 // Instance(Generic(List, Instance(Foo))).
 type Expr struct {
@@ -56,17 +59,59 @@ const (
 	opCount
 )
 
-func (op Op) hasDecl() bool    { return op >= OpName && op <= OpParam }
-func (op Op) hasList() bool    { return op >= OpBuiltin && op <= OpGeneric }
-func (op Op) hasOperand() bool { return op >= OpCall }
+// fields says which fields of an Expr an operation uses, and for what.
+type fields uint8
 
-func (op Op) hasB() bool {
-	return op.hasList() || op == OpParam || op == OpMember || op == OpItem || op == OpIndex || op == OpExpected || op == OpParamOf
+const (
+	declInA fields = 1 << iota
+	operandInA
+	listInB
+	numberInB
+	usesName
+	usesNone // tells an operation without fields from one that is missing from opFields
+)
+
+// opFields drives the codec, the copier and the hashes. A test fails if an operation is missing.
+var opFields = [opCount]fields{
+	OpUnknown:  usesNone,
+	OpNothing:  usesNone,
+	OpName:     declInA | usesName,
+	OpFixture:  declInA | usesName,
+	OpDecl:     declInA,
+	OpSelf:     declInA,
+	OpSuper:    declInA,
+	OpParam:    declInA | numberInB,
+	OpModule:   usesName,
+	OpSpace:    usesName,
+	OpBuiltin:  listInB | usesName,
+	OpTuple:    listInB,
+	OpUnion:    listInB,
+	OpFirst:    listInB,
+	OpAll:      listInB,
+	OpExcept:   listInB,
+	OpCall:     operandInA | listInB,
+	OpGeneric:  operandInA | listInB,
+	OpMember:   operandInA | numberInB | usesName,
+	OpInstance: operandInA,
+	OpTypeOf:   operandInA,
+	OpItem:     operandInA | numberInB,
+	OpElement:  operandInA,
+	OpIndex:    operandInA | numberInB,
+	OpDeref:    operandInA,
+	OpAwait:    operandInA,
+	OpKeyword:  operandInA | usesName,
+	OpSpread:   operandInA,
+	OpExpected: operandInA | numberInB,
+	OpParamOf:  operandInA | numberInB | usesName,
 }
 
-func (op Op) hasName() bool {
-	return op == OpName || op == OpFixture || op >= OpModule && op <= OpBuiltin || op == OpMember || op == OpKeyword || op == OpParamOf
-}
+// HasOperand reports whether A is an expression, as it is in a call or a member.
+func (op Op) HasOperand() bool { return opFields[op]&operandInA != 0 }
+
+func (op Op) hasDecl() bool { return opFields[op]&declInA != 0 }
+func (op Op) hasList() bool { return opFields[op]&listInB != 0 }
+func (op Op) hasB() bool    { return opFields[op]&(listInB|numberInB) != 0 }
+func (op Op) hasName() bool { return opFields[op]&usesName != 0 }
 
 // Want narrows a lookup in languages that keep several kinds of name apart.
 type Want uint8
@@ -77,6 +122,7 @@ const (
 	WantType        // types, namespaces and modules
 	WantMethod      // functions
 	WantField       // anything but functions
+	wantCount
 )
 
 // Accepts reports whether a lookup may give the declaration.

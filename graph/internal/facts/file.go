@@ -79,10 +79,11 @@ const (
 	Extension // adds members and supertypes to a type that is declared elsewhere
 	Object    // an object literal or anonymous class, which is its own only instance
 	Suite     // a block of tests
+	kindCount
 )
 
 // kindTraits is the table of kinds. A kind that is not in it has none of the traits.
-var kindTraits = [...]struct{ listed, callable, ownsUses bool }{
+var kindTraits = [kindCount]struct{ listed, callable, ownsUses bool }{
 	FileKind:  {listed: true, ownsUses: true},
 	Function:  {listed: true, callable: true, ownsUses: true},
 	Method:    {listed: true, callable: true, ownsUses: true},
@@ -109,9 +110,9 @@ func (k Kind) OwnsUses() bool { return kindTraits[k].ownsUses }
 func (k Kind) HasCode() bool { return k.OwnsUses() && k != Extension }
 
 // Flags are the properties of a Decl.
-type Flags uint32
+type Flags uint64
 
-// The flags of declarations.
+// The flags of declarations. A 65th would not compile.
 const (
 	Hidden       Flags = 1 << iota // not shown as a symbol
 	HasBody                        // a function with code
@@ -217,6 +218,7 @@ const (
 	UseByName                  // a Member whose name is built at run time and starts with the given one
 	UseAsText                  // a Member whose name stands in a string that reflection may use
 	NoUse                      // records nothing
+	useKindCount
 )
 
 // Name returns an expression's string operand.

@@ -135,7 +135,7 @@ func (c *copier) decl(d Decl) Decl {
 }
 
 func (c *copier) copy(id ExprID) ExprID {
-	if id <= Nothing {
+	if id.Blank() {
 		return id
 	}
 	if c.copies == nil {
@@ -163,7 +163,7 @@ func (c *copier) build(e Expr) ExprID {
 	case e.Op == OpUnion:
 		return c.union(c.b.draft.List(e))
 	}
-	if e.Op.hasOperand() {
+	if e.Op.HasOperand() {
 		e.A = int32(c.copy(ExprID(e.A)))
 	}
 	if e.Op.hasList() {

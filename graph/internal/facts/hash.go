@@ -85,7 +85,7 @@ func NewHasher(f *File) Hasher {
 		switch {
 		case e.Op.hasDecl():
 			h = Mix(h, f.Decls[e.A].Key)
-		case e.Op.hasOperand():
+		case e.Op.HasOperand():
 			h = Mix(h, hashes[e.A])
 		}
 		switch {

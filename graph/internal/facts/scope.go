@@ -12,7 +12,7 @@ type locals struct {
 	scopes   []scope
 	scope    int32
 	sites    []site
-	bindings map[slot][]binding
+	bindings map[scopedName][]binding
 	assigns  []assignment
 	branches []int32
 	// Hoist makes a local name visible in its whole scope, rather than from its declaration on.
@@ -31,7 +31,7 @@ type scope struct {
 // A site is where a name was written.
 type site struct{ scope, at int32 }
 
-type slot struct{ scope, name int32 }
+type scopedName struct{ scope, name int32 }
 
 // A binding gives a name a value from an offset on. It certainly holds up to until; past that, earlier ones may too.
 type binding struct {
@@ -43,7 +43,7 @@ type binding struct {
 }
 
 type assignment struct {
-	slot
+	scopedName
 	binding
 }
 
@@ -88,7 +88,7 @@ func (b *Builder) branchEnd() int32 {
 
 func (b *Builder) bind(name string, v binding) {
 	v.until = b.branchEnd()
-	key := slot{b.scope, b.intern(name)}
+	key := scopedName{b.scope, b.intern(name)}
 	b.bindings[key] = append(b.bindings[key], v)
 }
 
@@ -118,16 +118,19 @@ func (b *Builder) BindOuter(name string, from int32, value ExprID) {
 }
 
 // Bound reports whether the innermost scope has the name so far.
-func (b *Builder) Bound(name string) bool { return b.bindings[slot{b.scope, b.intern(name)}] != nil }
+func (b *Builder) Bound(name string) bool {
+	return b.bindings[scopedName{b.scope, b.intern(name)}] != nil
+}
 
 // Assign gives a new value to the variable of that name in whichever scope declares it.
 func (b *Builder) Assign(name string, from int32, value ExprID) {
-	b.assigns = append(b.assigns, assignment{slot{b.scope, b.intern(name)}, binding{from: from, until: b.branchEnd(), value: value}})
+	b.assigns = append(b.assigns, assignment{scopedName{b.scope, b.intern(name)}, binding{from: from, until: b.branchEnd(), value: value}})
 }
 
 // Narrow says that within the span a variable is known to be of a type.
 func (b *Builder) Narrow(name string, within Span, to ExprID) {
-	b.assigns = append(b.assigns, assignment{slot{b.scope, b.intern(name)}, binding{from: within.Start, until: within.End, value: to, narrows: true}})
+	narrowed := binding{from: within.Start, until: within.End, value: to, narrows: true}
+	b.assigns = append(b.assigns, assignment{scopedName{b.scope, b.intern(name)}, narrowed})
 }
 
 // NarrowTo is Narrow for a test of the variable at the offset, which it passed or failed.
@@ -140,18 +143,18 @@ func (b *Builder) NarrowTo(name string, tested int32, passed bool, within Span, 
 
 // settle moves each assignment to the scope that declares its variable.
 func (b *Builder) settle() {
-	unsorted := map[slot]bool{}
+	unsorted := map[scopedName]bool{}
 	for _, a := range b.assigns {
-		for a.scope >= 0 && b.bindings[a.slot] == nil {
+		for a.scope >= 0 && b.bindings[a.scopedName] == nil {
 			a.scope = b.scopes[a.scope].parent
 		}
 		if a.scope < 0 {
 			if id, ok := b.merged[member{0, b.draft.Names[a.name]}]; ok && !a.narrows {
 				b.values[id] = append(b.values[id], a.value)
 			}
-		} else if list := b.bindings[a.slot]; a.narrows || !list[0].typed {
-			b.bindings[a.slot] = append(list, a.binding)
-			unsorted[a.slot] = true
+		} else if list := b.bindings[a.scopedName]; a.narrows || !list[0].typed {
+			b.bindings[a.scopedName] = append(list, a.binding)
+			unsorted[a.scopedName] = true
 		}
 	}
 	for key := range unsorted {
@@ -166,8 +169,9 @@ func (b *Builder) resolve(e Expr) (values []ExprID, declared, ok bool) {
 	closure := int32(-1) // where the outermost function between the name and its variable starts
 	for s := at.scope; s >= 0; s = b.scopes[s].parent {
 		here := b.scopes[s]
-		if list := b.bindings[slot{s, e.Name}]; list != nil {
-			if values, declared = b.reaching(list, e.Want, at.at, closure); values != nil {
+		if list := b.bindings[scopedName{s, e.Name}]; list != nil {
+			values, declared = b.reaching(list, e.Want, at.at, closure)
+			if values != nil {
 				return values, declared, true
 			}
 		}
@@ -197,10 +201,11 @@ func (b *Builder) reaching(list []binding, want Want, at, closure int32) (values
 	settled := false
 	for i := next - 1; i >= 0 && len(values) <= maxUnion; i-- {
 		v := list[i]
-		if v.narrows && at >= v.until || !add(v) {
+		if v.narrows && at >= v.until {
 			continue
 		}
-		if at < v.until {
+		added := add(v)
+		if added && at < v.until {
 			settled = closure < 0 || v.from >= closure || v.narrows || !b.Hoist
 			break
 		}

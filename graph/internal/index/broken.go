@@ -83,7 +83,7 @@ func goneReason(c Change) string {
 func (g *Graph) subclassHas(old *File, method facts.DeclID) bool {
 	d := &old.outline().Decls[method]
 	class, ok := g.Node(old.path, old.symbols().ids[d.Parent])
-	if !ok || d.Kind != facts.Method || !old.lang.Dynamic {
+	if !ok || d.Kind != facts.Method || !old.lang.SubclassMembers {
 		return false
 	}
 	for queue, i := []Node{class}, 0; i < len(queue); i++ {

@@ -29,73 +29,15 @@ type Language struct {
 	Submodule func(p Project, parent Module, name string) Module
 	// Global, if set, is asked for a name that no scope has.
 	Global func(p Project, from, name string) Module
-	// Sees, if set, says whether a bare name in the file from can mean what the file to publishes in their shared space.
-	Sees func(p Project, from, to string) bool
-	// Ambient, if set, lists the files whose fixtures and setup apply to a test file, nearest first.
-	Ambient func(p Project, from string) []string
+	// Visible, if set, says whether a bare name in the file from can mean what the file to publishes in their shared space.
+	Visible func(p Project, from, to string) bool
+	// FixtureFiles, if set, lists the files whose fixtures and setup apply to a test file, nearest first, such as conftest.py.
+	FixtureFiles func(p Project, from string) []string
 
 	// Commands returns what runs just these tests.
 	Commands func(p Project, tests []TestCase) []Command
 
 	Rules
-}
-
-// Rules are the ways in which languages differ for the linker.
-type Rules struct {
-	// Dynamic: an instance may be of a subclass that has more members, and a library call may return anything.
-	Dynamic bool
-	// ImplicitSelf: a bare name in a class may be a member, inherited ones too.
-	ImplicitSelf bool
-	// Overloads: functions of one name are distinct, and are told apart by their arguments.
-	Overloads bool
-	// Labels: a parameter's Name is the label that its argument must have. Arguments come in the parameters' order.
-	Labels bool
-	// SeparateStatics: an instance does not have its class's Static methods, nor a class its instances' methods.
-	// Those of a Mixin may be either's.
-	SeparateStatics bool
-	// CapitalisedFunctions: a library name with a capital that is called need not be a class.
-	CapitalisedFunctions bool
-	// LooseArity: a call with too few or too many arguments is no error.
-	LooseArity bool
-	// TupleArguments: a lone argument that is a call with several results fills several parameters.
-	TupleArguments bool
-	// Extensions: types get members from Extension declarations published in facts.ExtensionSpace.
-	Extensions bool
-	// ImplicitReceivers: a class may hold star imports, and a function that Receives, called by its bare name,
-	// takes as receiver a class around the call or the target of a function's star.
-	ImplicitReceivers bool
-	// Shallowest: of inherited members, the one fewest steps away wins. Otherwise supertypes are searched in order.
-	Shallowest bool
-	// SingleMethodTypes: a function literal can stand for an interface with one abstract method.
-	SingleMethodTypes bool
-	// ExplicitReceiver: a method taken from its class wants the receiver as its first argument.
-	ExplicitReceiver bool
-	// MarksOverrides: a method that overrides another says so, so no other is called by an unknown base class.
-	MarksOverrides bool
-	// ImportsByUse: a file imports those that declare the names it uses, since its import lines name only namespaces.
-	ImportsByUse bool
-	// PackageImports: importing a space imports each of its files that is not a test, and a test loads its own.
-	PackageImports bool
-	// LazyStatics: a variable's initial value is computed on first use, not on loading its file.
-	LazyStatics bool
-	// Includes: of what a space holds, a file prefers the declarations in the files that it includes, through aliases
-	// named facts.IncludeName. It sees no other Static ones.
-	Includes bool
-	// Iterate are the methods that give a loop its iterator, and Next the method that gives the iterator's elements.
-	Iterate []string
-	Next    string
-	// Call, Index and Deref name the methods behind calling an instance, indexing it, and reaching through a wrapper.
-	Call, Index, Deref string
-	// Futures are the library types that awaiting unwraps; the first is what an Async function returns.
-	Futures []string
-	// Pointers are library types that have the members of their first type argument.
-	Pointers []string
-	// Converts lists, for a built-in type, the types that accept it, best first.
-	Converts map[string][]string
-	// Builtins are names that exist without a declaration or import, beside the Prelude's.
-	Builtins map[string]bool
-	// Top is the type that accepts everything.
-	Top string
 }
 
 // A Module is the target of an import: a file, a shared space, or a folder that has only submodules.

@@ -15,17 +15,18 @@ type Fault struct {
 	Misfit string
 }
 
-// Dangling returns the uses in a file that would mean a declaration of one of the ghosts, the earlier versions of
-// files, if it still existed. Those for which nothing else can stand in are Broken.
-func Dangling(w World, u *Unit, ghosts []*Unit) []Fault {
-	haunted, plain := newLinker(w, u), newEvaluator(w, u)
-	haunted.ghosts = ghosts
+// Dangling returns the uses in a file that would mean a declaration of one of the base units, the earlier
+// versions of files, if it still existed. After `save` is deleted, for example, each call of it dangles.
+// Those for which nothing else can stand in are Broken.
+func Dangling(w World, u *Unit, baseUnits []*Unit) []Fault {
+	withBase, plain := newLinker(w, u), newEvaluator(w, u)
+	withBase.baseUnits = baseUnits
 	var faults []Fault
 	for _, use := range u.Uses {
-		haunted.edges = haunted.edges[:0]
-		haunted.link(use)
-		for _, edge := range haunted.edges {
-			if !Running.Has(edge.Kind) && slices.Contains(ghosts, edge.To.Unit) {
+		withBase.edges = withBase.edges[:0]
+		withBase.link(use)
+		for _, edge := range withBase.edges {
+			if !Running.Has(edge.Kind) && slices.Contains(baseUnits, edge.To.Unit) {
 				faults = append(faults, Fault{Edge: edge, Broken: plain.undeclared(use, w.Unit(edge.To.Unit.Path) == nil)})
 			}
 		}
@@ -37,14 +38,17 @@ func Dangling(w World, u *Unit, ghosts []*Unit) []Fault {
 // looks like one of a library.
 func (e *evaluator) undeclared(use facts.Use, deleted bool) bool {
 	id := use.Expr
-	for x := e.self.Exprs[id]; x.Op == facts.OpInstance || x.Op == facts.OpGeneric || x.Op == facts.OpCall && id == use.Expr; x = e.self.Exprs[id] {
+	if call := e.self.Exprs[id]; call.Op == facts.OpCall {
+		id = facts.ExprID(call.A)
+	}
+	for x := e.self.Exprs[id]; x.Op == facts.OpInstance || x.Op == facts.OpGeneric; x = e.self.Exprs[id] {
 		id = facts.ExprID(x.A)
 	}
 	if use.Kind == facts.UseImplicit {
 		return false
 	}
 	return !slices.ContainsFunc(e.denoted(e.self, id).options(), func(v *value) bool {
-		return !v.missing && (!deleted || v.kind != kForeign || v.member || e.rules.Builtins[v.name] && e.self.Exprs[id].Op == facts.OpName)
+		return !v.missing && (!deleted || v.kind != kLibraryName || v.member || e.rules.Builtins[v.name] && e.self.Exprs[id].Op == facts.OpName)
 	})
 }
 

@@ -20,10 +20,10 @@ func (e *evaluator) call(callee *value, at site) *value {
 		return each(callee, func(option *value) *value { return e.call(option, at) })
 	case kClass, kMeta:
 		return e.construct(callee, at)
-	case kForeign:
-		return e.callForeign(callee, at)
-	case kOutside:
-		return e.emptyHanded(callee)
+	case kLibraryName:
+		return e.callLibrary(callee, at)
+	case kLibraryValue:
+		return e.libraryResult(callee)
 	case kNothing:
 		return nothing
 	case kModule:
@@ -33,7 +33,8 @@ func (e *evaluator) call(callee *value, at site) *value {
 	}
 	var chosen []*value
 	for f := range e.candidates(e.signatures(callee), at) {
-		if chosen = append(chosen, f); !e.rules.Overloads && !f.ref.decl().Has(facts.HasBody) {
+		chosen = append(chosen, f)
+		if !e.rules.Overloads && !f.ref.decl().Has(facts.HasBody) {
 			break
 		}
 	}
@@ -83,16 +84,16 @@ func (e *evaluator) constructors(instance *value) []*value {
 	return e.inherited(instance, constructors, facts.WantAny).functions()
 }
 
-// callForeign guesses no more than this: a library gives back the repository's values only if it was given some.
-func (e *evaluator) callForeign(callee *value, at site) *value {
+// callLibrary returns the result of a library's function. It assumes only that a library gives back the repository's
+// values if it was given some: `slices.Clone(orders)` may hold an Order, and `time.Now()` cannot.
+func (e *evaluator) callLibrary(callee *value, at site) *value {
 	switch {
-	case callee.member && e.rules.Dynamic:
+	case callee.member && e.rules.UntypedLibraries:
 		return unknown
-	case !callee.member && lang.Capitalised(callee.name) && !e.rules.PackageImports && !e.rules.CapitalisedFunctions:
+	case !callee.member && lang.Capitalised(callee.name) && !e.rules.CapitalisedFunctions:
 		return e.instance(callee)
-	case callee.ours() || slices.ContainsFunc(at.args, func(id facts.ExprID) bool { return e.eval(at.unit, id).ours() }):
-		// Without type parameters, a statically typed library function cannot.
-		if e.rules.Dynamic || !callee.member || callee.ours() || !e.rules.PackageImports {
+	case callee.mayHoldRepoType() || slices.ContainsFunc(at.args, func(id facts.ExprID) bool { return e.eval(at.unit, id).mayHoldRepoType() }):
+		if e.rules.UntypedLibraries || !e.rules.PlainLibraryMethods || !callee.member || callee.mayHoldRepoType() {
 			return unknown
 		}
 	}
@@ -101,7 +102,8 @@ func (e *evaluator) callForeign(callee *value, at site) *value {
 
 // signatures returns the functions that calling a value may run.
 func (e *evaluator) signatures(v *value) []*value {
-	switch v = e.bounded(v); v.kind {
+	v = e.bounded(v)
+	switch v.kind {
 	case kFunction, kOverloads:
 		return v.functions()
 	case kAll, kUnion:
@@ -128,8 +130,9 @@ func (e *evaluator) signatures(v *value) []*value {
 	return nil
 }
 
-// shapes returns the signatures that a function literal may have to be a value of the type.
-func (e *evaluator) shapes(of *value) []*value {
+// literalSignatures returns the signatures that a function literal may have to be a value of the type. For Java's Runnable,
+// for example, that is the signature of run.
+func (e *evaluator) literalSignatures(of *value) []*value {
 	var all []*value
 	for _, option := range e.bounded(of).options() {
 		found := e.signatures(option)
@@ -142,7 +145,7 @@ func (e *evaluator) shapes(of *value) []*value {
 }
 
 func (e *evaluator) singleMethod(of *value) []*value {
-	if !e.shape(of.ref).decl().Has(facts.Interface) {
+	if !e.dependOn(of.ref).decl().Has(facts.Interface) {
 		return nil
 	}
 	for _, ancestor := range e.lineage(of.ref) {
@@ -209,7 +212,7 @@ func (e *evaluator) paramOf(f *value, name string, i int) *value {
 		}
 	}
 	if len(functions) == 0 {
-		return e.emptyHanded(f)
+		return e.libraryResult(f)
 	}
 	if e.rules.Labels && len(functions) > 1 {
 		return e.anyLabelled(functions, name, i)

@@ -15,19 +15,21 @@ func (e *evaluator) contents(v *value) *value {
 	return e.ancestor(v, holds)
 }
 
-// emptyHanded is what a container gives when nothing says what it holds.
-func (e *evaluator) emptyHanded(v *value) *value {
-	if !e.rules.Dynamic && !v.ours() {
+// libraryResult is what a library's value gives when nothing says what it holds. An element of `os.Args`, for example,
+// is some library value, whereas an element of an untyped Python list may be anything.
+func (e *evaluator) libraryResult(v *value) *value {
+	if !e.rules.UntypedLibraries && !v.mayHoldRepoType() {
 		return opaque
 	}
 	return unknown
 }
 
 func (e *evaluator) item(v *value, i int) *value {
-	if v = e.bounded(v); v.kind == kTuple {
+	v = e.bounded(v)
+	if v.kind == kTuple {
 		return v.arg(i)
 	}
-	if e.rules.Dynamic { // unpacking a sequence
+	if e.rules.UnpacksSequences {
 		return e.element(v)
 	}
 	if yield := e.yield(v); yield != nil {
@@ -36,7 +38,7 @@ func (e *evaluator) item(v *value, i int) *value {
 	if held := e.contents(v); held != nil {
 		return held.arg(i)
 	}
-	return e.emptyHanded(v)
+	return e.libraryResult(v)
 }
 
 func (e *evaluator) element(v *value) *value {
@@ -49,7 +51,7 @@ func (e *evaluator) element(v *value) *value {
 	}
 	return each(v, func(v *value) *value {
 		if next := e.callMethod(v, e.rules.Next); next != nil && !v.ref.Unit.Outside {
-			if e.rules.Dynamic {
+			if e.rules.BareNext {
 				return next
 			}
 			return each(next, e.last) // an optional
@@ -69,7 +71,7 @@ func (e *evaluator) last(v *value) *value {
 	held := e.contents(v)
 	switch {
 	case held == nil:
-		return e.emptyHanded(v)
+		return e.libraryResult(v)
 	case slices.Contains(e.rules.Pointers, held.typeName()):
 		return e.deeper(func() *value { return each(held.args[0], e.element) })
 	}
@@ -77,10 +79,11 @@ func (e *evaluator) last(v *value) *value {
 }
 
 func (e *evaluator) index(v *value) *value {
-	switch v = e.bounded(v); v.kind {
-	case kClass, kForeign, kFunction, kOverloads, kMeta: // the brackets hold type arguments
+	v = e.bounded(v)
+	switch v.kind {
+	case kClass, kLibraryName, kFunction, kOverloads, kMeta: // the brackets hold type arguments
 		if v.member {
-			return e.emptyHanded(v)
+			return e.libraryResult(v)
 		}
 		return v
 	case kInstance:

@@ -49,7 +49,7 @@ func GuessKeys(l *lang.Language, d *facts.Decl) []uint32 {
 		return []uint32{first, callKey(l, d.Name)}
 	}
 	keys := []uint32{first}
-	for i := 2; i < len(d.Name) && l.Dynamic; i++ {
+	for i := 2; i < len(d.Name) && l.ComputedNames; i++ {
 		if d.Name[i-1] == '_' || lang.Capitalised(d.Name[i:]) && !lang.Capitalised(d.Name[i-1:]) {
 			keys = append(keys, prefixKey(l, d.Name[:i]))
 		}

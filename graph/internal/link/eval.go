@@ -12,7 +12,7 @@ import (
 type evaluator struct {
 	reader
 	own      []*value // the values of the file's own expressions
-	foreign  map[exprRef]*value
+	others   map[exprRef]*value
 	lineages map[Ref][]*value
 	lookups  map[lookupKey][]Ref
 	depth    int
@@ -34,7 +34,7 @@ func newEvaluator(w World, u *Unit) *evaluator {
 	return &evaluator{
 		reader:   reader{world: w, self: u, reads: make(map[uint32]struct{}, size)},
 		own:      make([]*value, len(u.Exprs)),
-		foreign:  make(map[exprRef]*value, size/2),
+		others:   make(map[exprRef]*value, size/2),
 		lineages: make(map[Ref][]*value, size/16),
 		lookups:  make(map[lookupKey][]Ref, size/2),
 		rules:    &u.Lang.Rules,
@@ -65,15 +65,20 @@ func (e *evaluator) denoted(u *Unit, id facts.ExprID) *value {
 	e.depth++
 	var v *value
 	if u == e.self {
-		if v = e.own[id]; v == nil {
+		v = e.own[id]
+		if v == nil {
 			e.own[id] = unknown
 			v = e.compute(u, u.Exprs[id])
 			e.own[id] = v
 		}
-	} else if v = e.foreign[exprRef{u, id}]; v == nil {
-		e.foreign[exprRef{u, id}] = unknown
-		v = e.compute(u, u.Exprs[id])
-		e.foreign[exprRef{u, id}] = v
+	} else {
+		key := exprRef{u, id}
+		v = e.others[key]
+		if v == nil {
+			e.others[key] = unknown
+			v = e.compute(u, u.Exprs[id])
+			e.others[key] = v
+		}
 	}
 	e.depth--
 	return v
@@ -96,23 +101,23 @@ func (e *evaluator) force(v *value) *value {
 // typeOf returns the value of a declaration's Type.
 func (e *evaluator) typeOf(ref Ref) *value {
 	id := e.typeExpr(ref)
-	if id <= facts.Nothing {
+	if id.Blank() {
 		return e.denoted(ref.Unit, id)
 	}
 	// A variable that holds itself, through any number of others, would pass the memo of denoted forever.
 	key := exprRef{ref.Unit, -id}
-	v := e.foreign[key]
+	v := e.others[key]
 	if v == nil {
-		e.foreign[key] = unknown
+		e.others[key] = unknown
 		v = e.deeper(func() *value { return e.eval(ref.Unit, id) })
-		e.foreign[key] = v
+		e.others[key] = v
 	}
 	return v
 }
 
 func (e *evaluator) typeExpr(ref Ref) facts.ExprID {
 	if ref.Unit != e.self && !ref.Unit.Outside {
-		e.read(typeKey(ref.Unit.homes[ref.Decl]))
+		e.read(typeKey(ref.Unit.dependencyKeys[ref.Decl]))
 	}
 	return ref.decl().Type
 }
@@ -136,14 +141,14 @@ func (e *evaluator) compute(u *Unit, x facts.Expr) *value {
 	case facts.OpFixture:
 		return each(e.fixture(here, u.Name(x)), func(f *value) *value { return e.await(e.call(f, site{unit: u})) })
 	case facts.OpDecl:
-		return e.denote(e.shape(here), nil)
+		return e.denote(e.dependOn(here), nil)
 	case facts.OpSelf, facts.OpSuper:
-		return e.receiver(e.shape(here), x.Op == facts.OpSuper)
+		return e.receiver(e.dependOn(here), x.Op == facts.OpSuper)
 	case facts.OpParam:
-		return e.untypedParam(e.shape(here), int(x.B))
+		return e.untypedParam(e.dependOn(here), int(x.B))
 	case facts.OpModule:
 		if u.Lang.Resolve == nil || u.Outside {
-			return &value{kind: kForeign}
+			return &value{kind: kLibraryName}
 		}
 		return e.module(u, u.Lang.Resolve(e.project(u), u.Path, u.Name(x)))
 	case facts.OpSpace:
@@ -163,7 +168,8 @@ func (e *evaluator) compute(u *Unit, x facts.Expr) *value {
 	case facts.OpFirst:
 		v := unknown
 		for _, id := range u.List(x) {
-			if v = e.denoted(u, id); !e.force(v).vague() {
+			v = e.denoted(u, id)
+			if !e.force(v).vague() {
 				break
 			}
 		}
@@ -171,7 +177,9 @@ func (e *evaluator) compute(u *Unit, x facts.Expr) *value {
 	case facts.OpExcept:
 		both := compound(kTuple, e.evalAll(u, u.List(x))...)
 		return union(prefer(both.arg(0).options(), func(v *value) bool {
-			return !slices.ContainsFunc(both.arg(1).options(), func(not *value) bool { return not.kind == kInstance && v.kind == kInstance && e.as(v, not.ref) != nil })
+			return !slices.ContainsFunc(both.arg(1).options(), func(not *value) bool {
+				return not.kind == kInstance && v.kind == kInstance && e.as(v, not.ref) != nil
+			})
 		})...)
 	case facts.OpExpected:
 		return e.expected(u, u.Exprs[x.A], int(x.B))
@@ -241,14 +249,14 @@ func (e *evaluator) module(from *Unit, m lang.Module) *value {
 	switch {
 	case m.File != "":
 		if u := e.unit(m.File); u != nil {
-			return &value{kind: kModule, ref: e.shape(Ref{Unit: u})}
+			return &value{kind: kModule, ref: e.dependOn(Ref{Unit: u})}
 		}
 	case m.Space != "":
 		return &value{kind: kSpace, ref: Ref{Unit: from}, name: m.Space}
 	case m.Dir != "":
 		return &value{kind: kFolder, ref: Ref{Unit: from}, name: m.Dir}
 	}
-	return &value{kind: kForeign, traits: traits{missing: m.Missing, tainted: m.Missing}}
+	return &value{kind: kLibraryName, traits: traits{missing: m.Missing, mayReturnRepoType: m.Missing}}
 }
 
 // receiver returns `self` inside a class, object or extension.
@@ -273,13 +281,13 @@ func (e *evaluator) instance(class *value) *value {
 			return e.substitute(e.typeOf(class.ref), &env{bindings: e.bindParams(class.ref, class.args), next: class.env})
 		}
 		return (&value{kind: kInstance, ref: class.ref, traits: traits{self: class.self}}).with(class.args)
-	case kForeign:
-		return (&value{kind: kOutside, name: class.name, traits: traits{tainted: class.tainted}}).with(class.args)
+	case kLibraryName:
+		return (&value{kind: kLibraryValue, name: class.name, traits: traits{mayReturnRepoType: class.mayReturnRepoType}}).with(class.args)
 	case kMeta:
 		return class.args[0]
 	case kUnion:
 		return each(class, e.instance)
-	case kNothing, kOutside:
+	case kNothing, kLibraryValue:
 		return class
 	}
 	return unknown
@@ -308,5 +316,5 @@ func (e *evaluator) builtin(from *Unit, name string, args ...*value) *value {
 	if class := e.standard(from, name, facts.WantType); class != nil {
 		return e.instance(e.instantiate(class, args))
 	}
-	return (&value{kind: kOutside, name: name}).with(args)
+	return (&value{kind: kLibraryValue, name: name}).with(args)
 }

@@ -11,7 +11,7 @@ import (
 func (e *evaluator) memberOrExtension(u *Unit, x facts.Expr, of *value) *value {
 	v := e.member(of, u.Name(x), x.Want)
 	own := v.functions()
-	if x.B == 0 || v.kind != kUnknown && v.kind != kForeign && own == nil || of.kind == kForeign && !of.member ||
+	if x.B == 0 || v.kind != kUnknown && v.kind != kLibraryName && own == nil || of.kind == kLibraryName && !of.member ||
 		of.vague() || of.kind == kSpace || of.kind == kClass && own != nil {
 		return v
 	}
@@ -48,7 +48,7 @@ func (e *evaluator) extensions(from Ref, name string) []*value {
 		}
 	}
 	for in := from; ; in = in.parent() {
-		if e.shape(in).decl().HoldsMethods() {
+		if e.dependOn(in).decl().HoldsMethods() {
 			add(e.implicitMember(in, name, facts.WantMethod))
 		} else {
 			for _, ref := range accepted(e.declared(in, name), facts.WantMethod) {
@@ -89,7 +89,7 @@ func (e *evaluator) fitting(extensions []*value, of *value) []*value {
 
 // received gives the extensions among what a bare name denotes the nearest receiver in scope that they take.
 func (e *evaluator) received(from Ref, name string, v *value) *value {
-	if v.kind == kForeign && !lang.Capitalised(name) && e.unknownReceiver(from) {
+	if v.kind == kLibraryName && !lang.Capitalised(name) && e.unknownReceiver(from) {
 		return &value{kind: kUnknown, name: name}
 	}
 	if !receives(v) && !slices.ContainsFunc(v.functions(), receives) {

@@ -4,10 +4,12 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 )
 
-// fixture finds the function that supplies a test's parameter: in the classes and file around it, then in ambient files.
+// fixture finds the function that supplies a test's parameter: in the classes and file around it, then in the
+// fixture files, such as conftest.py.
 func (e *evaluator) fixture(asker Ref, name string) *value {
 	pick := func(v *value) *value {
-		if v = e.force(v); v.kind == kOverloads {
+		v = e.force(v)
+		if v.kind == kOverloads {
 			v = v.args[len(v.args)-1]
 		}
 		if v.kind == kFunction && v.ref.decl().Has(facts.Fixture) && v.ref != asker {
@@ -16,7 +18,7 @@ func (e *evaluator) fixture(asker Ref, name string) *value {
 		return nil
 	}
 	for in := asker; in.Decl != 0; {
-		in = e.shape(in.parent())
+		in = e.dependOn(in.parent())
 		v := undeclared
 		if in.decl().Kind == facts.Class {
 			v = e.inherited(e.generic(in), name, facts.WantAny)
@@ -27,7 +29,7 @@ func (e *evaluator) fixture(asker Ref, name string) *value {
 			return f
 		}
 	}
-	for _, file := range e.ambient(asker.Unit) {
+	for _, file := range e.fixtureFiles(asker.Unit) {
 		if f := pick(e.inScope(file, name, facts.WantAny, false)); f != nil {
 			return f
 		}
@@ -35,13 +37,13 @@ func (e *evaluator) fixture(asker Ref, name string) *value {
 	return unknown
 }
 
-func (e *evaluator) ambient(of *Unit) []Ref {
-	key := lookupKey{Ref{Unit: of}, "=ambient"}
+func (e *evaluator) fixtureFiles(of *Unit) []Ref {
+	key := lookupKey{Ref{Unit: of}, "=fixture files"}
 	found, ok := e.lookups[key]
-	if !ok && of.Lang.Ambient != nil {
-		for _, file := range of.Lang.Ambient(e.project(of), of.Path) {
+	if !ok && of.Lang.FixtureFiles != nil {
+		for _, file := range of.Lang.FixtureFiles(e.project(of), of.Path) {
 			if u := e.unit(file); u != nil {
-				found = append(found, e.shape(Ref{Unit: u}))
+				found = append(found, e.dependOn(Ref{Unit: u}))
 			}
 		}
 		e.lookups[key] = found

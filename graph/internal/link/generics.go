@@ -35,7 +35,7 @@ func (e *evaluator) bindParams(of Ref, args []*value) []binding {
 
 func (e *evaluator) instantiate(of *value, args []*value) *value {
 	switch of.kind {
-	case kClass, kForeign:
+	case kClass, kLibraryName:
 		return of.with(args)
 	case kFunction:
 		bound := *of
@@ -48,7 +48,7 @@ func (e *evaluator) instantiate(of *value, args []*value) *value {
 		}
 		return of.with(overloads)
 	case kMeta:
-		if of.args[0].kind == kOutside {
+		if of.args[0].kind == kLibraryValue {
 			return compound(kMeta, of.args[0].with(args))
 		}
 	}

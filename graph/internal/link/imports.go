@@ -111,5 +111,5 @@ func (e *evaluator) includes(other *Unit) bool {
 		}
 	}
 	// An earlier version of a file, which is asked for what has gone from it, stands where the file does.
-	return e.included[other] || slices.Contains(e.ghosts, other) && e.included[e.world.Unit(other.Path)]
+	return e.included[other] || slices.Contains(e.baseUnits, other) && e.included[e.world.Unit(other.Path)]
 }

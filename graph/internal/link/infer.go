@@ -65,8 +65,8 @@ func (e *evaluator) unify(bindings []binding, declared, actual *value) []binding
 
 func (e *evaluator) unifyParts(bindings []binding, declared, actual *value) []binding {
 	if actual.functions() != nil || actual.kind == kClass && declared.kind != kInstance {
-		if shapes := e.shapes(declared); len(shapes) > 0 && shapes[0].ref != actual.ref {
-			result := e.substitute(e.typeOf(shapes[0].ref), shapes[0].env)
+		if signatures := e.literalSignatures(declared); len(signatures) > 0 && signatures[0].ref != actual.ref {
+			result := e.substitute(e.typeOf(signatures[0].ref), signatures[0].env)
 			if result.open {
 				return e.unify(bindings, result, e.call(actual, site{unit: e.self}))
 			}
@@ -75,7 +75,8 @@ func (e *evaluator) unifyParts(bindings []binding, declared, actual *value) []bi
 	}
 	actual = prefer(e.bounded(actual).options(), func(v *value) bool { return len(v.args) > 0 })[0]
 	if !actual.sameClass(declared) {
-		if actual = e.ancestor(actual, declared.sameClass); actual == nil {
+		actual = e.ancestor(actual, declared.sameClass)
+		if actual == nil {
 			return bindings
 		}
 	}
@@ -103,7 +104,8 @@ func (e *evaluator) expected(u *Unit, call facts.Expr, i int) *value {
 			under := &env{bindings: e.infer(f, at, i)}
 			declared = e.substitute(e.substitute(each(declared, e.bounded), f.env), under)
 		}
-		if literal.kind == kFunction && e.shapes(declared) != nil || literal.kind != kFunction && declared.ours() && !declared.vague() {
+		if literal.kind == kFunction && e.literalSignatures(declared) != nil ||
+			literal.kind != kFunction && declared.mayHoldRepoType() && !declared.vague() {
 			return declared
 		}
 	}
@@ -112,15 +114,15 @@ func (e *evaluator) expected(u *Unit, call facts.Expr, i int) *value {
 
 // untypedParam returns a parameter's type from the function's context, or else a placeholder that a call can fill.
 func (e *evaluator) untypedParam(f Ref, i int) *value {
-	e.typeExpr(f)
+	e.typeExpr(f) // the key of the Type covers the Context too
 	if context := f.decl().Context; context != facts.Unknown {
-		for _, shape := range e.shapes(e.eval(f.Unit, context)) {
-			n := min(i, len(shape.ref.decl().Params)-1)
-			if n >= 0 && shape.ref.decl().Params[n].Flags&facts.KeywordOnly != 0 && e.rules.ImplicitReceivers { // the literal's receiver
+		for _, signature := range e.literalSignatures(e.eval(f.Unit, context)) {
+			n := min(i, len(signature.ref.decl().Params)-1)
+			if n >= 0 && signature.ref.decl().Params[n].Flags&facts.KeywordOnly != 0 && e.rules.ImplicitReceivers { // the literal's receiver
 				continue
 			}
-			if shape.ref != f && n >= 0 && (n == i || shape.ref.decl().Params[n].Flags&facts.Variadic != 0) {
-				return e.paramType(shape, n)
+			if signature.ref != f && n >= 0 && (n == i || signature.ref.decl().Params[n].Flags&facts.Variadic != 0) {
+				return e.paramType(signature, n)
 			}
 		}
 	}

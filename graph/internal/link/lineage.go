@@ -12,13 +12,14 @@ const maxLineage = 100
 // canonical returns the one declaration that stands for a class declared in several parts.
 func (e *evaluator) canonical(class Ref) Ref {
 	d := class.decl()
-	if d.Inner == "" || d.Kind != facts.Class || class.Unit.Outside || e.rules.PackageImports {
+	if d.Inner == "" || d.Kind != facts.Class || class.Unit.Outside || e.rules.WholeClasses {
 		return class
 	}
 	classes := keep(e.published(class.Unit.Lang, class.decl().Inner, parts), func(ref Ref) bool { return ref.decl().Kind == facts.Class })
 	// Every file must agree, so nearness plays no part. The one that names the supertypes is the main one.
 	classes = prefer(classes, func(ref Ref) bool { return !ref.decl().Has(facts.InTest) })
-	if classes = prefer(classes, func(ref Ref) bool { return ref.decl().Supers != nil }); len(classes) > 0 {
+	classes = prefer(classes, func(ref Ref) bool { return ref.decl().Supers != nil })
+	if len(classes) > 0 {
 		return classes[0]
 	}
 	return class
@@ -28,7 +29,7 @@ func (e *evaluator) canonical(class Ref) Ref {
 func (e *evaluator) supers(class Ref) []*value {
 	own := e.generic(class)
 	declarations := []Ref{class}
-	if class.decl().Inner != "" && !e.rules.PackageImports {
+	if class.decl().Inner != "" && !e.rules.WholeClasses {
 		declarations = append(declarations, e.published(class.Unit.Lang, class.decl().Inner, parts)...)
 	}
 	if e.rules.Extensions && class.decl().Kind == facts.Class {
@@ -69,7 +70,7 @@ func (e *evaluator) lineage(class Ref) []*value {
 	if known, ok := e.lineages[class]; ok {
 		return known
 	}
-	own := (&value{kind: kInstance, ref: class}).with(e.typeParams(e.shape(class)))
+	own := (&value{kind: kInstance, ref: class}).with(e.typeParams(e.dependOn(class)))
 	e.lineages[class] = []*value{own} // what a cycle sees
 	if e.depth >= maxDepth {
 		return e.lineages[class]

@@ -125,7 +125,7 @@ func (l *linker) linkName(id facts.ExprID) {
 			}
 		case kVariable:
 			l.linkVariable(v, References)
-			if l.use.Kind == facts.UseValue && v.ref.decl().Kind == facts.Variable && l.rules.Dynamic {
+			if l.use.Kind == facts.UseValue && v.ref.decl().Kind == facts.Variable && l.rules.VariablesEscape {
 				l.escape(l.force(v))
 			}
 		case kFunction, kOverloads:
@@ -155,7 +155,7 @@ func (l *linker) guessMember(want facts.Want, name string) {
 }
 
 func (l *linker) linkClass(class *value) {
-	if l.use.Kind == facts.UseType || l.use.Kind == facts.UseReceiver && !l.rules.Dynamic {
+	if l.use.Kind == facts.UseType || l.use.Kind == facts.UseReceiver && !l.rules.ClassesAreValues {
 		l.add(Mentions, 0, class.ref)
 		return
 	}

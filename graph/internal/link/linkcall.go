@@ -37,7 +37,7 @@ func (l *linker) linkCall(call facts.Expr) {
 			continue
 		}
 		l.linkVariable(v, Implies)
-		if v.ref.decl().Kind == facts.Field && l.rules.Dynamic { // a method of another object may stand in its place
+		if v.ref.decl().Kind == facts.Field && l.rules.DuckTyping { // a method of another object may stand in its place
 			l.guess(Runs, callKey(l.self.Lang, v.ref.decl().Name))
 		}
 		for _, held := range l.force(v).options() {
@@ -91,7 +91,8 @@ func (l *linker) linkFunctions(kind Kind, functions []*value) {
 	winners := best(l.evaluator, functions, func(f *value) Ref { return f.ref })
 	for _, f := range functions {
 		if f.ref.decl().Has(facts.Prototype) {
-			if f = l.definition(f); f == nil {
+			f = l.definition(f)
+			if f == nil {
 				continue
 			}
 		}
@@ -103,7 +104,8 @@ func (l *linker) linkFunctions(kind Kind, functions []*value) {
 			flags |= Possible
 		}
 		l.add(kind, flags, f.ref)
-		if owner := l.shape(f.ref.parent()).decl(); l.rules.Dynamic && owner.Has(facts.Interface) && kind == Calls {
+		owner := l.dependOn(f.ref.parent()).decl()
+		if l.rules.DuckTyping && owner.Has(facts.Interface) && kind == Calls {
 			l.guess(Runs, callKey(l.self.Lang, f.ref.decl().Name)) // a class need not name the interfaces that it fits
 		}
 	}
@@ -119,14 +121,14 @@ func (l *linker) rivals(functions []*value) bool {
 
 // definition returns the function that a prototype announces, or nil.
 func (l *linker) definition(prototype *value) *value {
-	owner, name := l.shape(prototype.ref.parent()), prototype.ref.decl().Name
+	owner, name := l.dependOn(prototype.ref.parent()), prototype.ref.decl().Name
 	found := l.declared(owner, name)
 	switch d := owner.decl(); d.Kind {
 	case facts.Class:
 		found = l.membersOf(l.generic(owner), name, facts.WantAny)
 	case facts.Namespace: // a definition under a qualified name cannot tell a namespace from a class
 		found = slices.Concat(found, keep(l.published(owner.Unit.Lang, facts.ExtensionSpace(d.Name), name), func(ref Ref) bool {
-			return l.typeOf(l.shape(ref.parent())).vague()
+			return l.typeOf(l.dependOn(ref.parent())).vague()
 		}))
 	}
 	found = keep(found, func(ref Ref) bool {
@@ -164,7 +166,7 @@ func (l *linker) linkRegistration(callee facts.Expr, id facts.ExprID) {
 	store, registers := function.decl().Parent, function.decl().Has(facts.Registered)
 	if callee.Op == facts.OpMember {
 		receiver := l.denoted(l.self, facts.ExprID(callee.A))
-		registers = registers || receiver.kind != kModule && (receiver.kind != kForeign || receiver.member)
+		registers = registers || receiver.kind != kModule && (receiver.kind != kLibraryName || receiver.member)
 		if store == 0 && receiver.kind == kVariable && receiver.ref.Unit == l.self {
 			store = receiver.ref.Decl
 		}

@@ -99,7 +99,8 @@ func (e *evaluator) denoteAll(found []Ref, under *env) *value {
 		return e.denote(found[0], under)
 	}
 	if len(found) > maxNamesakes {
-		if found = best(e, found, func(ref Ref) Ref { return ref }); len(found) > maxNamesakes {
+		found = best(e, found, func(ref Ref) Ref { return ref })
+		if len(found) > maxNamesakes {
 			return unknown
 		}
 	}
@@ -114,7 +115,7 @@ func (e *evaluator) denoteAll(found []Ref, under *env) *value {
 			rest = append(rest, ref)
 		}
 	}
-	if e.rules.Overloads { // where generic classes have namesakes, a name alone means the plain one
+	if e.rules.GenericNamesakes {
 		rest = prefer(rest, func(ref Ref) bool { return ref.decl().TypeParams == nil })
 	}
 	for _, ref := range best(e, rest, func(ref Ref) Ref { return ref }) {
@@ -124,7 +125,7 @@ func (e *evaluator) denoteAll(found []Ref, under *env) *value {
 		others = append(others, overloads(functions))
 	}
 	// Of `try: from lib import X` and a fallback definition, the repository's is the one with something to say.
-	return union(prefer(others, func(v *value) bool { return v.kind != kForeign })...)
+	return union(prefer(others, func(v *value) bool { return v.kind != kLibraryName })...)
 }
 
 func overloads(functions []*value) *value {
@@ -138,11 +139,12 @@ func overloads(functions []*value) *value {
 func (e *evaluator) name(from Ref, name string, want facts.Want) *value {
 	u, certain := from.Unit, true
 	for in := from; ; in = in.parent() {
-		d := e.shape(in).decl()
+		d := e.dependOn(in).decl()
 		var v *value
 		switch {
 		case d.HoldsMethods() && u.Lang.ImplicitSelf:
-			if v = e.implicitMember(in, name, want); v.absent() && u.Lang.ImplicitReceivers {
+			v = e.implicitMember(in, name, want)
+			if v.absent() && u.Lang.ClassImports {
 				if imported := e.throughStars(in, name, want); imported != undeclared {
 					v = imported
 				}
@@ -166,15 +168,18 @@ func (e *evaluator) name(from Ref, name string, want facts.Want) *value {
 	if v := e.standard(u, name, want); v != nil {
 		return v
 	}
-	return &value{kind: kForeign, name: name, traits: traits{missing: certain && !u.Lang.Builtins[name]}}
+	return &value{kind: kLibraryName, name: name, traits: traits{missing: certain && !u.Lang.Builtins[name]}}
 }
 
 // absent reports whether v is the answer of a lookup that found no declaration, in a place that may yet have one.
-func (v *value) absent() bool { return v == undeclared || v == beyond }
+func (v *value) absent() bool { return v == undeclared || v == maybeInLibrary }
 
+// The two answers of a lookup that finds nothing. They are told apart by identity.
 var (
+	// undeclared says that every place where the name could be has been seen.
 	undeclared = &value{kind: kUnknown, traits: traits{missing: true}}
-	beyond     = &value{kind: kUnknown} // it may come from outside the repository
+	// maybeInLibrary says that a library may declare it, as it may `self.assertEqual` in a subclass of unittest.TestCase.
+	maybeInLibrary = &value{kind: kUnknown}
 )
 
 // implicitMember looks for a bare name among a class's members.
@@ -188,7 +193,7 @@ func (e *evaluator) implicitMember(in Ref, name string, want facts.Want) *value 
 		if v := e.extensionMember(self, name, want); v != nil {
 			return v
 		}
-		return beyond
+		return maybeInLibrary
 	}
 	return e.inherited(self, name, want)
 }
@@ -197,15 +202,15 @@ func (e *evaluator) implicitMember(in Ref, name string, want facts.Want) *value 
 // through a star.
 func (e *evaluator) inScope(in Ref, name string, want facts.Want, starred bool) *value {
 	found := accepted(e.declared(in, name), want)
-	if sees := in.Unit.Lang.Sees; sees != nil {
+	if visible := in.Unit.Lang.Visible; visible != nil {
 		found = keep(found, func(ref Ref) bool {
-			return ref.Unit == in.Unit || sees(e.project(in.Unit), in.Unit.Path, ref.Unit.Path)
+			return ref.Unit == in.Unit || visible(e.project(in.Unit), in.Unit.Path, ref.Unit.Path)
 		})
 	}
 	if starred {
 		found = keep(found, func(ref Ref) bool { return !ref.decl().Has(facts.Private) })
 	}
-	if e.rules.ImportsByUse { // an import line hides the package's own declaration
+	if e.rules.ImportsShadow {
 		found = prefer(found, func(ref Ref) bool { return ref.decl().Kind == facts.Alias && ref.Unit == in.Unit })
 	}
 	own := e.denoteAll(found, nil)
@@ -215,8 +220,8 @@ func (e *evaluator) inScope(in Ref, name string, want facts.Want, starred bool) 
 	if own != nil && (own != unknown || found[0].decl().Kind != facts.Alias) {
 		return own
 	}
-	if space := in.decl().Inner; space != "" && want != facts.WantMethod {
-		if v := e.nestedSpace(in.Unit, space, name); v != nil && !e.rules.PackageImports {
+	if space := in.decl().Inner; space != "" && want != facts.WantMethod && !e.rules.FlatPackages {
+		if v := e.nestedSpace(in.Unit, space, name); v != nil {
 			return v
 		}
 	}
@@ -227,7 +232,7 @@ func (e *evaluator) inScope(in Ref, name string, want facts.Want, starred bool) 
 	if v := e.submodule(&value{kind: kModule, ref: in}, name); v != nil {
 		return v
 	}
-	return beyond
+	return maybeInLibrary
 }
 
 // aliasedType follows an alias to the type of that name, where a value of the same name is what it first denotes.
@@ -236,7 +241,8 @@ func (e *evaluator) aliasedType(denoted *value) *value {
 		return denoted
 	}
 	namesake := denoted.declarations()[0]
-	if v := e.denoteAll(keep(e.declared(namesake.parent(), namesake.decl().Name), func(ref Ref) bool { return ref.decl().Kind == facts.Class }), nil); v != nil {
+	classes := keep(e.declared(namesake.parent(), namesake.decl().Name), func(ref Ref) bool { return ref.decl().Kind == facts.Class })
+	if v := e.denoteAll(classes, nil); v != nil {
 		return v
 	}
 	return denoted

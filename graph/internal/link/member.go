@@ -10,7 +10,7 @@ import (
 // member returns of.name. Where the receiver is unknown, so is the result, but it carries the name for a guess.
 func (e *evaluator) member(of *value, name string, want facts.Want) *value {
 	v := e.findMember(of, name, want)
-	if v.kind == kForeign && e.rules.Extensions && e.project(e.self).Marked(facts.ExtensionSpace("."+name)) {
+	if v.kind == kLibraryName && e.rules.Extensions && e.project(e.self).Marked(facts.ExtensionSpace("."+name)) {
 		v = unknown // which library type this is, or derives from, is not known, and an extension marks the name as its own
 	}
 	if v == unknown || v.absent() {
@@ -25,16 +25,16 @@ func (e *evaluator) findMember(of *value, name string, want facts.Want) *value {
 		return each(of, func(option *value) *value { return e.member(option, name, want) })
 	case kAll:
 		for _, part := range of.args {
-			if v := e.member(part, name, want); v.kind != kUnknown && v.kind != kForeign {
+			if v := e.member(part, name, want); v.kind != kUnknown && v.kind != kLibraryName {
 				return v
 			}
 		}
 	case kTypeVar:
-		if bound := e.bounded(of); bound.kind == kInstance { // its Self is the parameter, not the bound
+		bound := e.bounded(of)
+		if bound.kind == kInstance { // its Self is the parameter, not the bound
 			return e.instanceMember(bound, of, name, want)
-		} else {
-			return e.deeper(func() *value { return e.member(bound, name, want) })
 		}
+		return e.deeper(func() *value { return e.member(bound, name, want) })
 	case kModule:
 		return e.moduleMember(of, name, want)
 	case kSpace:
@@ -43,11 +43,11 @@ func (e *evaluator) findMember(of *value, name string, want facts.Want) *value {
 		if v := e.submodule(of, name); v != nil {
 			return v
 		}
-		return &value{kind: kForeign, name: name}
-	case kForeign:
-		return e.foreignMember(of, name, want)
-	case kOutside, kTuple:
-		return e.outsideMember(of, name, want)
+		return &value{kind: kLibraryName, name: name}
+	case kLibraryName:
+		return e.libraryNameMember(of, name, want)
+	case kLibraryValue, kTuple:
+		return e.libraryValueMember(of, name, want)
 	case kMeta:
 		return e.staticMember(of.args[0], name, want)
 	case kClass:
@@ -63,7 +63,7 @@ func (e *evaluator) findMember(of *value, name string, want facts.Want) *value {
 				return v
 			}
 		}
-		return &value{kind: kForeign, name: name, traits: traits{member: true, tainted: true}}
+		return &value{kind: kLibraryName, name: name, traits: traits{member: true, mayReturnRepoType: true}}
 	}
 	return unknown
 }
@@ -77,35 +77,35 @@ func (e *evaluator) staticMember(of *value, name string, want facts.Want) *value
 	})
 }
 
-func (e *evaluator) foreignMember(of *value, name string, want facts.Want) *value {
+func (e *evaluator) libraryNameMember(of *value, name string, want facts.Want) *value {
 	switch {
-	case of.missing && of.tainted:
+	case of.missing && of.mayReturnRepoType:
 		return undeclared
-	case of.member && (e.rules.Dynamic || of.tainted):
+	case of.member && (e.rules.UntypedLibraries || of.mayReturnRepoType):
 		return unknown
 	case of.member:
-		return &value{kind: kForeign, name: name, traits: traits{member: true}}
+		return &value{kind: kLibraryName, name: name, traits: traits{member: true}}
 	}
 	if v := e.extensionMember(e.instance(of), name, want); v != nil {
 		return e.unbind(v)
 	}
 	if lang.Capitalised(of.name) { // a library class's own member, which the prelude's top level cannot speak for
-		return &value{kind: kForeign, name: name, traits: traits{tainted: of.ours()}}
+		return &value{kind: kLibraryName, name: name, traits: traits{mayReturnRepoType: of.mayHoldRepoType()}}
 	}
-	return e.foreignName(e.self, name, want)
+	return e.libraryName(e.self, name, want)
 }
 
-func (e *evaluator) outsideMember(of *value, name string, want facts.Want) *value {
+func (e *evaluator) libraryValueMember(of *value, name string, want facts.Want) *value {
 	if v := e.extensionMember(of, name, want); v != nil {
 		return v
 	}
 	if slices.Contains(e.rules.Pointers, of.name) && len(of.args) > 0 {
 		return e.deeper(func() *value { return e.member(of.args[0], name, want) })
 	}
-	if of.tainted {
+	if of.mayReturnRepoType {
 		return unknown
 	}
-	return &value{kind: kForeign, name: name, traits: traits{member: true, tainted: of.ours()}}
+	return &value{kind: kLibraryName, name: name, traits: traits{member: true, mayReturnRepoType: of.mayHoldRepoType()}}
 }
 
 // instanceMember looks in a class and its supertypes, and then in what the instance wraps.
@@ -119,8 +119,8 @@ func (e *evaluator) instanceMember(of, receiver *value, name string, want facts.
 		defer func() { e.depth -= maxDepth / 8 }()
 		return e.deeper(func() *value { return e.member(inner, name, want) })
 	}
-	if of.ref.Unit.Outside || v == beyond && !slices.ContainsFunc(e.lineage(of.ref), (*value).vague) {
-		return &value{kind: kForeign, name: name, traits: traits{member: true, tainted: of.ours()}}
+	if of.ref.Unit.Outside || v == maybeInLibrary && !slices.ContainsFunc(e.lineage(of.ref), (*value).vague) {
+		return &value{kind: kLibraryName, name: name, traits: traits{member: true, mayReturnRepoType: of.mayHoldRepoType()}}
 	}
 	return v
 }
@@ -151,7 +151,9 @@ func (e *evaluator) inherited(of *value, name string, want facts.Want) *value {
 	return e.inheritedBy(of, of, name, want)
 }
 
-// inheritedBy searches the lineage of an instance's or class value's class.
+// inheritedBy searches the lineage of an instance's or class value's class, nearest class first. The first declaration
+// wins, with two exceptions. Overloads are gathered from all classes. And a field that is known only from an assignment,
+// such as `self.db = None`, gives way to a declaration further up that says more.
 func (e *evaluator) inheritedBy(of, receiver *value, name string, want facts.Want) *value {
 	lineage := e.lineage(of.ref)
 	if of.super {
@@ -161,26 +163,13 @@ func (e *evaluator) inheritedBy(of, receiver *value, name string, want facts.Wan
 	var inferred *value
 	miss := undeclared
 	for _, ancestor := range lineage {
-		found := e.membersOf(ancestor, name, want)
-		if e.rules.SeparateStatics && name != constructors {
-			found = keep(found, func(ref Ref) bool {
-				return ref.decl().Kind != facts.Method || isStatic(ref) == (of.kind == kClass) || !isStatic(ref) && ref.parent().decl().Has(facts.Mixin)
-			})
-			found = prefer(found, isStatic)
-		}
-		if len(found) == 0 && ancestor.kind == kInstance && lang.Capitalised(name) && e.rules.SeparateStatics && ancestor.ref.decl().Inner != "" {
-			if v := e.nestedSpace(ancestor.ref.Unit, ancestor.ref.decl().Inner, name); v != nil { // a class may be a namespace too
-				return v
-			}
-		}
-		if ancestor.kind == kModule { // spread into an object
-			if v := e.deeper(func() *value { return e.moduleMember(ancestor, name, want) }); !v.absent() {
-				return v
-			}
-		}
+		found := e.reachable(e.membersOf(ancestor, name, want), of, name)
 		if len(found) == 0 {
+			if v := e.borrowedMember(ancestor, name, want); v != nil {
+				return v
+			}
 			if ancestor.kind != kInstance || ancestor.ref.Unit.Outside && !e.complete(ancestor.ref) {
-				miss = beyond
+				miss = maybeInLibrary
 			}
 			continue
 		}
@@ -191,10 +180,8 @@ func (e *evaluator) inheritedBy(of, receiver *value, name string, want facts.Wan
 				inferred = v
 			}
 		case e.rules.Overloads && v.functions() != nil && name != constructors:
-			functions = append(functions, keep(v.functions(), func(f *value) bool {
-				return !slices.ContainsFunc(functions, func(nearer *value) bool { return e.sameSignature(nearer, f) })
-			})...)
-		case functions != nil:
+			functions = append(functions, e.notOverridden(v.functions(), functions)...)
+		case functions != nil: // nearer overloads hide a field
 		case inferred != nil && v.kind == kVariable && e.force(v).vague():
 			return inferred
 		default:
@@ -210,6 +197,39 @@ func (e *evaluator) inheritedBy(of, receiver *value, name string, want facts.Wan
 	return miss
 }
 
+// reachable keeps the members that can be taken from a class or from an instance, whichever of is.
+func (e *evaluator) reachable(found []Ref, of *value, name string) []Ref {
+	if !e.rules.SeparateStatics || name == constructors {
+		return found
+	}
+	found = keep(found, func(ref Ref) bool {
+		mixedIn := !isStatic(ref) && ref.parent().decl().Has(facts.Mixin)
+		return ref.decl().Kind != facts.Method || isStatic(ref) == (of.kind == kClass) || mixedIn
+	})
+	return prefer(found, isStatic)
+}
+
+// borrowedMember returns a member that an ancestor has without declaring it, or nil: a namespace inside a class,
+// or an export of a module that is spread into an object, as in `{...helpers}`.
+func (e *evaluator) borrowedMember(ancestor *value, name string, want facts.Want) *value {
+	switch {
+	case ancestor.kind == kInstance && e.rules.ClassNamespaces && lang.Capitalised(name) && ancestor.ref.decl().Inner != "":
+		return e.nestedSpace(ancestor.ref.Unit, ancestor.ref.decl().Inner, name)
+	case ancestor.kind == kModule:
+		if v := e.deeper(func() *value { return e.moduleMember(ancestor, name, want) }); !v.absent() {
+			return v
+		}
+	}
+	return nil
+}
+
+// notOverridden keeps the functions whose signature none of the nearer ones has.
+func (e *evaluator) notOverridden(functions, nearer []*value) []*value {
+	return keep(functions, func(f *value) bool {
+		return !slices.ContainsFunc(nearer, func(n *value) bool { return e.sameSignature(n, f) })
+	})
+}
+
 // complete reports whether the prelude lists all members of one of its classes, which it says by sealing it.
 func (e *evaluator) complete(class Ref) bool {
 	return class.decl().Has(facts.Sealed) || class.decl().Name == e.rules.Top
@@ -223,12 +243,13 @@ func (e *evaluator) membersOf(class *value, name string, want facts.Want) []Ref 
 	}
 	if e.rules.Extensions {
 		found = append(slices.Clip(found), e.extending(class, name)...)
-		// A type's own method hides one that it has by implementing an interface.
+	}
+	if e.rules.OwnMethodsFirst && name != everyMethod {
 		found = prefer(found, func(ref Ref) bool {
-			return e.rules.Overloads || name == everyMethod || ref.parent().decl().Kind != facts.Extension || ref.parent().decl().Supers == nil
+			return ref.parent().decl().Kind != facts.Extension || ref.parent().decl().Supers == nil
 		})
 	}
-	if e.rules.Labels && name != everyMethod {
+	if e.rules.ExtensionDefaults && name != everyMethod {
 		found = e.withoutDefaults(found)
 	}
 	return accepted(found, want)
@@ -241,7 +262,7 @@ func (e *evaluator) extending(class *value, name string) []Ref {
 	}
 	return keep(e.published(e.self.Lang, facts.ExtensionSpace(class.typeName()), name), func(ref Ref) bool {
 		if name != parts {
-			ref = e.shape(ref.parent())
+			ref = e.dependOn(ref.parent())
 		}
 		target := e.typeOf(ref)
 		return target.kind == class.kind && target.ref == class.ref && target.name == class.name
@@ -249,7 +270,7 @@ func (e *evaluator) extending(class *value, name string) []Ref {
 }
 
 func (e *evaluator) extensionMember(of *value, name string, want facts.Want) *value {
-	if !e.rules.Extensions || of.kind != kOutside {
+	if !e.rules.Extensions || of.kind != kLibraryValue {
 		return nil
 	}
 	if found := e.membersOf(of, name, want); len(found) > 0 {
@@ -266,11 +287,11 @@ func (e *evaluator) bindMembers(found []Ref, of, receiver, ancestor *value) *val
 		self.kind = kInstance
 	}
 	under := &env{self: &self}
-	if of.kind != kOutside {
+	if of.kind != kLibraryValue {
 		ancestor = e.substitute(ancestor, &env{bindings: e.bindParams(of.ref, of.args)})
 	}
 	for i, ref := range found {
-		switch owner := e.shape(ref.parent()); {
+		switch owner := e.dependOn(ref.parent()); {
 		case i > 0 && owner == found[i-1].parent():
 		case owner.decl().Kind == facts.Extension && owner.decl().TypeParams != nil:
 			under.bindings = e.unify(under.bindings, e.typeOf(owner), ancestor)
@@ -282,7 +303,7 @@ func (e *evaluator) bindMembers(found []Ref, of, receiver, ancestor *value) *val
 	if of.kind == kClass {
 		v = e.unbind(v)
 	}
-	if of.exact || of.super || of.kind == kClass && !of.self && !e.shape(of.ref).decl().Has(facts.Interface) {
+	if of.exact || of.super || of.kind == kClass && !of.self && !e.dependOn(of.ref).decl().Has(facts.Interface) {
 		v = mapFunctions(v, func(f *value) { f.exact = true })
 	}
 	return v

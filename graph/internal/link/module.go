@@ -8,7 +8,7 @@ import (
 // exported returns the container that importers of a module see.
 func (e *evaluator) exported(module Ref) Ref {
 	if module.Decl == 0 && module.Unit.exports != 0 {
-		return e.shape(Ref{module.Unit, module.Unit.exports})
+		return e.dependOn(Ref{module.Unit, module.Unit.exports})
 	}
 	return module
 }
@@ -37,9 +37,9 @@ func (e *evaluator) moduleMember(module *value, name string, want facts.Want) *v
 			return whole
 		}
 		key := exprRef{module.ref.Unit, 0} // modules may forward to one another in a ring
-		if e.foreign[key] == nil {
-			e.foreign[key] = unknown
-			defer delete(e.foreign, key)
+		if e.others[key] == nil {
+			e.others[key] = unknown
+			defer delete(e.others, key)
 			return e.member(e.force(whole), name, want)
 		}
 	}
@@ -55,7 +55,8 @@ func (e *evaluator) submodule(parent *value, name string) *value {
 	if parent.kind == kFolder {
 		m = lang.Module{Dir: parent.name}
 	}
-	if m = u.Lang.Submodule(e.project(u), m, name); m == (lang.Module{}) {
+	m = u.Lang.Submodule(e.project(u), m, name)
+	if m == (lang.Module{}) {
 		return nil
 	}
 	return e.module(u, m)
@@ -69,10 +70,10 @@ func (e *evaluator) spaceMember(space *value, name string, want facts.Want) *val
 	if v := e.nestedSpace(u, space.name, name); v != nil {
 		return v
 	}
-	if e.rules.PackageImports || e.project(u).Marked(space.name) {
-		return &value{kind: kForeign, name: name, traits: traits{missing: true}}
+	if e.rules.ClosedPackages || e.project(u).Marked(space.name) {
+		return &value{kind: kLibraryName, name: name, traits: traits{missing: true}}
 	}
-	return e.foreignName(u, name, want)
+	return e.libraryName(u, name, want)
 }
 
 func (e *evaluator) nestedSpace(from *Unit, space, name string) *value {
@@ -82,10 +83,10 @@ func (e *evaluator) nestedSpace(from *Unit, space, name string) *value {
 	return nil
 }
 
-// foreignName is a name in a library. The prelude may know it, wherever in the library it is said to be.
-func (e *evaluator) foreignName(from *Unit, name string, want facts.Want) *value {
+// libraryName is a name in a library. The prelude may know it, wherever in the library it is said to be.
+func (e *evaluator) libraryName(from *Unit, name string, want facts.Want) *value {
 	if v := e.standard(from, name, want); v != nil {
 		return v
 	}
-	return &value{kind: kForeign, name: name}
+	return &value{kind: kLibraryName, name: name}
 }

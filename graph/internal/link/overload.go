@@ -34,7 +34,7 @@ func (e *evaluator) choose(functions []*value, at site) []*value {
 	}
 	functions = prefer(functions, func(f *value) bool { return f.ref.Unit == at.unit || !f.ref.decl().Has(facts.Private) })
 	functions = prefer(functions, func(f *value) bool { return e.takesAsWritten(f, at, scores[f]) })
-	if e.rules.Labels {
+	if e.rules.FewestDefaults {
 		functions = e.fewestDefaults(functions, at)
 	}
 	functions = prefer(functions, func(f *value) bool { return !f.member }) // a type's own member hides an extension
@@ -44,7 +44,8 @@ func (e *evaluator) choose(functions []*value, at site) []*value {
 	// Of those that the arguments certainly suit, one that needs no default and gathers no arguments is meant.
 	return prefer(functions, func(f *value) bool {
 		params := f.ref.decl().Params
-		return len(params) == len(at.args)+f.shift() && (len(params) == 0 || params[len(params)-1].Flags&facts.Variadic == 0) || slices.Contains(scores[f], undecided)
+		variadic := len(params) > 0 && params[len(params)-1].Flags&facts.Variadic != 0
+		return len(params) == len(at.args)+f.shift() && !variadic || slices.Contains(scores[f], undecided)
 	})
 }
 
@@ -54,7 +55,8 @@ func (e *evaluator) candidates(functions []*value, at site) iter.Seq[*value] {
 		found := false
 		for i := 0; i < len(functions) && len(functions) > 1 && !e.rules.Overloads; i++ {
 			if f := functions[i]; e.misfit(f, at) == "" && !slices.Contains(e.score(f, at), mismatch) {
-				if found = true; !yield(f) {
+				found = true
+				if !yield(f) {
 					return
 				}
 			}
@@ -77,7 +79,7 @@ func (e *evaluator) takesAsWritten(f *value, at site, scores []int) bool {
 	case variadic < 0 || last < 0 || variadic != last+f.shift():
 		return variadic < 0
 	}
-	return strings.EqualFold(e.eval(at.unit, at.args[last]).typeName(), "array") || e.rules.ImplicitReceivers && scores[last] > perfect/2
+	return strings.EqualFold(e.eval(at.unit, at.args[last]).typeName(), "array") || e.rules.VariadicRivals && scores[last] > perfect/2
 }
 
 // beats reports whether one row of scores is nowhere worse than another, and somewhere better.
@@ -105,38 +107,48 @@ func (e *evaluator) score(f *value, at site) []int {
 	return scores
 }
 
-// match rates an argument for a parameter.
+// match rates an argument for a parameter, from mismatch to perfect. For a parameter of type Shape, a Shape is perfect,
+// a Circle a little less, a String a mismatch, and a value of unknown type undecided.
 func (e *evaluator) match(declared, actual *value) int {
-	if declared.kind == kTypeVar && declared.equal(actual) {
-		return perfect
-	}
-	if declared.kind == kTypeVar && !actual.vague() && e.bounded(declared).vague() {
-		return topType
+	if declared.kind == kTypeVar {
+		if declared.equal(actual) {
+			return perfect
+		}
+		if !actual.vague() && e.bounded(declared).vague() { // a T with no bound takes anything
+			return topType
+		}
 	}
 	if actual.kind == kTypeVar && actual.n == 0 && e.bounded(actual).vague() && e.rules.Top != "" {
 		actual = e.builtin(e.self, e.rules.Top)
 	}
-	switch declared, actual = e.bounded(declared), e.bounded(actual); {
+	declared, actual = e.bounded(declared), e.bounded(actual)
+	switch {
 	case declared.kind == kUnion:
 		return slices.Max(e.matches(declared.args, []*value{actual}))
-	case actual.kind == kUnion && e.rules.Overloads:
+	case actual.kind != kUnion:
+		return e.matchSingle(declared, actual)
+	case e.rules.CheckedArguments: // every alternative must suit
 		return slices.Min(e.matches([]*value{declared}, actual.args))
-	case actual.kind == kUnion:
-		return slices.Max(e.matches([]*value{declared}, actual.args))
+	}
+	return slices.Max(e.matches([]*value{declared}, actual.args))
+}
+
+// matchSingle is match for two values that are neither unions nor type parameters.
+func (e *evaluator) matchSingle(declared, actual *value) int {
+	wanted, given := declared.typeName(), actual.typeName()
+	takesAnything := wanted != "" && wanted == e.rules.Top
+	switch {
 	case actual.kind == kNothing:
 		return e.matchNull(declared)
-	case declared.vague() || actual.vague():
+	case declared.vague() || actual.vague(), takesAnything && given == "":
 		return undecided
-	case declared.typeName() != "" && declared.typeName() == e.rules.Top && actual.typeName() != e.rules.Top:
-		if actual.typeName() == "" {
-			return undecided
-		}
+	case takesAnything && given != wanted:
 		return topType
 	case actual.functions() != nil:
 		return e.matchFunction(declared, actual)
 	case declared.kind == kFunction && actual.library() && e.known(actual) && e.signatures(actual) == nil:
 		return mismatch
-	case declared.typeName() == "" || actual.typeName() == "" && actual.kind != kInstance:
+	case wanted == "" || given == "" && actual.kind != kInstance:
 		return undecided
 	}
 	return e.matchClass(declared, actual)
@@ -159,7 +171,7 @@ func (e *evaluator) matches(declared, actual []*value) []int {
 // matchNull rates null. Of the types that take it, the most specific is meant.
 func (e *evaluator) matchNull(declared *value) int {
 	switch name := declared.typeName(); {
-	case !e.rules.Overloads || name == "":
+	case !e.rules.CheckedArguments || name == "":
 		return undecided
 	case !lang.Capitalised(name) && e.rules.Converts[name] != nil:
 		return mismatch
@@ -170,14 +182,14 @@ func (e *evaluator) matchNull(declared *value) int {
 }
 
 func (e *evaluator) matchFunction(declared, actual *value) int {
-	shapes := e.shapes(declared)
+	signatures := e.literalSignatures(declared)
 	switch {
-	case shapes == nil && e.known(declared) && (e.rules.Overloads || declared.library()):
+	case signatures == nil && e.known(declared) && (e.rules.CheckedArguments || declared.library()):
 		return mismatch
-	case shapes != nil && e.rules.Overloads && actual.kind == kFunction && actual.ref.decl().Kind == facts.Closure &&
-		len(actual.ref.decl().Params) > 1 && len(shapes[0].ref.decl().Params) != len(actual.ref.decl().Params):
+	case signatures != nil && e.rules.CheckedArguments && actual.kind == kFunction && actual.ref.decl().Kind == facts.Closure &&
+		len(actual.ref.decl().Params) > 1 && len(signatures[0].ref.decl().Params) != len(actual.ref.decl().Params):
 		return mismatch
-	case shapes != nil:
+	case signatures != nil:
 		return perfect
 	}
 	return undecided
@@ -185,7 +197,7 @@ func (e *evaluator) matchFunction(declared, actual *value) int {
 
 // known reports whether all supertypes of v's class are known.
 func (e *evaluator) known(v *value) bool {
-	if v.kind == kOutside {
+	if v.kind == kLibraryValue {
 		return e.rules.Converts[v.name] != nil
 	}
 	return v.kind == kInstance && !slices.ContainsFunc(e.lineage(v.ref), func(a *value) bool { return a.kind != kInstance })
@@ -193,7 +205,7 @@ func (e *evaluator) known(v *value) bool {
 
 func (e *evaluator) matchClass(declared, actual *value) int {
 	if declared.sameClass(actual) {
-		if declared.kind == kOutside && len(declared.args) == 1 && len(actual.args) == 1 && !lang.Capitalised(declared.name) {
+		if declared.kind == kLibraryValue && len(declared.args) == 1 && len(actual.args) == 1 && !lang.Capitalised(declared.name) {
 			return e.match(declared.args[0], actual.args[0]) // arrays differ by their elements
 		}
 		return perfect
@@ -209,7 +221,7 @@ func (e *evaluator) matchClass(declared, actual *value) int {
 		}
 	}
 	switch {
-	case e.rules.Dynamic && (!actual.library() || !declared.library()): // types may be structural
+	case e.rules.DuckTyping && (!actual.library() || !declared.library()): // types may be structural
 		if !actual.library() || !e.known(actual) || declared.kind != kInstance || declared.ref.decl().Has(facts.Interface) {
 			return undecided
 		}
@@ -244,7 +256,7 @@ func sameType(a, b *value) bool {
 		return true
 	case a.kind == kFunction || b.kind == kFunction:
 		return a.kind == b.kind
-	case a.kind == kTuple || a.kind == kOutside && !lang.Capitalised(a.name):
+	case a.kind == kTuple || a.kind == kLibraryValue && !lang.Capitalised(a.name):
 		return a.sameClass(b) && slices.EqualFunc(a.args, b.args, sameType)
 	}
 	return a.sameClass(b)

@@ -12,16 +12,16 @@ type reader struct {
 	world World
 	self  *Unit
 	reads map[uint32]struct{}
-	// ghosts are earlier versions of files. A lookup that finds nothing falls back on them.
-	ghosts []*Unit
+	// baseUnits are earlier versions of files. A lookup that finds nothing falls back on them.
+	baseUnits []*Unit
 }
 
 func (r *reader) read(key uint32) { r.reads[key] = struct{}{} }
 
-// shape returns ref after noting that its declaration was looked at.
-func (r *reader) shape(ref Ref) Ref {
+// dependOn returns ref after recording that the file being linked must be relinked if that declaration changes.
+func (r *reader) dependOn(ref Ref) Ref {
 	if ref.Unit != r.self && !ref.Unit.Outside {
-		r.read(ref.Unit.homes[ref.Decl])
+		r.read(ref.Unit.dependencyKeys[ref.Decl])
 	}
 	return ref
 }
@@ -33,9 +33,9 @@ func (r *reader) children(in Ref, name string) []Ref {
 		r.read(key)
 	}
 	found := in.Unit.filed(nil, key)
-	for _, ghost := range r.ghosts {
-		if found == nil && ghost.Path == in.Unit.Path {
-			found = ghost.filed(nil, key)
+	for _, baseUnit := range r.baseUnits {
+		if found == nil && baseUnit.Path == in.Unit.Path {
+			found = baseUnit.filed(nil, key)
 		}
 	}
 	return named(found, name)
@@ -50,8 +50,8 @@ func (r *reader) published(l *lang.Language, space, name string) []Ref {
 		found = u.filed(found, key)
 	}
 	if found == nil {
-		for _, ghost := range r.ghosts {
-			found = ghost.filed(found, key)
+		for _, baseUnit := range r.baseUnits {
+			found = baseUnit.filed(found, key)
 		}
 	}
 	return named(found, name)
@@ -69,13 +69,13 @@ func (r *reader) unit(file string) *Unit {
 	if u := r.world.Unit(file); u != nil {
 		return u
 	}
-	return r.ghost(file)
+	return r.baseUnit(file)
 }
 
-func (r *reader) ghost(file string) *Unit {
-	for _, ghost := range r.ghosts {
-		if ghost.Path == file {
-			return ghost
+func (r *reader) baseUnit(file string) *Unit {
+	for _, baseUnit := range r.baseUnits {
+		if baseUnit.Path == file {
+			return baseUnit
 		}
 	}
 	return nil
@@ -94,13 +94,13 @@ func NewProject(w World, l *lang.Language) lang.Project {
 
 func (p project) Exists(file string) bool {
 	p.read(fileKey(file))
-	return p.world.Has(fileKey(file)) && p.world.Unit(file) != nil || p.ghost(file) != nil
+	return p.world.Has(fileKey(file)) && p.world.Unit(file) != nil || p.baseUnit(file) != nil
 }
 
 func (p project) Marked(mark string) bool {
 	p.read(markKey(p.lang, mark))
 	return p.world.Has(markKey(p.lang, mark)) ||
-		slices.ContainsFunc(p.ghosts, func(u *Unit) bool { return slices.Contains(u.File.Marks, mark) })
+		slices.ContainsFunc(p.baseUnits, func(u *Unit) bool { return slices.Contains(u.File.Marks, mark) })
 }
 
 func (p project) Setting(manifest, key string) []string {

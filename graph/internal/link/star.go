@@ -32,8 +32,8 @@ func (e *evaluator) throughStars(in Ref, name string, want facts.Want) *value {
 		if !v.absent() {
 			return v
 		}
-		if v == beyond {
-			result = beyond
+		if v == maybeInLibrary {
+			result = maybeInLibrary
 		}
 	}
 	return result
@@ -43,15 +43,17 @@ func (e *evaluator) throughStars(in Ref, name string, want facts.Want) *value {
 // those before it, and a receiver supplies no types.
 func (e *evaluator) starsFor(in Ref, name string, want facts.Want) []Ref {
 	stars := e.declared(in, facts.Star)
-	if !in.Unit.Lang.ImplicitSelf {
+	if !in.Unit.Lang.OrderedStars {
 		return stars
 	}
 	for i, star := range stars {
 		head := star.Unit.Exprs[e.typeExpr(star)]
-		for head.Op >= facts.OpCall {
+		for head.Op.HasOperand() {
 			head = star.Unit.Exprs[head.A]
 		}
-		if star.decl().Has(facts.Receives) && want == facts.WantType || head.Op == facts.OpName && star.Unit.Name(head) == name && !star.decl().Has(facts.Receives) {
+		isReceiver := star.decl().Has(facts.Receives)
+		startsWithName := head.Op == facts.OpName && star.Unit.Name(head) == name
+		if isReceiver && want == facts.WantType || !isReceiver && startsWithName {
 			return stars[:i]
 		}
 	}
@@ -66,7 +68,7 @@ func (e *evaluator) fromStar(star Ref, source *value, name string, want facts.Wa
 		}
 		return undeclared
 	case source.kind == kModule:
-		return e.inScope(e.exported(source.ref), name, want, e.rules.Dynamic)
+		return e.inScope(e.exported(source.ref), name, want, e.rules.StarsSkipPrivate)
 	case source.kind == kSpace:
 		found := keep(accepted(e.inSight(star.Unit, e.published(star.Unit.Lang, source.name, name)), want), func(ref Ref) bool {
 			return want == facts.WantType || !ref.decl().Has(facts.TypeOnly) || ref.decl().Kind != facts.Class
@@ -87,5 +89,5 @@ func (e *evaluator) fromStar(star Ref, source *value, name string, want facts.Wa
 	case source.kind == kFolder:
 		return undeclared
 	}
-	return beyond
+	return maybeInLibrary
 }

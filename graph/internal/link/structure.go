@@ -55,8 +55,8 @@ func (l *linker) linkTestFile(file Ref) {
 	if !file.decl().Has(facts.InTest) {
 		return
 	}
-	for _, ambient := range l.ambient(l.self) {
-		l.add(Runs, 0, ambient)
+	for _, fixtures := range l.fixtureFiles(l.self) {
+		l.add(Runs, 0, fixtures)
 	}
 	if l.rules.PackageImports {
 		l.emit(Edge{Kind: Runs, Key: PackageKey(l.self.Lang, file.decl()) + WithTests})
@@ -69,7 +69,8 @@ func (l *linker) calledBack(method Ref) bool {
 	switch {
 	case d.Has(facts.Callback):
 		return true
-	case d.Has(facts.Constructor | facts.Private | facts.Fixture), l.rules.Overloads && d.Has(facts.Static), l.rules.MarksOverrides && !d.Has(facts.Overrides):
+	case d.Has(facts.Constructor | facts.Private | facts.Fixture), l.rules.StaticsHide && d.Has(facts.Static),
+		l.rules.MarksOverrides && !d.Has(facts.Overrides):
 		return false
 	}
 	for _, super := range l.supersFor(owner) {
@@ -77,12 +78,22 @@ func (l *linker) calledBack(method Ref) bool {
 		if super.kind == kInstance {
 			ancestors = l.lineage(super.ref)
 		}
-		for _, ancestor := range ancestors {
-			if ancestor.kind == kUnknown || ancestor.kind == kOutside && (!l.rules.PackageImports || lang.Capitalised(ancestor.name) && lang.Capitalised(d.Name)) ||
-				ancestor.library() && ancestor.kind == kInstance && (d.Has(facts.Overrides) || len(l.declared(ancestor.ref, d.Name)) > 0) {
-				return true
-			}
+		if slices.ContainsFunc(ancestors, func(ancestor *value) bool { return l.mayDeclare(ancestor, d) }) {
+			return true
 		}
+	}
+	return false
+}
+
+// mayDeclare reports whether a supertype outside the repository may have a method that this one overrides.
+func (l *linker) mayDeclare(ancestor *value, method *facts.Decl) bool {
+	switch ancestor.kind {
+	case kUnknown:
+		return true
+	case kLibraryValue:
+		return !l.rules.CapitalsExport || lang.Capitalised(ancestor.name) && lang.Capitalised(method.Name)
+	case kInstance:
+		return ancestor.library() && (method.Has(facts.Overrides) || len(l.declared(ancestor.ref, method.Name)) > 0)
 	}
 	return false
 }
@@ -99,7 +110,7 @@ func (l *linker) supersFor(owner Ref) []*value {
 		return l.declaredSupers(owner)
 	}
 	if class := l.typeOf(owner); class.kind == kInstance {
-		if l.rules.Labels && l.shape(class.ref).decl().Has(facts.Interface) { // it may give the interface's methods a default
+		if l.rules.ExtensionDefaults && l.dependOn(class.ref).decl().Has(facts.Interface) {
 			return []*value{class}
 		}
 		return l.supers(class.ref)
@@ -118,7 +129,7 @@ func (l *linker) linkHierarchy(owner Ref) {
 		for _, method := range l.children(owner, everyMethod) {
 			l.linkOverride(class, method, super)
 		}
-		if l.rules.Overloads && d.Kind != facts.Extension { // a constructor starts with its base's, written or not
+		if l.rules.BaseConstructors && d.Kind != facts.Extension {
 			for _, f := range l.constructors(super) {
 				if l.misfit(f, site{unit: l.self}) == "" {
 					l.add(Runs, 0, f.ref)
@@ -130,20 +141,21 @@ func (l *linker) linkHierarchy(owner Ref) {
 	case d.Kind != facts.Class || d.Has(facts.Interface|facts.TypeAlias) || class.kind != kInstance:
 	case d.Has(facts.Embeds):
 		l.linkStructural(l.generic(owner))
-	case len(supers) > 1 && !l.rules.Extensions:
+	case len(supers) > 1 && !l.rules.SeparateSupertypes:
 		l.linkMixins(class)
 	}
 }
 
 func (l *linker) override(method, base Ref) {
-	if method != base && !method.Unit.Outside && base.decl().Callable() && !method.decl().Has(facts.Prototype) && !base.decl().Has(facts.Prototype) {
+	prototype := method.decl().Has(facts.Prototype) || base.decl().Has(facts.Prototype)
+	if method != base && !method.Unit.Outside && base.decl().Callable() && !prototype {
 		l.emit(Edge{Kind: Overrides, From: l.use.Owner, To: base, Other: method})
 	}
 }
 
 func (l *linker) linkOverride(class *value, method Ref, super *value) {
 	d := method.decl()
-	if d.Has(facts.Static) && l.rules.Overloads || l.rules.MarksOverrides && !d.Has(facts.Overrides) ||
+	if d.Has(facts.Static) && l.rules.StaticsHide || l.rules.MarksOverrides && !d.Has(facts.Overrides) ||
 		class.kind == kInstance && class.ref.decl().Has(facts.Embeds) {
 		return
 	}
@@ -200,14 +212,14 @@ func (l *linker) linkStructural(class *value) {
 		if own[name] == nil {
 			names = append(names, name)
 		}
-		if own[name] == nil || own[name][0].parent().decl().Inner == l.shape(method.parent()).decl().Inner {
+		if own[name] == nil || own[name][0].parent().decl().Inner == l.dependOn(method.parent()).decl().Inner {
 			own[name] = append(own[name], method) // repeats are for other builds
 		}
 	}
-	unseen := slices.ContainsFunc(l.lineage(class.ref), func(v *value) bool { return v.kind == kOutside && lang.Capitalised(v.name) })
+	unseen := slices.ContainsFunc(l.lineage(class.ref), func(v *value) bool { return v.kind == kLibraryValue && lang.Capitalised(v.name) })
 	for _, name := range names {
 		for _, first := range l.published(l.self.Lang, structural, name) {
-			if iface := l.shape(first.parent()); l.satisfies(own, unseen, iface) {
+			if iface := l.dependOn(first.parent()); l.satisfies(own, unseen, iface) {
 				for _, base := range l.methods(iface) {
 					for _, method := range own[base.decl().Name] {
 						l.override(method, base)

@@ -33,11 +33,11 @@ type Unit struct {
 	// Outside marks a prelude: its declarations are not the repository's and get no edges.
 	Outside bool
 
-	pathHash uint32
-	heads    map[uint32]int32 // the first entry under a key, plus 1
-	entries  []entry
-	homes    []uint32 // for each declaration, the key that covers its shape
-	exports  facts.DeclID
+	pathHash       uint32
+	heads          map[uint32]int32 // the first entry under a key, plus 1
+	entries        []entry
+	dependencyKeys []uint32 // for each declaration, the key that a reader of its flags, parameters or supertypes depends on
+	exports        facts.DeclID
 }
 
 type entry struct {
@@ -79,15 +79,15 @@ func baseKey(l *lang.Language, base string) uint32 { return spaceKey(l, "=base",
 func sharedKey(key string) uint32                  { return facts.Mix(2, facts.HashText(key)) }
 func settingKey(file, key string) uint32           { return facts.Mix(fileKey(file), facts.HashText(key)) }
 
-// typeKey covers a declaration's Type, apart from its shape, so that a changed result relinks only those who used it.
-func typeKey(home uint32) uint32 { return home + 1 }
+// typeKey covers a declaration's Type, apart from the rest of it, so that a changed result relinks only those who used it.
+func typeKey(dependency uint32) uint32 { return dependency + 1 }
 
 // NewUnit files the facts.
 func NewUnit(f *facts.File, l *lang.Language) *Unit {
-	u := &Unit{File: f, Lang: l, pathHash: facts.HashText(f.Path), homes: make([]uint32, len(f.Decls))}
+	u := &Unit{File: f, Lang: l, pathHash: facts.HashText(f.Path), dependencyKeys: make([]uint32, len(f.Decls))}
 	u.heads = make(map[uint32]int32, len(f.Decls))
 	for id := facts.DeclID(len(f.Decls) - 1); id >= 0; id-- { // backwards, so that chains are in source order
-		u.homes[id] = filings(u, id, func(key uint32, _ bool) {
+		u.dependencyKeys[id] = lookupKeys(u, id, func(key uint32, _ bool) {
 			u.entries = append(u.entries, entry{id, u.heads[key]})
 			u.heads[key] = int32(len(u.entries))
 		})
@@ -98,9 +98,10 @@ func NewUnit(f *facts.File, l *lang.Language) *Unit {
 	return u
 }
 
-// filings yields each key under which a declaration is found, and whether other files can find it by that key alone.
+// lookupKeys yields each key under which a declaration is found, and whether other files can find it by that key alone.
+// A method `save`, for example, is found under its name and among all methods of its class.
 // It returns the key that stands for the declaration in dependencies.
-func filings(u *Unit, id facts.DeclID, yield func(key uint32, shared bool)) (home uint32) {
+func lookupKeys(u *Unit, id facts.DeclID, yield func(key uint32, shared bool)) (dependency uint32) {
 	d := &u.Decls[id]
 	if id == 0 {
 		if key := PackageKey(u.Lang, d); key != 0 {
@@ -118,11 +119,10 @@ func filings(u *Unit, id facts.DeclID, yield func(key uint32, shared bool)) (hom
 		}
 		return key
 	}
-	if d.Name == "" || d.Kind == facts.Extension || d.Kind == facts.Suite || d.Kind == facts.Object || d.Kind == facts.Namespace && d.Inner != "" ||
-		(d.Kind == facts.TypeParam || d.Kind == facts.Test) && d.Has(facts.Private) {
-		home = facts.Mix(u.pathHash, d.Key)
+	if foundByName(d) {
+		dependency = file(d.Name)
 	} else {
-		home = file(d.Name)
+		dependency = facts.Mix(u.pathHash, d.Key)
 	}
 	if d.Has(facts.Setup) {
 		file(setups)
@@ -138,7 +138,20 @@ func filings(u *Unit, id facts.DeclID, yield func(key uint32, shared bool)) (hom
 	if d.Inner != "" && (d.Kind == facts.Class || d.Kind == facts.Extension && len(d.Supers) > 0) {
 		yield(spaceKey(u.Lang, d.Inner, parts), true)
 	}
-	return home
+	return dependency
+}
+
+// foundByName reports whether looking up its name gives a declaration. A suite titled "save", for example, is not `save`.
+func foundByName(d *facts.Decl) bool {
+	switch d.Kind {
+	case facts.Extension, facts.Suite, facts.Object:
+		return false
+	case facts.Namespace:
+		return d.Name != "" && d.Inner == ""
+	case facts.TypeParam, facts.Test:
+		return d.Name != "" && !d.Has(facts.Private)
+	}
+	return d.Name != ""
 }
 
 func (u *Unit) firstMethod(class facts.DeclID) facts.DeclID {
@@ -162,7 +175,7 @@ func Published(f *facts.File, l *lang.Language) []uint32 {
 	u := &Unit{File: f, Lang: l}
 	keys := append(u.Marks(), baseKey(l, path.Base(f.Path)))
 	for id := range f.Decls {
-		filings(u, facts.DeclID(id), func(key uint32, shared bool) {
+		lookupKeys(u, facts.DeclID(id), func(key uint32, shared bool) {
 			if shared {
 				keys = append(keys, key)
 			}
@@ -214,20 +227,20 @@ func (u *Unit) contents() map[uint32]uint32 {
 	add := func(key, hash uint32) { sums[key] = facts.Mix(sums[key]+1, hash) }
 	exprs := facts.NewHasher(u.File)
 	// Which of several candidates wins depends on their files, so a file's own traits are part of all that it holds.
-	traits := facts.Mix(uint32(u.Decls[0].Flags&^facts.SyntaxErrors), facts.HashText(u.Decls[0].Inner))
+	traits := facts.Mix(hashFlags(u.Decls[0].Flags), facts.HashText(u.Decls[0].Inner))
 	add(baseKey(u.Lang, path.Base(u.Path)), 0)
-	add(u.homes[0], u.Decls[u.exports].Key)
+	add(u.dependencyKeys[0], u.Decls[u.exports].Key)
 	for id := range u.Decls {
 		d := &u.Decls[id]
-		shape := facts.Mix(facts.Mix(traits, d.Key), uint32(d.Flags&^facts.SyntaxErrors))
-		shape = facts.Mix(facts.Mix(shape, facts.HashText(d.Inner)), facts.HashText(u.Decls[d.Parent].Inner))
-		shape = facts.Mix(facts.Mix(shape, exprs.Of(d.Supers...)), exprs.Of(d.TypeParams...))
+		sum := facts.Mix(facts.Mix(traits, d.Key), hashFlags(d.Flags))
+		sum = facts.Mix(facts.Mix(sum, facts.HashText(d.Inner)), facts.HashText(u.Decls[d.Parent].Inner))
+		sum = facts.Mix(facts.Mix(sum, exprs.Of(d.Supers...)), exprs.Of(d.TypeParams...))
 		for _, p := range d.Params {
-			shape = facts.Mix(facts.Mix(shape, facts.HashText(p.Name)+uint32(p.Flags)), exprs.Of(p.Type))
+			sum = facts.Mix(facts.Mix(sum, facts.HashText(p.Name)+uint32(p.Flags)), exprs.Of(p.Type))
 		}
-		filings(u, facts.DeclID(id), func(key uint32, _ bool) { add(key, shape) })
-		add(u.homes[id], shape)
-		add(typeKey(u.homes[id]), facts.Mix(d.Key, exprs.Of(d.Type, d.Context)))
+		lookupKeys(u, facts.DeclID(id), func(key uint32, _ bool) { add(key, sum) })
+		add(u.dependencyKeys[id], sum)
+		add(typeKey(u.dependencyKeys[id]), facts.Mix(d.Key, exprs.Of(d.Type, d.Context)))
 	}
 	for _, s := range u.Settings {
 		hash := uint32(0)
@@ -240,4 +253,10 @@ func (u *Unit) contents() map[uint32]uint32 {
 		}
 	}
 	return sums
+}
+
+// hashFlags covers the flags that can change how another file links.
+func hashFlags(flags facts.Flags) uint32 {
+	flags &^= facts.SyntaxErrors
+	return facts.Mix(uint32(flags>>32), uint32(flags))
 }

@@ -15,42 +15,42 @@ type value struct {
 }
 
 type traits struct {
-	self    bool // the receiver, whose class may turn out to be a subclass
-	exact   bool // of this very class, so that no override can be meant
-	super   bool // members are looked up past the class
-	unbound bool // a method that takes its receiver as the first argument
-	member  bool // something outside that was taken from an instance
-	tainted bool // something outside that may give back the repository's values
-	missing bool // a name that is certainly not declared
-	open    bool // holds something that substitution can replace
+	self              bool // the receiver, whose class may turn out to be a subclass
+	exact             bool // of this very class, so that no override can be meant
+	super             bool // members are looked up past the class
+	unbound           bool // a method that takes its receiver as the first argument
+	member            bool // something outside that was taken from an instance
+	mayReturnRepoType bool // a library's value that may give back the repository's, as a function's `bind` does
+	missing           bool // a name that is certainly not declared
+	open              bool // holds something that substitution can replace
 }
 
 type kind uint8
 
 const (
-	kUnknown   kind = iota // with a name: a member of that name of something unknown
-	kNothing               //
-	kForeign               // a module, type or function outside the repository, by name
-	kOutside               // an instance of an outside type, with its name and args where known
-	kModule                // the file or namespace ref
-	kSpace                 // the shared space name, of ref's family
-	kFolder                // the folder name, of ref's language
-	kClass                 // the class ref, with args
-	kInstance              // an instance of the class ref, with args
-	kMeta                  // the type of args[0], which is no class's instance
-	kFunction              // the function ref, under env
-	kOverloads             // the functions in args, all of one name
-	kVariable              // the variable, field or property ref, under env; force gives its value
-	kTypeVar               // the type parameter ref
-	kTuple                 //
-	kUnion                 //
-	kAll                   //
+	kUnknown      kind = iota // with a name: a member of that name of something unknown
+	kNothing                  //
+	kLibraryName              // a library's module, type or function, known only by name: `http.Client`
+	kLibraryValue             // an instance of a library's type, with its name and args where known: `[]Order`
+	kModule                   // the file or namespace ref
+	kSpace                    // the shared space name, of ref's family
+	kFolder                   // the folder name, of ref's language
+	kClass                    // the class ref, with args
+	kInstance                 // an instance of the class ref, with args
+	kMeta                     // the type of args[0], which is no class's instance
+	kFunction                 // the function ref, under env
+	kOverloads                // the functions in args, all of one name
+	kVariable                 // the variable, field or property ref, under env; force gives its value
+	kTypeVar                  // the type parameter ref
+	kTuple                    //
+	kUnion                    //
+	kAll                      //
 )
 
 var (
 	unknown = &value{kind: kUnknown}
 	nothing = &value{kind: kNothing}
-	opaque  = &value{kind: kOutside}
+	opaque  = &value{kind: kLibraryValue}
 )
 
 // Bounds that keep recursive and generated types cheap. What lies beyond them is unknown.
@@ -143,7 +143,7 @@ func (v *value) vague() bool {
 
 // library reports whether v is an instance of a type that is not the repository's.
 func (v *value) library() bool {
-	return v.kind == kOutside || v.kind == kInstance && v.ref.Unit.Outside
+	return v.kind == kLibraryValue || v.kind == kInstance && v.ref.Unit.Outside
 }
 
 // typeName returns the name of the class of which v is an instance, or "".
@@ -151,14 +151,14 @@ func (v *value) typeName() string {
 	switch v.kind {
 	case kInstance:
 		return v.ref.decl().Name
-	case kOutside:
+	case kLibraryValue:
 		return v.name
 	}
 	return ""
 }
 
-// ours reports whether v may be, or hold, a value of the repository's own types.
-func (v *value) ours() bool {
+// mayHoldRepoType reports whether v may be, or hold, a value of the repository's own types. A List<Order> may; a String cannot.
+func (v *value) mayHoldRepoType() bool {
 	switch v.kind {
 	case kUnknown, kTypeVar, kFunction, kOverloads, kVariable:
 		return true
@@ -167,7 +167,7 @@ func (v *value) ours() bool {
 			return true
 		}
 	}
-	return v.tainted || slices.ContainsFunc(v.args, (*value).ours)
+	return v.mayReturnRepoType || slices.ContainsFunc(v.args, (*value).mayHoldRepoType)
 }
 
 // An env says what type parameters and the receiver stand for. After it, next applies.

@@ -2,6 +2,7 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "arena.h"
 #include "flatten.h"
@@ -74,14 +75,34 @@ static void flatten(TSNode root, uint32_t max_depth, flat_tree *out) {
   out->count = count;
 }
 
+// Returns the processor time that this thread has used, in microseconds, or 0 where the platform does not say.
+static uint64_t thread_micros(void) {
+#ifdef CLOCK_THREAD_CPUTIME_ID
+  struct timespec now;
+  if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) == 0) return (uint64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000 + 1;
+#endif
+  return 0;
+}
+
+// Parses until the thread has used that much processor time. tree-sitter's own timeout follows the wall clock, which
+// also runs while the process is suspended. A parse that it halts resumes when it is called again.
+static void *parse_within(void *parser, const char *text, uint32_t size, uint64_t micros) {
+  uint64_t start = thread_micros(), used = 0;
+  do {
+    ts_parser_set_timeout_micros(parser, micros - used);
+    void *tree = ts_parser_parse_string(parser, NULL, text, size);
+    if (tree || start == 0) return tree;
+    used = thread_micros() - start;
+  } while (used < micros);
+  return NULL;
+}
+
 flat_tree flat_parse(const void *language, const char *text, uint32_t size, uint64_t micros, uint32_t max_depth) {
   flat_tree out = {.status = FLAT_TOO_SLOW};
   arena memory;
   arena_begin(&memory);
   void *parser = ts_parser_new();
-  ts_parser_set_language(parser, language);
-  ts_parser_set_timeout_micros(parser, micros);
-  void *tree = ts_parser_parse_string(parser, NULL, text, size);
+  void *tree = ts_parser_set_language(parser, language) ? parse_within(parser, text, size, micros) : NULL;
   if (tree) {
     TSNode root = ts_tree_root_node(tree);
     out.status = FLAT_OK;

@@ -21,6 +21,7 @@ import (
 )
 
 // Limits on one file. Real code nests a few hundred levels at most and parses in well under a second.
+// MaxParseTime counts the processor time of the parsing thread, so a suspended process does not use it up.
 const (
 	MaxDepth     = 5000
 	MaxParseTime = 10 * time.Second

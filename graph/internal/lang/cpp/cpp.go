@@ -12,12 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	cgrammar "github.com/smacker/go-tree-sitter/c"
-	cppgrammar "github.com/smacker/go-tree-sitter/cpp"
-
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
-	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 //go:embed prelude.txt
@@ -47,61 +43,27 @@ var Language = &lang.Language{
 	ReadManifest: readManifest,
 	Resolve:      resolve,
 	Commands:     commands,
-	Rules: lang.Rules{
-		Includes: true, ImplicitSelf: true, CapitalisedFunctions: true, Overloads: true, Extensions: true, LazyStatics: true,
+	Rules: lang.Overloaded(lang.Rules{
+		Includes: true, SeparateSupertypes: true, Extensions: true, CapitalisedFunctions: true,
 		Call: "operator()", Index: "operator[]", Deref: "operator->",
 		Pointers: strings.Fields("unique_ptr shared_ptr optional"),
 		Converts: map[string][]string{
 			"int": {"long", "double", "char", "bool"}, "long": {"int", "double", "char", "bool"}, "double": {"int", "long"},
 			"char": {"int", "long"}, "bool": {"int", "long"}, "pointer": {"string", "string_view", "bool"}, "string": {"string_view"},
 		},
-	},
-}
-
-var (
-	cGrammar   = syntax.NewGrammar(cgrammar.GetLanguage)
-	cppGrammar = syntax.NewGrammar(cppgrammar.GetLanguage)
-)
-
-type (
-	node = syntax.Node
-	expr = facts.ExprID
-)
-
-type extractor struct {
-	lang.Walker
-	*source
-	plain    bool // the file is C
-	header   bool
-	internal bool            // inside a namespace with no name
-	classes  map[string]bool // see isClass
-	template node            // the parameters that the next class, function or alias takes
-}
-
-func extract(b *facts.Builder, text string) (*facts.File, error) {
-	extension := path.Ext(b.Path())
-	x := &extractor{Walker: lang.Walker{Builder: b}, source: prepare(text), header: !strings.HasPrefix(extension, ".c")}
-	x.plain = extension == ".c" || extension == ".h" && !x.looksLikeCpp()
-	x.Visit, b.ImplicitSelf = x.visit, !x.plain
-	grammar := cppGrammar
-	if x.plain {
-		grammar = cGrammar
-	}
-	return lang.Walk(grammar, b, string(x.text), func(root node) {
-		b.Publish(0, "")
-		x.Children(root)
-		x.unparsed(x.takeLost(facts.Span{End: int32(len(text))}))
-	})
+	}),
 }
 
 func isTest(file string) bool {
 	stem := lang.Stem(file)
 	return lang.InFolder(file, "test", "tests", "unittest", "unittests") || strings.HasPrefix(stem, "test_") ||
-		slices.ContainsFunc([]string{"_test", "_tests", "-test", ".test", "_unittest", "Test", "Tests"}, func(end string) bool { return strings.HasSuffix(stem, end) })
+		slices.ContainsFunc([]string{"_test", "_tests", "-test", ".test", "_unittest", "Test", "Tests"}, func(end string) bool {
+			return strings.HasSuffix(stem, end)
+		})
 }
 
-var systemHeaders = lang.Words(`assert.h ctype.h errno.h fcntl.h float.h inttypes.h limits.h locale.h math.h memory.h poll.h pthread.h signal.h
-	stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h time.h unistd.h wchar.h windows.h`)
+var systemHeaders = lang.Words(`assert.h ctype.h errno.h fcntl.h float.h inttypes.h limits.h locale.h math.h memory.h poll.h
+	pthread.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h time.h unistd.h wchar.h windows.h`)
 
 // resolve finds an include, written with its opening quote or bracket. The compiler's search path is not known,
 // so any folder may be on it, and the nearest match wins.

@@ -37,7 +37,8 @@ func unwrap(n node) (d declarator) {
 			n = n.Child(0)
 			continue
 		default:
-			if d.name = n; lastName(n).Is("operator_cast") {
+			d.name = n
+			if lastName(n).Is("operator_cast") {
 				d.function, d.indirect = unwrap(lastName(n).Field("declarator")).function, false
 			}
 			return d
@@ -48,7 +49,8 @@ func unwrap(n node) (d declarator) {
 
 // lastName returns a name without its qualifiers and template arguments.
 func lastName(n node) node {
-	for n.Is("qualified_identifier", "template_type", "template_function", "template_method", "dependent_name") && n.Field("name").Or(n.Child(0)).OK() {
+	for n.Is("qualified_identifier", "template_type", "template_function", "template_method", "dependent_name") &&
+		n.Field("name").Or(n.Child(0)).OK() {
 		n = n.Field("name").Or(n.Child(0))
 	}
 	return n
@@ -211,7 +213,8 @@ func (x *extractor) typedef(n node) {
 	}
 	for each := range n.Fields("declarator") {
 		d := unwrap(each)
-		if tag := t.Field("name"); tag.Text() == d.name.Text() && !t.Is("qualified_identifier") || !tag.OK() && t.Field("body").OK() && each == n.Field("declarator") {
+		if tag := t.Field("name"); tag.Text() == d.name.Text() && !t.Is("qualified_identifier") ||
+			!tag.OK() && t.Field("body").OK() && each == n.Field("declarator") {
 			continue // the struct has that name already
 		}
 		x.typeAlias(d.name, n, func() expr {
@@ -230,20 +233,6 @@ func (x *extractor) typeAlias(name, whole node, target func() expr) {
 	value := target()
 	x.Decl(id).Type = value
 	x.Leave()
-}
-
-func (x *extractor) using(n node) {
-	target := n.Last()
-	flags := facts.Static | lang.If(!x.header, facts.Private)
-	switch {
-	case x.inClass(): // the base's members are found anyway
-	case n.Is("namespace_alias_definition"):
-		x.Alias(n.Field("name").Text(), flags, lang.Span(n.Field("name")), x.path(target, facts.NoUse, facts.WantType))
-	case n.Has("namespace"):
-		x.Alias(facts.Star, flags, lang.Span(target), x.path(target, facts.NoUse, facts.WantType))
-	default:
-		x.Alias(spelling(lastName(target)), flags, lang.Span(lastName(target)), x.path(target, facts.NoUse, facts.WantAny))
-	}
 }
 
 // declaration reads variables, fields and prototypes.
@@ -308,7 +297,8 @@ func (x *extractor) function(n node, d declarator) {
 	defer x.leave(x.enterQualifiers(d.name, n, d.function))
 	kind, text, owner := facts.Function, spelling(name), x.Current()
 	pure := n.Has("pure_virtual_clause") || n.Field("default_value").OK()
-	flags := x.linkage(says(n, "static")) | lang.If(!body.OK() && !pure, facts.Prototype|facts.Hidden) | lang.If(d.function.Has("virtual_specifier"), facts.Overrides)
+	flags := x.linkage(says(n, "static")) | lang.If(!body.OK() && !pure, facts.Prototype|facts.Hidden) |
+		lang.If(d.function.Has("virtual_specifier"), facts.Overrides)
 	switch {
 	case x.inClass() && text == x.Decl(owner).Name:
 		flags |= facts.Constructor
@@ -352,7 +342,7 @@ func (x *extractor) body(n node) {
 		if !lang.Capitalised(lastName(name).Text()) || strings.HasSuffix(name.Text(), "_") {
 			made = x.First(x.Member(x.Self(), name.Text(), facts.WantField), made)
 		}
-		if made > facts.Nothing && (len(args) != 1 || lang.Capitalised(lastName(name).Text())) { // one argument may only be a pointer to keep
+		if !made.Blank() && (len(args) != 1 || lang.Capitalised(lastName(name).Text())) { // one argument may only be a pointer to keep
 			x.Use(facts.UseImplicit, x.Call(x.Constructors(made), args...), lang.Span(name))
 		}
 	}
@@ -375,7 +365,8 @@ func (x *extractor) parameters(function node) {
 			d.name = p
 		}
 		x.Visit(p.Field("default_value"))
-		flags := lang.If(p.Is("optional_parameter_declaration"), facts.Optional) | lang.If(strings.HasPrefix(p.Type(), "variadic"), facts.Variadic)
+		flags := lang.If(p.Is("optional_parameter_declaration"), facts.Optional) |
+			lang.If(strings.HasPrefix(p.Type(), "variadic"), facts.Variadic)
 		x.Param(facts.Param{Name: d.name.Text(), Type: x.declared(t, x.typ(t), d), Flags: flags})
 		if flags&facts.Variadic != 0 {
 			x.Bind(d.name.Text(), 0, facts.Unknown)

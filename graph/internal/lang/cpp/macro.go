@@ -8,15 +8,6 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
-func (x *extractor) include(n node) {
-	x.Skip(lang.Span(n))
-	file := n.Field("path")
-	if text := strings.TrimSpace(file.Text()); len(text) > 2 && file.Is("string_literal", "system_lib_string") {
-		target := x.UseBy(0, facts.UseImport, x.Module(text[:len(text)-1]), lang.Span(file))
-		x.Decl(x.DeclareIn(0, facts.Alias, facts.IncludeName, facts.Private, lang.Span(file), lang.Span(file))).Type = target
-	}
-}
-
 // macro reads a #define. One with parameters is a function, and any other a variable.
 func (x *extractor) macro(n node) {
 	words := x.macros[n.Start()]
@@ -50,7 +41,8 @@ func (x *extractor) unparsed(ts tokens) {
 	var last expr
 	for i, t := range ts {
 		before, next := ts.get(i-1), ts.get(i+1)
-		if !t.word() || before.is("##", "#") || next.is("##") || specifiers[t.text] || primitives[t.text] || t.is("if", "while", "for", "return", "sizeof") {
+		if !t.word() || before.is("##", "#") || next.is("##") || specifiers[t.text] || primitives[t.text] ||
+			t.is("if", "while", "for", "return", "sizeof") {
 			continue
 		}
 		switch {

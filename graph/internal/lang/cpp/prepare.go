@@ -36,7 +36,8 @@ func prepare(text string) *source {
 func (s *source) looksLikeCpp() bool {
 	for i, t := range s.code {
 		next := s.code.get(i + 1)
-		if t.is("::") && next.word() && s.code.get(i-1).word() || t.is("template") && next.is("<") || t.is("public", "private", "protected") && next.is(":") ||
+		if t.is("::") && next.word() && s.code.get(i-1).word() || t.is("template") && next.is("<") ||
+			t.is("public", "private", "protected") && next.is(":") ||
 			t.is("namespace", "class", "virtual", "using", "constexpr") && next.word() {
 			return true
 		}
@@ -100,7 +101,8 @@ func (s *source) directives(all tokens) {
 		c.lines, c.starts = append(c.lines, t), append(c.starts, len(s.code))
 		if name.is("endif") {
 			s.settle(*c)
-			if open = open[:len(open)-1]; len(open) == 0 {
+			open = open[:len(open)-1]
+			if len(open) == 0 {
 				open = nil
 			}
 		}
@@ -151,7 +153,8 @@ func (s *source) settle(c conditional) {
 }
 
 var (
-	specifiers = lang.Words("static extern inline virtual explicit const constexpr volatile mutable friend typedef struct class union enum typename final")
+	specifiers = lang.Words(`static extern inline virtual explicit const constexpr volatile mutable friend typedef struct class union
+		enum typename final`)
 	primitives = lang.Words("void bool char short int long float double signed unsigned auto")
 	testMacros = lang.Words(`TEST TEST_F TEST_P TYPED_TEST TYPED_TEST_P TEST_CASE SCENARIO TEST_CASE_METHOD TEST_CASE_FIXTURE SCENARIO_METHOD
 		TEMPLATE_TEST_CASE TEST_CASE_TEMPLATE TEST_SETUP TEST_TEAR_DOWN`)
@@ -213,7 +216,8 @@ func (ts tokens) pastAngles(i int) int {
 		if ts[j].is("<") {
 			depth++
 		} else if ts[j].is(">") {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return j + 1
 			}
 		}
@@ -250,10 +254,12 @@ func (s *source) decoration(i, start, names int, called bool) bool {
 			return false
 		}
 	case called:
-	case end > i+1 && names == 0 && following == 1 && !next.shouts() && code.get(end+1).is("(") && !slices.Contains(s.text[code[end-1].at:next.at], '\n'):
+	case end > i+1 && names == 0 && following == 1 && !next.shouts() && code.get(end+1).is("(") &&
+		!slices.Contains(s.text[code[end-1].at:next.at], '\n'):
 		s.blank(code[i], code[i+1], code[end-1]) // API(int) f()
 		return true
-	case i == start && (next.is("", "}", "class", "struct", "template", "namespace", "typedef", "using", "enum", "public", "private", "protected", "explicit", "~") ||
+	case i == start && (next.is("", "}", "class", "struct", "template", "namespace", "typedef", "using", "enum", "public", "private",
+		"protected", "explicit", "~") ||
 		end > i+1 && next.word()):
 	case names+following < 2 || next.is("::", "<") || code.get(i-1).is(",") || names == 0 && next.is("*", "&"):
 		return false
@@ -280,14 +286,16 @@ func (s *source) body(i int) int {
 		case t.text == "{":
 			depth++
 		case t.text == "}":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		case t.text == "RUN_TEST":
 			s.registered[s.code.get(i+2).text] = true
 		case t.shouts() && s.standsAlone(i):
 			s.lose(s.code[i:s.code.past(i+1)])
-		case s.code.get(i+1).text == "(" && s.code[i-1].is(";", "{", "}") && (t.shouts() || t.word() && len(t.text) > 2 && strings.Contains(t.text, "_")):
+		case s.code.get(i+1).text == "(" && s.code[i-1].is(";", "{", "}") &&
+			(t.shouts() || t.word() && len(t.text) > 2 && strings.Contains(t.text, "_")):
 			if end := s.code.past(i + 1); end > i+3 && s.code.get(end).is("{") {
 				s.lose(s.code[i : i+1])
 				copy(s.text[t.at:], "if")
@@ -301,5 +309,6 @@ func (s *source) body(i int) int {
 func (s *source) standsAlone(i int) bool {
 	end := s.code.past(i + 1)
 	before, next := s.code[i-1], s.code.get(end)
-	return (before.is(";", "}") && next.is("}") || before.is(";", "{", "}") && next.word()) && slices.Contains(s.text[s.code[end-1].at:next.at], '\n')
+	return (before.is(";", "}") && next.is("}") || before.is(";", "{", "}") && next.word()) &&
+		slices.Contains(s.text[s.code[end-1].at:next.at], '\n')
 }

@@ -52,7 +52,8 @@ func (ts tokens) past(i int) int {
 		case "(":
 			depth++
 		case ")":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return j + 1
 			}
 		}

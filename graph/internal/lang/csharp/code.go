@@ -22,7 +22,8 @@ func (x *extractor) visit(n node) expr {
 		x.fields(n)
 	case "property_declaration", "indexer_declaration", "event_declaration":
 		x.property(n)
-	case "method_declaration", "constructor_declaration", "destructor_declaration", "operator_declaration", "conversion_operator_declaration", "local_function_statement":
+	case "method_declaration", "constructor_declaration", "destructor_declaration", "operator_declaration",
+		"conversion_operator_declaration", "local_function_statement":
 		x.method(n)
 	case "attribute":
 		x.attribute(n)
@@ -171,7 +172,8 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 		x.Enter(id)
 		defer x.Leave()
 		x.parameters(n.Field("parameters"))
-		if value := x.Visit(n.Last()); !n.Last().Is("block") {
+		value := x.Visit(n.Last())
+		if !n.Last().Is("block") {
 			x.Return(value)
 		}
 		return x.Ref(id)
@@ -191,17 +193,13 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 }
 
 func numberType(n node) string {
-	switch last := strings.ToLower(n.Text()); {
-	case strings.HasSuffix(last, "l"):
-		return "long"
+	switch {
 	case n.Is("integer_literal"):
-		return "int"
-	case strings.HasSuffix(last, "f"):
-		return "float"
-	case strings.HasSuffix(last, "m"):
+		return lang.IntegerType(n.Text())
+	case strings.ContainsAny(n.Text(), "mM"):
 		return "decimal"
 	}
-	return "double"
+	return lang.RealType(n.Text())
 }
 
 func (x *extractor) operation(n node, kind facts.UseKind) expr {

@@ -10,11 +10,13 @@ import (
 
 var (
 	testAttributes  = lang.Words("Test TestCase TestCaseSource TestMethod DataTestMethod")
-	setupAttributes = lang.Words("SetUp TearDown OneTimeSetUp OneTimeTearDown TestInitialize TestCleanup ClassInitialize ClassCleanup AssemblyInitialize AssemblyCleanup")
+	setupAttributes = lang.Words(`SetUp TearDown OneTimeSetUp OneTimeTearDown TestInitialize TestCleanup ClassInitialize ClassCleanup
+		AssemblyInitialize AssemblyCleanup`)
 	// inertAttributes say nothing about who calls a method.
-	inertAttributes = lang.Words("Obsolete MethodImpl Pure SuppressMessage Conditional DebuggerStepThrough EditorBrowsable NotNull DoesNotReturn MemberNotNull")
-	callbacks       = lang.Words("ToString Equals GetHashCode Dispose DisposeAsync GetEnumerator GetAwaiter Deconstruct")
-	teardowns       = lang.Words("Dispose DisposeAsync InitializeAsync")
+	inertAttributes = lang.Words(`Obsolete MethodImpl Pure SuppressMessage Conditional DebuggerStepThrough EditorBrowsable NotNull
+		DoesNotReturn MemberNotNull`)
+	callbacks = lang.Words("ToString Equals GetHashCode Dispose DisposeAsync GetEnumerator GetAwaiter Deconstruct")
+	teardowns = lang.Words("Dispose DisposeAsync InitializeAsync")
 )
 
 func modified(n node, words ...string) bool {
@@ -64,34 +66,6 @@ func role(n node) (kind facts.Kind, flags facts.Flags) {
 	return facts.Function, flags
 }
 
-func (x *extractor) using(n node) {
-	x.Skip(lang.Span(n))
-	target, flags := n.Last(), lang.If(!n.Has("global"), facts.Private)
-	name := facts.Star
-	var value expr
-	if alias := n.Field("name"); alias.OK() && alias != target {
-		name = alias.Text()
-	}
-	switch {
-	case !target.Is("identifier", "generic_name", "qualified_name", "alias_qualified_name"):
-		value = x.TypeOf(x.typ(target))
-	case x.Current() == 0: // other usings play no part in it
-		value = x.rooted(target)
-	default:
-		value = x.class(target, facts.NoUse)
-	}
-	x.Alias(name, flags, lang.Span(target), x.Use(facts.UseImport, value, lang.Span(target)))
-}
-
-func (x *extractor) rooted(n node) expr {
-	outer := x.Space("")
-	if n.Is("qualified_name") {
-		outer = x.rooted(n.Child(0))
-	}
-	args := lang.Each(n.Field("name").Or(n).Find("type_argument_list"), x.typ)
-	return x.Generic(x.Member(outer, withArity(lastName(n).Text(), len(args)), facts.WantType), args...)
-}
-
 func (x *extractor) namespace(n node) {
 	whole := lang.Span(n)
 	if !n.Field("body").OK() {
@@ -102,7 +76,8 @@ func (x *extractor) namespace(n node) {
 		space := facts.NestedSpace(x.space(), part)
 		id := x.Declare(facts.Namespace, part, 0, lang.Span(n.Field("name")), whole)
 		x.Publish(id, space[1:])
-		if x.Enter(id); n.Field("body").OK() {
+		x.Enter(id)
+		if n.Field("body").OK() {
 			defer x.Leave()
 		}
 	}
@@ -167,7 +142,8 @@ func (x *extractor) typeDeclaration(n node) {
 		if list := base.Find("argument_list"); list.OK() || base.Is("argument_list") {
 			baseArguments = list.Or(base)
 		}
-		if base = base.Field("type").Or(base); !base.Is("argument_list", "predefined_type") {
+		base = base.Field("type").Or(base)
+		if !base.Is("argument_list", "predefined_type") {
 			x.Extends(x.Instance(x.class(base, facts.NoUse)), lang.Span(lastName(base)))
 			if strings.HasSuffix(lastName(base).Text(), "Fixture") { // xUnit constructs the type argument
 				x.Use(facts.UseImplicit, x.Call(x.TypeOf(x.typ(base.Find("type_argument_list").Child(0)))), lang.Span(base))
@@ -229,7 +205,8 @@ func (x *extractor) field(n, value node, declared expr, flags facts.Flags) {
 
 func (x *extractor) memberFlags(n node) facts.Flags {
 	owner := x.Decl(x.Current())
-	private := owner.Inner == "" && !owner.Has(facts.Interface) && !modified(n, "public", "protected", "internal") && !n.Has("explicit_interface_specifier")
+	private := owner.Inner == "" && !owner.Has(facts.Interface) && !modified(n, "public", "protected", "internal") &&
+		!n.Has("explicit_interface_specifier")
 	return lang.If(modified(n, "static"), facts.Static) | lang.If(modified(n, "override"), facts.Overrides) | lang.If(private, facts.Private)
 }
 
@@ -292,7 +269,8 @@ func (x *extractor) method(n node) {
 	flags |= lang.If(extends, facts.Receives) | lang.If(modified(n, "partial") && !body.OK(), facts.Prototype|facts.Hidden)
 	id := x.Declare(kind, name, flags, lang.Span(at), lang.Span(n))
 	if extends && flags&facts.Private == 0 { // whoever sees the namespace sees it
-		x.Decl(x.DeclareIn(x.Decl(x.Current()).Parent, facts.Alias, name, facts.TypeOnly|facts.Static, lang.Point(at), lang.Point(at))).Type = x.Ref(id)
+		alias := x.DeclareIn(x.Decl(x.Current()).Parent, facts.Alias, name, facts.TypeOnly|facts.Static, lang.Point(at), lang.Point(at))
+		x.Decl(alias).Type = x.Ref(id)
 	}
 	x.Enter(id)
 	defer x.Leave()
@@ -311,7 +289,8 @@ func (x *extractor) method(n node) {
 		if chained.Has("base") {
 			class = x.Super()
 		}
-		x.Use(facts.UseImplicit, x.Call(x.Constructors(class), x.arguments(chained.Find("argument_list"))...), lang.Span(chained.Find("base", "this")))
+		x.Use(facts.UseImplicit, x.Call(x.Constructors(class), x.arguments(chained.Find("argument_list"))...),
+			lang.Span(chained.Find("base", "this")))
 	}
 	x.Visit(body)
 }

@@ -34,7 +34,10 @@ var Language = &lang.Language{
 	ReadManifest: readModule,
 	Resolve:      resolve,
 	Commands:     commands,
-	Rules:        lang.Rules{Shallowest: true, ExplicitReceiver: true, PackageImports: true, TupleArguments: true, Builtins: predeclared},
+	Rules: lang.Rules{
+		FlatPackages: true, ClosedPackages: true, CapitalsExport: true, PackageImports: true, WholeClasses: true, Shallowest: true,
+		TupleArguments: true, ExplicitReceiver: true, PlainLibraryMethods: true, CapitalisedFunctions: true, Builtins: predeclared,
+	},
 }
 
 var predeclared = lang.Words(`any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32 int64 rune string
@@ -57,7 +60,8 @@ func readModule(file, text string) ([]facts.Setting, error) {
 	if err != nil || parsed.Module == nil {
 		return nil, err
 	}
-	settings := []facts.Setting{{Key: "module", Values: []string{parsed.Module.Mod.Path}}, {Key: "go module " + parsed.Module.Mod.Path, Shared: true}}
+	settings := []facts.Setting{{Key: "module", Values: []string{parsed.Module.Mod.Path}},
+		{Key: "go module " + parsed.Module.Mod.Path, Shared: true}}
 	var replaced []string
 	for _, r := range parsed.Replace {
 		if modfile.IsDirectoryPath(r.New.Path) {

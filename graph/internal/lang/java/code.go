@@ -1,10 +1,9 @@
 package java
 
 import (
-	"strings"
-
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/jvm"
 )
 
 // visit reads a declaration or statement. Anything else is an expression.
@@ -104,42 +103,23 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 		x.Enter(id)
 		defer x.Leave()
 		x.parameters(n.Field("parameters"))
-		if value := x.Visit(n.Field("body")); !n.Field("body").Is("block") {
+		value := x.Visit(n.Field("body"))
+		if !n.Field("body").Is("block") {
 			x.Return(value)
 		}
 		return x.Ref(id)
 	case "null_literal":
 		return facts.Nothing
-	case "string_literal":
-		return x.Builtin("String")
 	case "class_literal": // whoever is given a class may construct it
 		return x.Builtin("Class", x.typeAs(n.Child(0), facts.UseValue))
 	case "type_identifier", "scoped_type_identifier", "generic_type", "array_type":
 		return x.TypeOf(x.typ(n))
 	default:
-		if primitive := literalType(t, n.Text()); primitive != "" {
+		if primitive := jvm.Literal(t, n.Text()); primitive != "" {
 			return x.Builtin(primitive)
 		}
 	}
 	return x.operation(n, kind)
-}
-
-func literalType(kind, text string) string {
-	switch {
-	case kind == "true" || kind == "false":
-		return "boolean"
-	case kind == "character_literal":
-		return "char"
-	case strings.HasSuffix(kind, "integer_literal") && strings.ContainsAny(text, "lL"):
-		return "long"
-	case strings.HasSuffix(kind, "integer_literal"):
-		return "int"
-	case strings.HasSuffix(kind, "floating_point_literal") && strings.ContainsAny(text, "fF"):
-		return "float"
-	case strings.HasSuffix(kind, "floating_point_literal"):
-		return "double"
-	}
-	return ""
 }
 
 func (x *extractor) operation(n node, kind facts.UseKind) expr {
@@ -180,7 +160,8 @@ func (x *extractor) operation(n node, kind facts.UseKind) expr {
 		value := x.typ(n.Field("type"))
 		for dimension := range n.Fields("dimensions") {
 			x.Children(dimension)
-			if value = x.Builtin("array", value); dimension.Is("dimensions") {
+			value = x.Builtin("array", value)
+			if dimension.Is("dimensions") {
 				value = x.arrayOf(x.Index(value), dimension)
 			}
 		}

@@ -129,7 +129,8 @@ func (x *extractor) method(n node) {
 		switch wholeClass := slices.Contains(annotations(n.Parent().Parent()), "Test"); { // TestNG's way, and JUnit 3's
 		case name.Text() == "setUp" || name.Text() == "tearDown":
 			flags |= facts.Setup
-		case n.Field("type").Is("void_type") && (wholeClass || class.Supers != nil && strings.HasPrefix(name.Text(), "test") && !n.Field("parameters").Child(0).OK()):
+		case n.Field("type").Is("void_type") &&
+			(wholeClass || class.Supers != nil && strings.HasPrefix(name.Text(), "test") && !n.Field("parameters").Child(0).OK()):
 			kind = facts.Test
 		}
 	}

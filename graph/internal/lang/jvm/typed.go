@@ -21,34 +21,29 @@ func JavaName(name string) string {
 
 // Rules returns the rules of a language that has extensions, and boxes its primitives by itself.
 func Rules() lang.Rules {
-	return lang.Rules{
-		ImplicitSelf: true, ImplicitReceivers: true, Overloads: true, SingleMethodTypes: true, ImportsByUse: true, LazyStatics: true,
+	return lang.Overloaded(lang.Rules{
+		ImplicitReceivers: true, ClassImports: true, ImportsShadow: true, ImportsByUse: true, VariadicRivals: true, SingleMethodTypes: true,
 		Iterate: []string{"iterator"}, Top: "Object",
 		Converts: map[string][]string{
 			"byte": {"Byte", "Number"}, "short": {"Short", "Number"}, "char": {"Character"}, "int": {"Integer", "long", "double", "Number"},
 			"long": {"Long", "Number"}, "float": {"Float", "Number"}, "double": {"Double", "Number"}, "boolean": {"Boolean"},
 			"String": {"CharSequence"}, "array": {"Array", "Iterable"},
 		},
-	}
+	})
 }
 
 // Literal returns the type of a literal, by its grammar's name for it and its text, or "" for anything else.
 func Literal(kind, text string) string {
 	switch kind {
-	case "boolean_literal":
+	case "boolean_literal", "true", "false":
 		return "boolean"
 	case "character_literal":
 		return "char"
-	case "integer_literal", "long_literal", "hex_literal", "bin_literal":
-		if strings.HasSuffix(text, "L") {
-			return "long"
-		}
-		return "int"
-	case "real_literal", "floating_point_literal":
-		if strings.ContainsAny(text, "fF") {
-			return "float"
-		}
-		return "double"
+	case "integer_literal", "long_literal", "hex_literal", "bin_literal",
+		"decimal_integer_literal", "hex_integer_literal", "octal_integer_literal", "binary_integer_literal":
+		return lang.IntegerType(text)
+	case "real_literal", "floating_point_literal", "decimal_floating_point_literal", "hex_floating_point_literal":
+		return lang.RealType(text)
 	case "string", "string_literal", "interpolated_string":
 		return "String"
 	}

@@ -32,7 +32,8 @@ func (x *extractor) visit(n node) expr {
 		x.Children(n)
 		x.Leave()
 	case "function_body":
-		if value := x.Children(n); n.Has("=") {
+		value := x.Children(n)
+		if n.Has("=") {
 			x.Return(value)
 		}
 	case "statements", "control_structure_body":
@@ -51,7 +52,8 @@ func (x *extractor) visit(n node) expr {
 		x.Visit(n.Find("statements"))
 		x.Leave()
 	case "jump_expression":
-		if value := x.Children(n); n.Has("return") {
+		value := x.Children(n)
+		if n.Has("return") {
 			x.Return(value)
 		}
 		return facts.Nothing
@@ -76,15 +78,24 @@ func (x *extractor) assignment(n node) {
 	}
 }
 
-// smartCast narrows the variables that a condition tests, given whether it holds, within a span.
+func connective(n node) lang.Connective {
+	switch n.Type() {
+	case "parenthesized_expression":
+		return lang.Parentheses
+	case "conjunction_expression":
+		return lang.And
+	case "disjunction_expression":
+		return lang.Or
+	}
+	return lang.Atom
+}
+
+// smartCast applies what a condition such as `x is A` says within a span, once it has come out as holds.
 func (x *extractor) smartCast(condition node, holds bool, within facts.Span) {
-	switch {
-	case condition.Is("conjunction_expression") && holds, condition.Is("disjunction_expression") && !holds, condition.Is("parenthesized_expression"):
-		for part := range condition.Children() {
-			x.smartCast(part, holds, within)
+	for test, passed := range lang.Logic(connective).Known(condition, holds) {
+		if test.Is("check_expression") && test.Has("is") == passed {
+			x.narrow(test.Child(0), test.Last(), within)
 		}
-	case condition.Is("check_expression") && condition.Last().Is("user_type") && condition.Has("is") == holds:
-		x.narrow(condition.Child(0), condition.Last(), within)
 	}
 }
 
@@ -222,7 +233,7 @@ var operators = map[string]string{"+": "plus", "-": "minus", "*": "times", "/": 
 
 // operator records the call that an operator makes if its operand has the method, and returns the result.
 func (x *extractor) operator(of expr, method string, at node, args ...expr) expr {
-	if of <= facts.Nothing {
+	if of.Blank() {
 		return facts.Unknown
 	}
 	return x.Use(facts.UseImplicit, x.Call(x.Extended(of, method, facts.WantMethod), args...), lang.Point(at))

@@ -31,7 +31,8 @@ func annotations(n node) []string {
 
 func memberFlags(n node) facts.Flags {
 	return lang.If(modified(n, "private"), facts.Private) | lang.If(modified(n, "override"), facts.Overrides) |
-		lang.If(n.Parent().Parent().Is("companion_object") && !modified(n, "override"), facts.Static) | lang.If(modified(n, "expect"), facts.Inactive)
+		lang.If(n.Parent().Parent().Is("companion_object") && !modified(n, "override"), facts.Static) |
+		lang.If(modified(n, "expect"), facts.Inactive)
 }
 
 // withReceiver makes value the meaning of `this`, until the returned function is called.

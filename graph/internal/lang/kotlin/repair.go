@@ -13,7 +13,9 @@ var repairs = sync.OnceValue(func() []lang.Repair {
 	return []lang.Repair{
 		{Pattern: regexp.MustCompile(`\b(fun) interface\b`)},
 		// A primary constructor on a line of its own: the line ends are overwritten too.
-		{Pattern: regexp.MustCompile(`\bclass \w+(?:<[^\n]*>)?((?:\s+(?:@[\w.:]+(?:\([^)]*\))?|/\*(?s:.*?)\*/|//.*|private|internal|protected|public|actual))*\s+)constructor\b`),
+		{Pattern: regexp.MustCompile(`\bclass \w+(?:<[^\n]*>)?` +
+			`((?:\s+(?:@[\w.:]+(?:\([^)]*\))?|/\*(?s:.*?)\*/|//.*|` +
+			`private|internal|protected|public|actual))*\s+)constructor\b`),
 			With: strings.Repeat(" ", 2000)},
 		{Pattern: regexp.MustCompile(`(\r?\n)[ \t]*as\?? `), With: "  "},
 		{Pattern: regexp.MustCompile(`\b0(b)[01]`), With: "0"},

@@ -8,7 +8,8 @@ import (
 )
 
 // makers give an instance of the class that they are passed: test doubles, and the services of containers.
-var makers = lang.Words("createMock createStub createPartialMock createConfiguredMock getMockForAbstractClass mock spy app resolve make get")
+var makers = lang.Words(`createMock createStub createPartialMock createConfiguredMock getMockForAbstractClass mock spy app resolve
+	make get`)
 
 // visit reads a declaration or statement. Anything else is an expression.
 func (x *extractor) visit(n node) expr {
@@ -77,18 +78,13 @@ func (x *extractor) conditional(n node) {
 	}
 }
 
-// narrow applies what is known within a span once a test has come out as holds.
-func (x *extractor) narrow(test node, holds bool, within facts.Span) {
-	switch operator, left := test.Field("operator").Type(), test.Field("left"); {
-	case test.Is("parenthesized_expression"):
-		x.narrow(test.Child(0), holds, within)
-	case test.Is("unary_op_expression") && test.Has("!"):
-		x.narrow(test.Child(0), !holds, within)
-	case operator == "&&" && holds, operator == "||" && !holds:
-		x.narrow(left, holds, within)
-		x.narrow(test.Field("right"), holds, within)
-	case operator == "instanceof" && holds && left.Is("variable_name") && test.Field("right").Is("name", "qualified_name"):
-		x.Narrow(left.Text(), within, x.All(x.Instance(x.class(test.Field("right").Text())), x.Name(left.Text(), left.Start(), facts.WantAny)))
+// narrow applies what a condition such as `$x instanceof A` says within a span, once it has come out as holds.
+func (x *extractor) narrow(condition node, holds bool, within facts.Span) {
+	for test, passed := range lang.Logic(lang.CLogic).Known(condition, holds) {
+		subject, class := test.Field("left"), test.Field("right")
+		if passed && test.Has("instanceof") && subject.Is("variable_name") && class.Is("name", "qualified_name") {
+			x.Narrow(subject.Text(), within, x.All(x.Instance(x.class(class.Text())), x.Ident(subject, facts.WantAny)))
+		}
 	}
 }
 

@@ -165,7 +165,8 @@ func (x *extractor) function(n node, id facts.DeclID) expr {
 		x.Leave()
 		x.locals = outer
 	}()
-	if x.locals = map[string]bool{}; n.Is("arrow_function") {
+	x.locals = map[string]bool{}
+	if n.Is("arrow_function") {
 		x.locals = maps.Clone(outer)
 	}
 	for captured := range n.Find("anonymous_function_use_clause").Children() {

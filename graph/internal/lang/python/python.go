@@ -24,17 +24,17 @@ var Language = &lang.Language{
 	ReadManifest: readProject,
 	Resolve:      resolve,
 	Submodule:    submodule,
-	Ambient:      conftests,
+	FixtureFiles: conftests,
 	Commands:     commands,
-	Rules: lang.Rules{
-		Dynamic: true, ExplicitReceiver: true, Top: "object",
+	Rules: lang.Dynamic(lang.Rules{
+		ExplicitReceiver: true, Top: "object",
 		Iterate: []string{"__iter__", "__aiter__"}, Next: "__next__", Call: "__call__", Index: "__getitem__",
 		Futures:  []string{"Awaitable", "Coroutine", "Future", "Task"},
 		Converts: map[string][]string{"int": {"float", "complex"}, "bool": {"int", "float"}, "float": {"complex"}},
 		Builtins: lang.Words(`abs all any ascii bin breakpoint bytearray callable chr compile complex delattr dir divmod eval exec exit
 			format getattr globals hasattr hash help hex id input isinstance issubclass len locals map memoryview oct open ord pow
 			print quit range repr round setattr slice sum type vars`),
-	},
+	}),
 }
 
 // isTest takes a folder called test only at the top: deeper down it is often a library's testing API.

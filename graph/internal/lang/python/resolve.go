@@ -9,14 +9,15 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
-var standardModules = lang.Words(`__future__ abc argparse array ast asyncio atexit base64 binascii bisect builtins bz2 calendar cgi cmath cmd code
-	codecs collections colorsys concurrent configparser contextlib contextvars copy csv ctypes curses dataclasses datetime decimal difflib dis
-	doctest email encodings enum errno fcntl filecmp fnmatch fractions ftplib functools gc getopt getpass gettext glob graphlib gzip hashlib
-	heapq hmac html http importlib inspect io ipaddress itertools json keyword linecache locale logging lzma mailbox marshal math mimetypes
-	mmap multiprocessing numbers operator optparse os pathlib pdb pickle pkgutil platform plistlib pprint profile pty pwd queue random re
-	readline reprlib resource runpy sched secrets select selectors shelve shlex shutil signal site smtplib socket socketserver sqlite3 ssl stat
-	statistics string struct subprocess sys sysconfig tarfile tempfile termios textwrap threading time timeit tkinter token tokenize tomllib
-	trace traceback tty types typing unicodedata unittest urllib uuid venv warnings wave weakref webbrowser wsgiref xml xmlrpc zipfile zlib zoneinfo`)
+var standardModules = lang.Words(`__future__ abc argparse array ast asyncio atexit base64 binascii bisect builtins bz2 calendar cgi
+	cmath cmd code codecs collections colorsys concurrent configparser contextlib contextvars copy csv ctypes curses dataclasses
+	datetime decimal difflib dis doctest email encodings enum errno fcntl filecmp fnmatch fractions ftplib functools gc getopt getpass
+	gettext glob graphlib gzip hashlib heapq hmac html http importlib inspect io ipaddress itertools json keyword linecache locale
+	logging lzma mailbox marshal math mimetypes mmap multiprocessing numbers operator optparse os pathlib pdb pickle pkgutil platform
+	plistlib pprint profile pty pwd queue random re readline reprlib resource runpy sched secrets select selectors shelve shlex shutil
+	signal site smtplib socket socketserver sqlite3 ssl stat statistics string struct subprocess sys sysconfig tarfile tempfile termios
+	textwrap threading time timeit tkinter token tokenize tomllib trace traceback tty types typing unicodedata unittest urllib uuid
+	venv warnings wave weakref webbrowser wsgiref xml xmlrpc zipfile zlib zoneinfo`)
 
 func folderMark(dir string) string { return "/" + dir }
 
@@ -105,7 +106,8 @@ func searchPath(p lang.Project, from string) []string {
 		}
 		roots = append(roots, dir)
 		for _, root := range append(slices.Clip(p.Setting(path.Join(dir, "pyproject.toml"), "roots")), "src", "lib") {
-			if root = path.Join(dir, root); p.Marked(folderMark(root)) && !slices.Contains(roots, root) && !isPackage(p, root) {
+			root = path.Join(dir, root)
+			if p.Marked(folderMark(root)) && !slices.Contains(roots, root) && !isPackage(p, root) {
 				roots = append(roots, root)
 			}
 		}

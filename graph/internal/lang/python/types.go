@@ -12,9 +12,11 @@ import (
 var (
 	typingModules = lang.Words("typing t typing_extensions")
 	// typeForms are the subscripts that can only make a type.
-	typeForms = lang.Words("Union Optional Callable List Dict Tuple Set Type Iterable Iterator Sequence Mapping Annotated Literal list dict tuple set")
+	typeForms = lang.Words(`Union Optional Callable List Dict Tuple Set Type Iterable Iterator Sequence Mapping Annotated Literal list
+		dict tuple set`)
 	// oldNames are typing's spellings of the built-in collections.
-	oldNames = map[string]string{"List": "list", "Dict": "dict", "Set": "set", "FrozenSet": "frozenset", "Deque": "deque", "DefaultDict": "defaultdict"}
+	oldNames = map[string]string{"List": "list", "Dict": "dict", "Set": "set", "FrozenSet": "frozenset", "Deque": "deque",
+		"DefaultDict": "defaultdict"}
 )
 
 func isTypeExpression(n node) bool { return n.Is("subscript") && typeForms[lastName(n.Field("value"))] }
@@ -162,7 +164,9 @@ func (q *quotedType) union(depth int) expr {
 func (q *quotedType) single(depth int) expr {
 	q.eat(' ')
 	x, rest := q.x, q.text[q.at:]
-	dotted := rest[:len(rest)-len(strings.TrimLeftFunc(rest, func(r rune) bool { return r == '_' || r == '.' || unicode.IsLetter(r) || unicode.IsDigit(r) }))]
+	dotted := rest[:len(rest)-len(strings.TrimLeftFunc(rest, func(r rune) bool {
+		return r == '_' || r == '.' || unicode.IsLetter(r) || unicode.IsDigit(r)
+	}))]
 	q.at += len(dotted)
 	parts := strings.Split(dotted, ".")
 	name := parts[len(parts)-1]

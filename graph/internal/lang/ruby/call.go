@@ -10,8 +10,8 @@ var (
 	givesReceiver = lang.Words("dup clone freeze tap itself presence")
 	givesElement  = lang.Words("first last pop shift find detect sample min_by max_by fetch")
 	keepsElements = lang.Words("each select filter reject sort sort_by reverse uniq compact to_a take drop values")
-	visits        = lang.Words(`each each_with_index each_with_object each_value reverse_each map flat_map filter_map collect select filter reject
-		find detect any? all? none? count sum sort_by min_by max_by group_by partition`)
+	visits        = lang.Words(`each each_with_index each_with_object each_value reverse_each map flat_map filter_map collect select
+		filter reject find detect any? all? none? count sum sort_by min_by max_by group_by partition`)
 	// rebinds run their block with another self.
 	rebinds = lang.Words("instance_eval instance_exec class_eval class_exec module_eval")
 	// constructs are Kernel's methods that make an instance of the class that they are given.
@@ -176,19 +176,4 @@ func (x *extractor) closure(n, params, body node, given expr) expr {
 	}
 	x.locals.outer = outer.locals
 	return x.Visit(body)
-}
-
-// require reads a call that loads a file by a plain name, and reports whether it is one.
-func (x *extractor) require(n node, name string) bool {
-	source := n.Field("arguments").Last()
-	spec := literalName(source)
-	if spec == "" || !source.Is("string") || name != "require" && name != "require_relative" && name != "autoload" && name != "load" {
-		return false
-	}
-	if name == "require_relative" {
-		spec = "./" + spec
-	}
-	x.Skip(lang.Span(n))
-	x.Use(facts.UseImport, x.Module(spec), lang.Span(source))
-	return true
 }

@@ -10,8 +10,8 @@ import (
 
 var (
 	// callbacks are the methods that Ruby and its standard library call on any object.
-	callbacks = lang.Words(`to_s to_str to_a to_ary to_h to_hash to_proc to_i to_int to_json to_path inspect [] []= << + - * / hash eql? == === <=> each coerce call
-		method_missing respond_to_missing? initialize_copy initialize_dup marshal_dump marshal_load
+	callbacks = lang.Words(`to_s to_str to_a to_ary to_h to_hash to_proc to_i to_int to_json to_path inspect [] []= << + - * / hash
+		eql? == === <=> each coerce call method_missing respond_to_missing? initialize_copy initialize_dup marshal_dump marshal_load
 		included extended inherited prepended const_missing method_added`)
 	hooks = lang.Words("setup teardown before_setup after_setup before_teardown after_teardown")
 	// memberMacros give a class or module members of its own.
@@ -127,7 +127,8 @@ func (x *extractor) madeClass(whole, name, call node) expr {
 func (x *extractor) singletonClass(of, body node) {
 	outer := x.place
 	defer func() { x.place = outer }()
-	if x.singleton = true; of.OK() && !of.Is("self") {
+	x.singleton = true
+	if of.OK() && !of.Is("self") {
 		id := x.Anonymous(body)
 		x.Visit(of)
 		x.Enter(id)
@@ -171,7 +172,8 @@ func (x *extractor) function(name string, at, whole node, static bool, locals *n
 	leave = x.open(id, locals)
 	x.method, x.singleton = name, static
 	if x.class != 0 && x.helpers == nil {
-		if x.self = x.SelfOf(x.class); static {
+		x.self = x.SelfOf(x.class)
+		if static {
 			x.self = x.TypeOf(x.self)
 		}
 	}

@@ -10,11 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	grammar "github.com/smacker/go-tree-sitter/ruby"
-
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
-	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 // Language is Ruby.
@@ -27,81 +24,24 @@ var Language = &lang.Language{
 	IsManifest:   func(file string) bool { return path.Base(file) == gemfile },
 	ReadManifest: readGemfile,
 	Resolve:      resolve,
-	Sees:         lang.TestsApart(isTest),
-	Ambient:      ambient,
+	Visible:      lang.TestsApart(isTest),
+	FixtureFiles: fixtureFiles,
 	Commands:     commands,
-	Rules:        lang.Rules{Dynamic: true, ImplicitSelf: true, SeparateStatics: true, ImportsByUse: true, Index: "[]"},
+	Rules: lang.Dynamic(lang.Rules{
+		ImplicitSelf: true, OrderedStars: true, ImportsShadow: true, ClassNamespaces: true, ImportsByUse: true,
+		SeparateStatics: true, Index: "[]",
+	}),
 }
 
 const gemfile = "Gemfile"
-
-var ruby = syntax.NewGrammar(grammar.GetLanguage)
-
-type (
-	node = syntax.Node
-	expr = facts.ExprID
-)
-
-type extractor struct {
-	lang.Walker
-	place
-	// fields are the instance variables that are assigned outside classes, by their suite or file.
-	fields map[field]facts.DeclID
-	// shared are the names that hooks and helpers call, which a nested suite may define for them.
-	shared map[string]bool
-}
-
-// A place is what the code being read can see. It is restored on leaving a body.
-type place struct {
-	self      expr
-	class     facts.DeclID // whose methods `def` declares
-	space     string       // the dotted name of the module around
-	method    string       // what `super` calls
-	singleton bool         // methods, those declared and the one being read, are the class's own
-	locals    *names
-	helpers   *names // what the suites around define
-	described expr
-}
-
-// names is a set that also has the names of those around it.
-type names struct {
-	own   map[string]bool
-	outer *names
-}
-
-func within(outer *names) *names { return &names{map[string]bool{}, outer} }
-
-func (s *names) has(name string) bool { return s != nil && (s.own[name] || s.outer.has(name)) }
-
-type field struct {
-	owner facts.DeclID
-	name  string
-}
-
-func extract(b *facts.Builder, text string) (*facts.File, error) {
-	x := &extractor{Walker: lang.Walker{Builder: b}, fields: map[field]facts.DeclID{}, shared: map[string]bool{}}
-	x.Visit, x.locals, b.ImplicitSelf = x.visit, within(nil), true
-	b.Publish(0, "")
-	return lang.Walk(ruby, b, text, func(root node) { x.Children(root) })
-}
-
-// open enters a declaration, and returns what leaves it.
-func (x *extractor) open(id facts.DeclID, locals *names) (leave func()) {
-	outer := x.place
-	x.Enter(id)
-	x.locals = within(locals)
-	return func() {
-		x.Leave()
-		x.place = outer
-	}
-}
 
 func isTest(file string) bool {
 	name := lang.Stem(file)
 	if lang.InFolder(file, "test", "tests", "spec", "specs") && !strings.HasPrefix(file, "lib/") && !strings.HasPrefix(file, "app/") {
 		return true
 	}
-	return !lang.InFolder(file, "lib", "app") && (strings.HasSuffix(name, "_spec") || strings.HasSuffix(name, "_test") || strings.HasPrefix(name, "test_"))
+	return !lang.InFolder(file, "lib", "app") &&
+		(strings.HasSuffix(name, "_spec") || strings.HasSuffix(name, "_test") || strings.HasPrefix(name, "test_"))
 }
 
 func readGemfile(_, text string) ([]facts.Setting, error) {
@@ -125,8 +65,8 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 	}))}
 }
 
-// ambient is the helper that RSpec's options load for every spec.
-func ambient(p lang.Project, from string) []string {
+// fixtureFiles is the helper that RSpec's options load for every spec.
+func fixtureFiles(p lang.Project, from string) []string {
 	if helper := lang.Nearest(p, from, "spec_helper.rb"); helper != "" && helper != from {
 		return []string{helper}
 	}

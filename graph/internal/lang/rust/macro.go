@@ -13,7 +13,8 @@ import (
 const macroSpace = "macros"
 
 // itemMacro matches the start of a macro that only wraps items, as cfg_unix! { pub mod x; } does.
-var itemMacro = regexp.MustCompile(`(?m)^([ \t]*)([\w:]+! \{)\r?\n(?:\s*(?://.*|#\[.*\])\r?\n)*\s*(?:pub(?:\([\w: ]+\))? )?(?:unsafe |async )?(?:fn|mod|use|impl|struct|enum|trait|type)\b[^$\n]*\n`)
+var itemMacro = regexp.MustCompile(`(?m)^([ \t]*)([\w:]+! \{)\r?\n(?:\s*(?://.*|#\[.*\])\r?\n)*` +
+	`\s*(?:pub(?:\([\w: ]+\))? )?(?:unsafe |async )?(?:fn|mod|use|impl|struct|enum|trait|type)\b[^$\n]*\n`)
 
 // unwrapItemMacros blanks such macros' own words, so that the grammar reads their items.
 // The closing brace is found by its indentation.
@@ -220,7 +221,8 @@ func (r *tokenReader) chain() expr {
 		case r.peek(0).Is(".") && name.Text() == "await":
 			r.rest, value = r.rest[2:], r.Await(value)
 		case r.peek(0).Is(".") && name.OK() && !name.Is("token_tree"):
-			if r.rest = r.rest[2:]; r.accept("::") {
+			r.rest = r.rest[2:]
+			if r.accept("::") {
 				r.skipTurbofish()
 			}
 			if r.opens('(') {

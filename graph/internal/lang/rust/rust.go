@@ -33,7 +33,8 @@ var Language = &lang.Language{
 	Global:       externCrate,
 	Commands:     commands,
 	Rules: lang.Rules{
-		Extensions: true, ExplicitReceiver: true, MarksOverrides: true, LazyStatics: true, Top: "AnyValue",
+		Extensions: true, OwnMethodsFirst: true, SeparateSupertypes: true,
+		ExplicitReceiver: true, MarksOverrides: true, LazyStatics: true, Top: "AnyValue",
 		Iterate: []string{"into_iter"}, Next: "next", Index: "index", Deref: "deref", Futures: []string{"Future"},
 		Pointers: strings.Fields("Box Rc Arc Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard Cow Pin Lazy LazyLock LazyCell ManuallyDrop"),
 		Builtins: lang.Words("drop"),
@@ -59,7 +60,8 @@ func readManifest(file, text string) ([]facts.Setting, error) {
 	}
 	library := append(lang.Strings(lang.Dig(doc, "lib", "path")), "src/lib.rs")[0]
 	own := append(lang.Strings(lang.Dig(doc, "lib", "name")), names...)[0]
-	settings := []facts.Setting{{Key: crateKey(crateName(own)), Shared: true}, {Key: "lib", Values: []string{path.Join(path.Dir(file), library)}}}
+	settings := []facts.Setting{{Key: crateKey(crateName(own)), Shared: true},
+		{Key: "lib", Values: []string{path.Join(path.Dir(file), library)}}}
 	if crateName(own) != crateName(names[0]) {
 		settings = append(settings, facts.Setting{Key: crateKey(crateName(names[0])), Shared: true})
 	}
@@ -98,8 +100,10 @@ func moduleStem(file string) string {
 // childFolder returns the folder in which a file's `mod name;` looks.
 func childFolder(file string) string {
 	switch dir := path.Dir(file); {
-	case slices.Contains([]string{"mod", "lib", "main", "build"}, lang.Stem(file)) && (lang.Stem(file) != "build" || !lang.InFolder(file, "src")),
-		slices.Contains([]string{"tests", "examples", "benches"}, path.Base(dir)) && !lang.InFolder(file, "src"), strings.HasSuffix(dir, "src/bin"):
+	case slices.Contains([]string{"mod", "lib", "main", "build"}, lang.Stem(file)) &&
+		(lang.Stem(file) != "build" || !lang.InFolder(file, "src")),
+		slices.Contains([]string{"tests", "examples", "benches"}, path.Base(dir)) && !lang.InFolder(file, "src"),
+		strings.HasSuffix(dir, "src/bin"):
 		return dir
 	}
 	return moduleStem(file)

@@ -177,7 +177,8 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 	case "parenthesized_expression", "prefix_expression", "interpolated_string_expression":
 		return x.operand(n.Last(), kind)
 	case "ascription_expression":
-		if value := x.Visit(n.Child(0)); n.Last().Is("repeated_parameter_type") {
+		value := x.Visit(n.Child(0))
+		if n.Last().Is("repeated_parameter_type") {
 			return x.Spread(value)
 		}
 		return x.typ(n.Last())

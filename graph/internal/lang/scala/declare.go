@@ -58,7 +58,8 @@ func (x *extractor) definition(n node) {
 		x.Extends(x.Instance(x.class(t, facts.NoUse)), lang.Span(typeName(t)))
 	}
 	extended, first := x.extended, x.Count()
-	if x.extended = (node{}); modified(n, "implicit") && n.Is("class_definition") {
+	x.extended = (node{})
+	if modified(n, "implicit") && n.Is("class_definition") {
 		x.extended = n.Find("class_parameters").Child(0)
 	}
 	x.Children(n.Field("body"))
@@ -85,7 +86,8 @@ func (x *extractor) caseApply(object node) {
 			for p := range class.Find("class_parameters").Children() {
 				x.parameter(p)
 			}
-			x.Returns(x.Called(x.Name(name(class.Field("name")), object.Start(), facts.WantType), lang.Span(object.Field("name")), x.Spread(facts.Unknown)))
+			x.Returns(x.Called(x.Name(name(class.Field("name")), object.Start(), facts.WantType), lang.Span(object.Field("name")),
+				x.Spread(facts.Unknown)))
 			x.Leave()
 		}
 	}
@@ -196,7 +198,8 @@ func (x *extractor) function(n node) {
 	text, written := name(token), slices.DeleteFunc(slices.Clone(all), implied)
 	kind, flags := jvm.Method(text, annotations(n))
 	flags |= access(n) | lang.If(modified(n, "override"), facts.Overrides) | lang.If(receiver.OK(), facts.Receives) |
-		lang.If(modified(n, "implicit") || strings.HasPrefix(text, "unapply"), facts.Callback) | lang.If(x.InTest() && setupHooks[text], facts.Setup) |
+		lang.If(modified(n, "implicit") || strings.HasPrefix(text, "unapply"), facts.Callback) |
+		lang.If(x.InTest() && setupHooks[text], facts.Setup) |
 		lang.If(len(written) == 0 && kind != facts.Test, facts.Property)
 	flags |= lang.If(text == "this", facts.Constructor)
 	id := x.Declare(kind, text, flags, lang.Span(token), lang.Span(n))
@@ -255,7 +258,8 @@ func (x *extractor) functionBody(n node) expr {
 
 // value reads a val, a var or a given.
 func (x *extractor) value(n node) {
-	pattern, t, body := n.Field("pattern").Or(n.Field("name")), n.Field("type").Or(n.Field("return_type")), n.Field("value").Or(n.Field("body"))
+	pattern, t, body := n.Field("pattern").Or(n.Field("name")), n.Field("type").Or(n.Field("return_type")),
+		n.Field("value").Or(n.Field("body"))
 	read := func() expr {
 		value, declared := x.Visit(body), x.typ(t)
 		if x.Expect(value, declared); t.OK() {

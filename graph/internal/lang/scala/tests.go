@@ -30,7 +30,8 @@ func (x *extractor) testBlock(n node) bool {
 		word := n.Field("operator").Text()
 		title = head.Field("right").Or(head)
 		isTest, isSuite = word == "in" || word == ">>", suiteWords[word]
-		if isSuite && body.Is("block", "indented_block") && word == "-" && !strings.Contains(body.Text(), " in ") && !strings.Contains(body.Text(), `" - `) {
+		if isSuite && body.Is("block", "indented_block") && word == "-" && !strings.Contains(body.Text(), " in ") &&
+			!strings.Contains(body.Text(), `" - `) {
 			isTest = true
 		}
 	} else {
@@ -44,7 +45,8 @@ func (x *extractor) testBlock(n node) bool {
 	for title.Is("field_expression", "call_expression") { // "title".ignore
 		title = title.Child(0)
 	}
-	if !title.Is("string", "interpolated_string_expression") || lang.Unquote(title) == "" || !isTest && (!isSuite || !body.Is("block", "indented_block", "colon_argument")) {
+	if !title.Is("string", "interpolated_string_expression") || lang.Unquote(title) == "" ||
+		!isTest && (!isSuite || !body.Is("block", "indented_block", "colon_argument")) {
 		return false
 	}
 	kind := facts.Suite

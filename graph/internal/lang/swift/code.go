@@ -237,7 +237,8 @@ func (x *extractor) operation(n node, kind facts.UseKind, expected expr) expr {
 	case "ternary_expression":
 		x.Visit(n.Field("condition"))
 		return x.First(x.visit(n.Field("if_true"), expected), x.visit(n.Field("if_false"), expected))
-	case "equality_expression", "comparison_expression", "additive_expression", "multiplicative_expression", "infix_expression", "bitwise_operation":
+	case "equality_expression", "comparison_expression", "additive_expression", "multiplicative_expression", "infix_expression",
+		"bitwise_operation":
 		return x.binary(n, x.Visit(n.Field("rhs")))
 	case "key_path_expression":
 		if n.Child(0).OK() {
@@ -312,7 +313,8 @@ func (x *extractor) call(n node, expected expr) expr {
 		x.Implied(of, subscript, lang.Point(suffix), args...)
 		return x.Index(of)
 	}
-	for target.Field("rhs").OK() || target.Is("nil_coalescing_expression", "try_expression", "await_expression") || target.Is("prefix_expression") && !target.Has(".") {
+	for target.Field("rhs").OK() || target.Is("nil_coalescing_expression", "try_expression", "await_expression") ||
+		target.Is("prefix_expression") && !target.Has(".") {
 		last := target.Last() // likewise in `a + f()` and `!f()`
 		for c := range target.Children() {
 			if c != last {
@@ -393,7 +395,8 @@ func (x *extractor) closure(n node) expr {
 			}
 		}
 	}
-	if x.result = x.typ(typeIn(signature)); typeIn(signature).OK() {
+	x.result = x.typ(typeIn(signature))
+	if typeIn(signature).OK() {
 		x.Returns(x.result)
 	}
 	x.Return(x.statements(n.Find("statements"), x.result))

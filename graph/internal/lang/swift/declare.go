@@ -135,7 +135,8 @@ func (x *extractor) enumCases(n node) {
 			if part.Is("simple_identifier") {
 				label = part.Text()
 			} else if isType(part) {
-				x.labelled(facts.Param{Name: label, Type: x.typ(part), Flags: lang.If(part.Next().OK() && !isType(part.Next()) && !part.Next().Is("simple_identifier"), facts.Optional)})
+				x.labelled(facts.Param{Name: label, Type: x.typ(part),
+					Flags: lang.If(part.Next().OK() && !isType(part.Next()) && !part.Next().Is("simple_identifier"), facts.Optional)})
 				label = ""
 			}
 		}
@@ -159,7 +160,8 @@ func (x *extractor) function(n node) {
 	switch word := name.Text(); {
 	case n.Is("init_declaration"):
 		flags |= facts.Constructor | lang.If(x.InTest() && strings.Contains(n.Parent().Text(), "@Test"), facts.Setup)
-	case modified(n, "@Test"), x.InTest() && inClass && strings.HasPrefix(word, "test") && !n.Has("parameter") && flags&facts.Static == 0 && !modified(n, "private"):
+	case modified(n, "@Test"), x.InTest() && inClass && strings.HasPrefix(word, "test") && !n.Has("parameter") &&
+		flags&facts.Static == 0 && !modified(n, "private"):
 		kind = facts.Test
 	case x.InTest() && hooks[word]:
 		flags |= facts.Setup
@@ -272,7 +274,8 @@ func (x *extractor) property(n, pattern, annotation, value, code node) {
 	case code.Is("computed_property") || n.Is("protocol_property_declaration"):
 		kind, flags = facts.Function, flags|facts.Property
 	case x.Decl(x.Current()).HoldsMethods():
-		kind, flags = facts.Field, flags|lang.If(code.OK() || value.OK() && !strings.HasSuffix(value.Type(), "_literal") || value.Is("array_literal", "dictionary_literal", "lambda_literal") && value.Child(0).OK(), facts.HasBody)
+		kind, flags = facts.Field, flags|lang.If(code.OK() || value.OK() && !strings.HasSuffix(value.Type(), "_literal") ||
+			value.Is("array_literal", "dictionary_literal", "lambda_literal") && value.Child(0).OK(), facts.HasBody)
 	}
 	id := x.define(kind, name, n, flags)
 	x.Enter(id)

@@ -10,11 +10,8 @@ import (
 	"regexp"
 	"strings"
 
-	grammar "github.com/smacker/go-tree-sitter/swift"
-
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
-	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 //go:embed prelude.txt
@@ -28,14 +25,15 @@ var Language = &lang.Language{
 	IsTest:     isTest,
 	Extract:    extract,
 	Prelude:    prelude,
-	Sees:       sees,
+	Visible:    visible,
 	Global:     global,
 	Commands:   commands,
-	Rules: lang.Rules{
-		ImplicitSelf: true, Overloads: true, Labels: true, Extensions: true, ImportsByUse: true, LazyStatics: true,
+	Rules: lang.Overloaded(lang.Rules{
+		ImportsShadow: true, ImportsByUse: true, SeparateSupertypes: true, Extensions: true, ExtensionDefaults: true,
+		Labels: true, FewestDefaults: true,
 		Call: "callAsFunction", Index: subscript, Iterate: []string{"makeIterator"}, Next: "next", Top: "Any",
 		Converts: map[string][]string{"String": {}},
-	},
+	}),
 }
 
 const (
@@ -43,40 +41,7 @@ const (
 	subscript = "subscript"
 )
 
-var swift = syntax.NewGrammar(grammar.GetLanguage)
-
-// repairs cover the newer syntax that the grammar lacks.
-var repairs = []lang.Repair{
-	{Pattern: regexp.MustCompile(`(#)(?:expect|require|Preview|Predicate)\b`), With: "_"},
-	{Pattern: regexp.MustCompile(`(?m)^[ \t]*(#(?:if|else|elseif|endif|warning|error)\b.*)`)},
-	{Pattern: regexp.MustCompile(`(@unchecked|@retroactive|@preconcurrency|nonisolated\(unsafe\)|\bsending|\bconsuming|\bborrowing) \w`)},
-	{Pattern: regexp.MustCompile(`\bthrows(\([\w. ]+\))`)},
-}
-
-type (
-	node = syntax.Node
-	expr = facts.ExprID
-)
-
-type extractor struct {
-	lang.Walker
-	result expr // what the function being read returns
-}
-
-func extract(b *facts.Builder, text string) (*facts.File, error) {
-	x := &extractor{Walker: lang.Walker{Builder: b}}
-	x.Visit, b.ImplicitSelf = func(n node) expr { return x.visit(n, facts.Unknown) }, true
-	return lang.Walk(swift, b, text, func(root node) {
-		if path.Base(b.Path()) == manifest {
-			x.targets(root)
-			return
-		}
-		b.Publish(0, "")
-		x.Children(root)
-	}, repairs...)
-}
-
-// The marks by which sees knows the modules.
+// The marks by which visible knows the modules.
 func moduleMark(name string) string       { return "module " + name }
 func folderMark(dir string) string        { return "module in " + dir }
 func importMark(file, name string) string { return "import " + name + " in " + file }
@@ -105,17 +70,10 @@ func (x *extractor) targets(n node) {
 	x.Mark(moduleMark(name))
 	for _, folder := range folders {
 		dir := path.Join(path.Dir(x.Path()), folder)
-		if x.Mark(folderMark(dir)); path.Base(dir) != name {
+		x.Mark(folderMark(dir))
+		if path.Base(dir) != name {
 			x.Mark(movedMark(dir))
 		}
-	}
-}
-
-func (x *extractor) importLine(n node) {
-	x.Skip(lang.Span(n))
-	name := n.Find("identifier").Child(0).Text()
-	if x.Mark(importMark(x.Path(), name)); strings.Contains(n.Find("modifiers").Text(), "@_exported") {
-		x.Mark(exportMark(name))
 	}
 }
 
@@ -129,7 +87,7 @@ func moduleOf(p lang.Project, file string) string {
 	return ""
 }
 
-func sees(p lang.Project, from, to string) bool {
+func visible(p lang.Project, from, to string) bool {
 	own, other := moduleOf(p, from), moduleOf(p, to)
 	switch name := path.Base(other); {
 	case own == other:

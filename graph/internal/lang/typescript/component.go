@@ -90,7 +90,8 @@ func (c *component) readScripts(root node) {
 	c.declared = map[string]bool{}
 	for id := range facts.DeclID(c.Count()) {
 		if d := *c.Decl(id); d.Parent == 0 && d.Name != "" {
-			if c.declared[d.Name] = true; c.svelte && strings.Contains(c.text, "$"+d.Name) { // a store's value
+			c.declared[d.Name] = true
+			if c.svelte && strings.Contains(c.text, "$"+d.Name) { // a store's value
 				c.Alias("$"+d.Name, facts.Private, facts.Span{}, c.Global(d.Name, 0, facts.WantAny))
 			}
 		}

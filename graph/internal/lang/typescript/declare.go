@@ -222,7 +222,8 @@ func (x *extractor) signature(n node, id facts.DeclID) expr {
 func (x *extractor) parameter(n node) {
 	pattern, fallback := n.Field("pattern").Or(n.Field("left")).Or(n), n.Field("value").Or(n.Field("right"))
 	x.decorators(n, facts.UseCall)
-	p := facts.Param{Type: x.typ(n.Field("type")), Flags: lang.If(fallback.OK() || n.Is("optional_parameter") || n.Field("type").Child(0).Text() == "void", facts.Optional)}
+	p := facts.Param{Type: x.typ(n.Field("type")),
+		Flags: lang.If(fallback.OK() || n.Is("optional_parameter") || n.Field("type").Child(0).Text() == "void", facts.Optional)}
 	if pattern.Is("this") {
 		x.this = p.Type
 		return

@@ -214,7 +214,8 @@ func (x *extractor) reflectiveCall(callee, list node) expr {
 // element reads a JSX tag, which calls its component.
 func (x *extractor) element(n node) {
 	tag := n.Field("name")
-	if tag.Is("member_expression", "nested_identifier") || tag.Is("identifier") && !strings.Contains(tag.Text(), "-") && strings.IndexFunc(tag.Text(), unicode.IsLower) != 0 {
+	if tag.Is("member_expression", "nested_identifier") ||
+		tag.Is("identifier") && !strings.Contains(tag.Text(), "-") && strings.IndexFunc(tag.Text(), unicode.IsLower) != 0 {
 		x.Called(x.operand(tag, facts.NoUse), lang.Span(tag.Field("property").Or(tag)), x.Spread(facts.Unknown))
 	}
 	if owner := x.Current(); owner != x.lastMarkup || owner == 0 { // the compiler turns each tag into a call of its runtime

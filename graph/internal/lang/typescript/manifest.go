@@ -16,8 +16,9 @@ import (
 
 func isManifest(file string) bool {
 	name := path.Base(file)
-	return strings.HasSuffix(name, ".json") && (name == "package.json" || strings.Contains(name, "tsconfig") || strings.HasPrefix(name, "jsconfig") ||
-		lang.InFolder(file, "tsconfig", "tsconfigs", "typescript-config"))
+	return strings.HasSuffix(name, ".json") &&
+		(name == "package.json" || strings.Contains(name, "tsconfig") || strings.HasPrefix(name, "jsconfig") ||
+			lang.InFolder(file, "tsconfig", "tsconfigs", "typescript-config"))
 }
 
 func packageKey(name string) string { return "npm package " + name }
@@ -60,7 +61,8 @@ func packageSettings(doc any) []facts.Setting {
 		exports = map[string]any{".": exports}
 	}
 	settings := slices.Concat(mapping("exports", exports), mapping("imports", lang.Dig(doc, "imports")))
-	settings = append(settings, setting("main", []any{lang.Dig(doc, "source"), lang.Dig(doc, "module"), lang.Dig(doc, "main"), lang.Dig(doc, "types")}))
+	settings = append(settings, setting("main",
+		[]any{lang.Dig(doc, "source"), lang.Dig(doc, "module"), lang.Dig(doc, "main"), lang.Dig(doc, "types")}))
 	for _, name := range lang.Strings(lang.Dig(doc, "name")) {
 		settings = append(settings, facts.Setting{Key: packageKey(name), Shared: true})
 	}
@@ -91,7 +93,9 @@ func targets(value any) []string {
 		return lang.Strings(value)
 	}
 	var all []string
-	for _, condition := range slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(table))), func(a, b string) int { return conditionRank[a] - conditionRank[b] }) {
+	for _, condition := range slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(table))), func(a, b string) int {
+		return conditionRank[a] - conditionRank[b]
+	}) {
 		all = append(all, targets(table[condition])...)
 	}
 	return all

@@ -155,7 +155,9 @@ func (m *markup) expression(start, end int) {
 func (m *markup) variables(start, end, from int, loop bool) {
 	pattern := m.text[start:end]
 	loop = loop && !strings.ContainsAny(pattern, "{[")
-	for _, name := range strings.FieldsFunc(pattern, func(r rune) bool { return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for _, name := range strings.FieldsFunc(pattern, func(r rune) bool {
+		return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}) {
 		if loop {
 			m.mark(loops, from, start, name)
 		} else if !lang.Capitalised(name) || !strings.Contains(pattern, ":") { // or else it is a type
@@ -208,7 +210,8 @@ func (m *markup) element() {
 func (m *markup) closeElement(name string) {
 	for slices.Contains(m.open, name) {
 		last := m.open[len(m.open)-1]
-		if m.open = m.open[:len(m.open)-1]; len(m.open) == 0 {
+		m.open = m.open[:len(m.open)-1]
+		if len(m.open) == 0 {
 			m.open = nil
 		}
 		if m.mark(closes, m.at, m.at, ""); last == name {

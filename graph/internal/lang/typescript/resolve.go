@@ -11,7 +11,8 @@ import (
 var (
 	sourceExtensions = []string{".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".vue", ".svelte"}
 	// compiledFrom lists what an import with the extension of compiled output may mean.
-	compiledFrom  = map[string][]string{".js": {".ts", ".tsx", ".js", ".jsx", ".d.ts"}, ".jsx": {".tsx", ".jsx"}, ".mjs": {".mts", ".mjs"}, ".cjs": {".cts", ".cjs"}}
+	compiledFrom = map[string][]string{".js": {".ts", ".tsx", ".js", ".jsx", ".d.ts"}, ".jsx": {".tsx", ".jsx"},
+		".mjs": {".mts", ".mjs"}, ".cjs": {".cts", ".cjs"}}
 	outputFolders = lang.Words("dist build lib out esm cjs es types")
 )
 
@@ -25,7 +26,8 @@ const jsxRuntime = "jsx:"
 func resolve(p lang.Project, from, spec string) lang.Module {
 	spec, _, _ = strings.Cut(spec, "?")
 	if rest, ok := strings.CutPrefix(spec, jsxRuntime); ok {
-		if spec = rest; strings.HasPrefix(spec, "/") {
+		spec = rest
+		if strings.HasPrefix(spec, "/") {
 			spec = configured(p, from, "jsxImportSource") + spec
 		}
 	}
@@ -270,7 +272,8 @@ func nuxtComponent(p lang.Project, from, name string) lang.Module {
 		for _, file := range p.Named(name[i:] + ".vue") {
 			_, inner, ok := strings.Cut(lang.Within(path.Dir(config), file), "components/")
 			folders := pascal(strings.ReplaceAll(path.Dir(inner), "/", "-"))
-			if ok && lang.Nearest(p, file, path.Base(config)) == config && (i == 0 || folders == name[:i]) && (folders == "." || strings.HasPrefix(name, folders)) {
+			if ok && lang.Nearest(p, file, path.Base(config)) == config && (i == 0 || folders == name[:i]) &&
+				(folders == "." || strings.HasPrefix(name, folders)) {
 				return lang.Module{File: file}
 			}
 		}

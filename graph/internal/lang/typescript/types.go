@@ -10,7 +10,8 @@ func (x *extractor) typ(n node) expr {
 	switch n.Type() {
 	case "":
 		return facts.Unknown
-	case "type_annotation", "parenthesized_type", "readonly_type", "constraint", "default_type", "optional_type", "opting_type_annotation", "omitting_type_annotation":
+	case "type_annotation", "parenthesized_type", "readonly_type", "constraint", "default_type", "optional_type",
+		"opting_type_annotation", "omitting_type_annotation":
 		return x.typ(n.Child(0))
 	case "required_parameter", "optional_parameter":
 		return x.typ(n.Field("type"))

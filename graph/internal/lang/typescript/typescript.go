@@ -9,23 +9,12 @@ import (
 	"path"
 	"strings"
 
-	"github.com/smacker/go-tree-sitter/javascript"
-	"github.com/smacker/go-tree-sitter/typescript/tsx"
-	"github.com/smacker/go-tree-sitter/typescript/typescript"
-
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
-	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 //go:embed prelude.txt
 var prelude string
-
-var (
-	typedGrammar   = syntax.NewGrammar(typescript.GetLanguage)
-	tsxGrammar     = syntax.NewGrammar(tsx.GetLanguage)
-	untypedGrammar = syntax.NewGrammar(javascript.GetLanguage)
-)
 
 // Language is TypeScript. It reads the manifests of the whole family.
 var Language = func() *lang.Language {
@@ -42,32 +31,20 @@ func Dialect(name string, extract func(*facts.Builder, string) (*facts.File, err
 	return &lang.Language{
 		Name: name, Family: "javascript", Extensions: extensions, Extract: extract,
 		IsTest: isTest, Prelude: prelude, Resolve: resolve, Commands: commands,
-		Rules: lang.Rules{
-			Dynamic: true, LooseArity: true, Futures: []string{"Promise", "PromiseLike"}, Iterate: []string{"[Symbol.iterator]", "[Symbol.asyncIterator]"},
+		Rules: lang.Dynamic(lang.Rules{
+			LooseArity: true, Futures: []string{"Promise", "PromiseLike"},
+			Iterate:  []string{"[Symbol.iterator]", "[Symbol.asyncIterator]"},
 			Converts: map[string][]string{"string": {}, "number": {}, "boolean": {}},
 			Builtins: lang.Words(`fetch open close print alert confirm escape unescape parseInt parseFloat isNaN setTimeout setInterval clearTimeout
 				atob btoa stop focus blur find scroll name status event location history test it describe expect structuredClone
 				Request Response Headers URL Event Node Element Text Image File Blob Worker Comment Option Range Selection Location Cache Storage`),
-		},
+		}),
 	}
-}
-
-func extract(b *facts.Builder, text string) (*facts.File, error) {
-	grammar := untypedGrammar
-	switch path.Ext(b.Path()) {
-	case ".tsx":
-		grammar = tsxGrammar
-	case ".ts", ".mts", ".cts":
-		grammar = typedGrammar
-	}
-	if strings.HasPrefix(b.Path(), "<") || strings.Contains(text[:min(len(text), 500)], "@flow") { // the prelude; types much like TypeScript's
-		grammar = tsxGrammar
-	}
-	return extractWith(grammar, b, text)
 }
 
 func isTest(file string) bool {
 	kind := path.Ext(lang.Stem(file))
-	return kind == ".test" || kind == ".spec" || kind == ".cy" || kind == ".e2e" || strings.HasSuffix(kind, "-spec") || lang.Stem(file) == "test" ||
+	return kind == ".test" || kind == ".spec" || kind == ".cy" || kind == ".e2e" || strings.HasSuffix(kind, "-spec") ||
+		lang.Stem(file) == "test" ||
 		strings.HasSuffix(lang.Stem(file), "_test") || lang.InFolder(file, "__tests__", "__mocks__", "test", "tests", "spec", "e2e")
 }

@@ -14,10 +14,11 @@ import (
 // callbacks are the methods of the standard library's interfaces, and of the common encoders', that it calls on
 // values which it is given.
 var callbacks = lang.Words(`String GoString Format Error Unwrap Is As Timeout Temporary MarshalJSON UnmarshalJSON MarshalText
-	UnmarshalText AppendText MarshalBinary UnmarshalBinary MarshalXML UnmarshalXML MarshalXMLAttr UnmarshalXMLAttr MarshalYAML UnmarshalYAML
-	MarshalTOML UnmarshalTOML MarshalJSONTo UnmarshalJSONFrom GobEncode GobDecode IsZero Read ReadAt ReadFrom ReadByte ReadRune Write WriteAt WriteTo
-	WriteString WriteByte Close Seek Flush ServeHTTP RoundTrip Header WriteHeader Hijack Len Less Swap Push Pop Scan Value Set Deadline Done
-	Err Open Stat ReadDir Readdir ReadFile Accept Addr Dial DialContext LogValue Enabled Handle WithAttrs WithGroup Sum Reset Lock Unlock Visit`)
+	UnmarshalText AppendText MarshalBinary UnmarshalBinary MarshalXML UnmarshalXML MarshalXMLAttr UnmarshalXMLAttr MarshalYAML
+	UnmarshalYAML MarshalTOML UnmarshalTOML MarshalJSONTo UnmarshalJSONFrom GobEncode GobDecode IsZero Read ReadAt ReadFrom ReadByte
+	ReadRune Write WriteAt WriteTo WriteString WriteByte Close Seek Flush ServeHTTP RoundTrip Header WriteHeader Hijack Len Less Swap
+	Push Pop Scan Value Set Deadline Done Err Open Stat ReadDir Readdir ReadFile Accept Addr Dial DialContext LogValue Enabled Handle
+	WithAttrs WithGroup Sum Reset Lock Unlock Visit`)
 
 func (x *extractor) decls(decls []ast.Decl) {
 	for _, decl := range decls {

@@ -1,77 +1,19 @@
 package rust
 
 import (
-	"path"
 	"regexp"
 	"strconv"
 	"strings"
 
-	grammar "github.com/smacker/go-tree-sitter/rust"
-
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
-	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
-
-var rust = syntax.NewGrammar(grammar.GetLanguage)
-
-// repairs cover the newer syntax that the grammar lacks.
-var repairs = []lang.Repair{
-	{Pattern: regexp.MustCompile(`(unsafe) extern(?: "[^"]*")? \{`)},
-	{Pattern: regexp.MustCompile(`&(raw (?:const|mut)) `)},
-	{Pattern: regexp.MustCompile(`(async) (?:move )?\|`)},
-	{Pattern: regexp.MustCompile(`(safe) (?:fn|static) `)},
-	{Pattern: regexp.MustCompile(`(\+ use<[^<>]*>)`)},
-}
-
-// superName is the member by which a module leads to its parent, for super::super.
-const superName = "super"
-
-type (
-	node = syntax.Node
-	expr = facts.ExprID
-)
-
-type extractor struct {
-	lang.Walker
-	folder     string // in which the current module's `mod name;` looks
-	attributes []node // before the item being read
-	macros     facts.DeclID
-}
-
-func extract(b *facts.Builder, text string) (*facts.File, error) {
-	x := &extractor{Walker: lang.Walker{Builder: b}, folder: childFolder(b.Path())}
-	x.Visit = x.visit
-	return lang.Walk(rust, b, unwrapItemMacros(text), func(root node) {
-		x.Alias(superName, facts.Private, facts.Span{}, x.Module("super"))
-		x.sequence(root)
-	}, repairs...)
-}
-
-// sequence reads items and statements, and returns the value of the last if it has no semicolon.
-func (x *extractor) sequence(n node) expr {
-	var attributes []node
-	value := facts.Nothing
-	for c := range n.Children() {
-		switch c.Type() {
-		case "attribute_item":
-			attributes = append(attributes, c)
-		case "inner_attribute_item":
-			x.Decl(x.Current()).Flags |= lang.If(testOnly.MatchString(c.Text()), facts.InTest)
-		default:
-			x.attributes, attributes = attributes, nil
-			if value = x.Visit(c); c.Has(";") {
-				value = facts.Nothing
-			}
-		}
-	}
-	return value
-}
 
 var (
 	testOnly = regexp.MustCompile(`^#!?\[cfg\((all\((.*, *)?)?test\b`)
 	// otherPlatform matches what the default build, on Linux, leaves out.
-	otherPlatform = regexp.MustCompile(`^#\[cfg\(((all|any)\()?(windows|not\((any\()?(windows, )?unix|not\(target_os = "linux"|target_os = "[^l]|target_arch = "wasm)`)
+	otherPlatform = regexp.MustCompile(`^#\[cfg\(((all|any)\()?` +
+		`(windows|not\((any\()?(windows, )?unix|not\(target_os = "linux"|target_os = "[^l]|target_arch = "wasm)`)
 	testAttribute = regexp.MustCompile(`^#\[(\w+::)*(\w+_)?(test|rstest|bench|test_case|quickcheck)[\](]`)
 )
 
@@ -130,81 +72,6 @@ func (x *extractor) item(n node) bool {
 		return false
 	}
 	return true
-}
-
-func (x *extractor) skipWithAttributes(n node) {
-	x.Skip(facts.Span{Start: append(x.attributes, n)[0].Start(), End: n.End()})
-}
-
-// use reads a use tree below a prefix, whose last name is parent.
-func (x *extractor) use(n node, prefix expr, parent node) {
-	switch n.Type() {
-	case "use_list":
-		for c := range n.Children() {
-			x.use(c, prefix, parent)
-		}
-	case "scoped_use_list":
-		path := n.Field("path")
-		x.use(n.Field("list"), x.usePath(path, prefix), path.Field("name").Or(path))
-	case "use_wildcard":
-		x.Alias(facts.Star, 0, lang.Span(n), x.Use(facts.UseImport, x.usePath(n.Child(0), prefix), lang.Span(n)))
-	default:
-		path := n
-		if n.Is("use_as_clause") {
-			path = n.Field("path")
-		}
-		last := path.Field("name").Or(path)
-		target := x.Use(facts.UseImport, x.usePath(path, prefix), lang.Span(last))
-		if last.Is("self") {
-			last = parent
-		}
-		if name := n.Field("alias").Or(last); n.Field("alias").OK() || prefix != facts.Unknown || path.Is("scoped_identifier") {
-			x.Alias(name.Text(), 0, lang.Span(name), target)
-		}
-	}
-}
-
-func (x *extractor) usePath(n node, prefix expr) expr {
-	switch {
-	case !n.OK() || n.Is("self") && prefix != facts.Unknown:
-		return prefix
-	case n.Is("scoped_identifier") && n.Field("path").OK():
-		return x.segment(x.usePath(n.Field("path"), prefix), n.Field("name"), facts.WantAny)
-	case n.Is("scoped_identifier"):
-		return x.head(n.Field("name"))
-	case prefix == facts.Unknown:
-		return x.head(n)
-	}
-	return x.segment(prefix, n, facts.WantAny)
-}
-
-func (x *extractor) module(n node) {
-	name, body, folder := n.Field("name"), n.Field("body"), x.folder
-	stem := path.Join(folder, strings.TrimPrefix(name.Text(), "r#"))
-	for _, attribute := range x.attributes {
-		if a := attribute.Child(0); a.Child(0).Text() == "path" {
-			stem = moduleStem(path.Join(path.Dir(x.Path()), lang.Unquote(a.Field("value"))))
-		}
-	}
-	if !body.OK() {
-		x.skipWithAttributes(n)
-		x.Share(moduleKey(stem))
-		x.Decl(x.define(facts.Alias, name, n, 0)).Type = x.Use(facts.UseImport, x.Module("/"+stem), lang.Span(name))
-		return
-	}
-	x.skipBrackets(n, body)
-	x.Enter(x.define(facts.Namespace, name, n, facts.Sealed))
-	x.Alias(superName, facts.Private, facts.Span{}, x.Ref(x.moduleAround(x.Decl(x.Current()).Parent)))
-	x.folder = stem
-	x.sequence(body)
-	x.folder = folder
-	x.Leave()
-}
-
-// skipBrackets keeps a block's own words from counting as the file's code, so that adding one changes only its members.
-func (x *extractor) skipBrackets(n, body node) {
-	x.Skip(facts.Span{Start: append(x.attributes, n)[0].Start(), End: body.Start() + 1})
-	x.Skip(facts.Span{Start: body.End() - 1, End: body.End()})
 }
 
 func (x *extractor) constant(n node) {
@@ -302,7 +169,8 @@ func (x *extractor) function(n node) {
 	first := params.Child(0)
 	hasSelf := first.Is("self_parameter") || first.Field("pattern").Is("self")
 	x.Enter(x.define(facts.Function, n.Field("name"), n, lang.If(owner.HoldsMethods() && !hasSelf, facts.Static)|
-		lang.If(owner.Kind == facts.Extension && owner.Supers != nil, facts.Overrides)|lang.If(n.Find("function_modifiers").Has("async"), facts.Async)))
+		lang.If(owner.Kind == facts.Extension && owner.Supers != nil, facts.Overrides)|
+		lang.If(n.Find("function_modifiers").Has("async"), facts.Async)))
 	defer x.Leave()
 	x.generics(n)
 	for p := range params.Children() {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"path"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -40,7 +39,8 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 	if err != nil && strings.Contains(err.Error(), "exceeded max nesting depth") {
 		return nil, syntax.ErrTooDeep
 	}
-	x := &extractor{Builder: b, base: 1, extensions: map[string]facts.DeclID{}, qualifiers: map[string]bool{}, declaredFunctions: map[string]*ast.Ident{}}
+	x := &extractor{Builder: b, base: 1, extensions: map[string]facts.DeclID{}, qualifiers: map[string]bool{},
+		declaredFunctions: map[string]*ast.Ident{}}
 	x.header(file, source)
 	if err == nil {
 		x.decls(file.Decls)
@@ -101,28 +101,6 @@ func (x *extractor) salvage(text string) {
 		x.base = 1 + len(clause) - start[0]
 		x.decls(piece.Decls)
 	}
-}
-
-var majorVersion = regexp.MustCompile(`[/.]v\d+$`)
-
-func (x *extractor) importSpec(spec *ast.ImportSpec) {
-	target, err := strconv.Unquote(spec.Path.Value)
-	if err != nil {
-		return
-	}
-	module := x.Use(facts.UseImport, x.Module(target), x.span(spec.Path))
-	name, flags := path.Base(majorVersion.ReplaceAllString(target, "")), facts.Private
-	switch {
-	case spec.Name != nil && spec.Name.Name == "_":
-		return
-	case spec.Name != nil && spec.Name.Name == ".":
-		name = facts.Star
-	case spec.Name != nil:
-		name = spec.Name.Name
-	case !x.qualifiers[name]: // so the package is not named after its folder
-		name, flags = facts.Star, flags|facts.SelfNamed
-	}
-	x.Alias(name, flags, x.span(spec), module)
 }
 
 // meaning yields the tokens that gofmt cannot add or remove.

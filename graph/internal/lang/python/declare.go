@@ -80,30 +80,21 @@ func (x *extractor) definition(n, whole node) {
 
 func (x *extractor) classify(n, whole node) (facts.Kind, facts.Flags) {
 	name, parent := n.Field("name").Text(), x.Decl(x.Current())
-	method, flags := parent.Kind == facts.Class, lang.If(n.Has("async"), facts.Async)
+	method := parent.Kind == facts.Class
+	flags := lang.If(n.Has("async"), facts.Async)
 	for d := range decorators(whole) {
-		switch decorator := lastName(d); {
-		case decorator == "staticmethod" || decorator == "classmethod":
-			flags |= facts.Static
-		case decorator == "fixture":
-			flags |= facts.Fixture | lang.If(keyword(d, "autouse").Is("true"), facts.Setup)
-		case method && (decorator == "setter" || decorator == "deleter"):
-			flags |= facts.Property
-		case method && (decorator == "getter" || strings.HasSuffix(strings.ToLower(decorator), "property")):
-			flags |= facts.Property
-		case !plainDecorators[decorator]:
-			flags |= facts.Wrapped | lang.If(registering.MatchString(decorator), facts.Registered)
-		}
+		flags |= decoratorFlags(d, method)
 	}
+	seenByRunner := x.InTest() && !x.Local()
 	switch {
 	case method && (name == "__init__" || name == "__new__"):
 		flags |= facts.Constructor
 	case name == "__init_subclass__" || isApplication(n): // these have callers that can be seen
-	case method && (strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") || strings.HasPrefix(name, "_repr_") || protocols[name]):
+	case method && isSpecial(name):
 		flags |= facts.Callback
-	case x.InTest() && !x.Local() && (setupNames[name] || strings.HasPrefix(name, "pytest_")):
+	case seenByRunner && (setupNames[name] || strings.HasPrefix(name, "pytest_")):
 		flags |= facts.Setup
-	case x.InTest() && !x.Local() && strings.HasPrefix(name, "test") && flags&facts.Fixture == 0 && x.collects(parent):
+	case seenByRunner && strings.HasPrefix(name, "test") && flags&facts.Fixture == 0 && x.collects(parent):
 		return facts.Test, flags
 	case parent.Kind == facts.FileKind && (name == "__getattr__" || name == "__dir__"):
 		flags |= facts.Setup
@@ -111,6 +102,28 @@ func (x *extractor) classify(n, whole node) (facts.Kind, facts.Flags) {
 		flags |= facts.Registers
 	}
 	return facts.Function, flags
+}
+
+// decoratorFlags returns what one decorator says of a function. For example, `@cached_property` makes a Property.
+func decoratorFlags(decorator node, method bool) facts.Flags {
+	name := lastName(decorator)
+	accessor := name == "getter" || name == "setter" || name == "deleter" || strings.HasSuffix(strings.ToLower(name), "property")
+	switch {
+	case name == "staticmethod" || name == "classmethod":
+		return facts.Static
+	case name == "fixture":
+		return facts.Fixture | lang.If(keyword(decorator, "autouse").Is("true"), facts.Setup)
+	case method && accessor:
+		return facts.Property
+	case plainDecorators[name]:
+		return 0
+	}
+	return facts.Wrapped | lang.If(registering.MatchString(name), facts.Registered)
+}
+
+// isSpecial reports whether Python or a library calls methods of this name by itself, as it does `__len__`.
+func isSpecial(name string) bool {
+	return strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") || strings.HasPrefix(name, "_repr_") || protocols[name]
 }
 
 // collects reports whether a runner takes the test functions of a module or class.
@@ -171,7 +184,8 @@ func (x *extractor) classBody(n node) {
 			if x.Decl(id).TypeParams == nil {
 				x.Decl(id).TypeParams = x.baseVariables(base)
 			}
-			x.Extends(x.Instance(x.Generic(x.operand(named, facts.NoUse), x.annotations(typeArguments(base))...)), lang.Span(named.Field("attribute").Or(named)))
+			x.Extends(x.Instance(x.Generic(x.operand(named, facts.NoUse), x.annotations(typeArguments(base))...)),
+				lang.Span(named.Field("attribute").Or(named)))
 		}
 	}
 	if x.Decl(id).Supers != nil {
@@ -222,7 +236,8 @@ func (x *extractor) parameters(list node) []parameter {
 		case "dictionary_splat_pattern":
 			p.name, p.Flags = p.name.Child(0), facts.Keywords
 		}
-		if p.Name = p.name.Text(); n.Field("type").OK() {
+		p.Name = p.name.Text()
+		if n.Field("type").OK() {
 			p.Type = x.annotation(n.Field("type"))
 		}
 		if fallback := n.Field("value"); fallback.OK() {
@@ -265,7 +280,8 @@ func (x *extractor) function(n, whole node) {
 	x.frame = frame{self: x.self, class: x.class}
 	x.Block()
 	defer x.Leave()
-	static, classLevel := hasDecorator(whole, "staticmethod"), hasDecorator(whole, "classmethod") || d.Name == "__new__" || d.Name == "__init_subclass__"
+	static, classLevel := hasDecorator(whole, "staticmethod"),
+		hasDecorator(whole, "classmethod") || d.Name == "__new__" || d.Name == "__init_subclass__"
 	if x.Decl(d.Parent).Kind == facts.Class && !static && len(params) > 0 && params[0].Flags&facts.Variadic == 0 {
 		x.self, x.class = params[0].Name, d.Parent
 		receiver := x.SelfOf(d.Parent)
@@ -330,7 +346,9 @@ func hasDecorator(whole node, name string) bool {
 func parametrized(whole node, name string) bool {
 	for d := range decorators(whole) {
 		if lastName(d) == "parametrize" && !keyword(d, "indirect").OK() {
-			for word := range strings.FieldsFuncSeq(d.Field("arguments").Child(0).Text(), func(r rune) bool { return strings.ContainsRune("\"'()[], \t\r\n", r) }) {
+			for word := range strings.FieldsFuncSeq(d.Field("arguments").Child(0).Text(), func(r rune) bool {
+				return strings.ContainsRune("\"'()[], \t\r\n", r)
+			}) {
 				if word == name {
 					return true
 				}

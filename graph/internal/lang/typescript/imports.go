@@ -105,7 +105,8 @@ func (x *extractor) exportValue(name string, at, value, whole node) expr {
 	switch {
 	case bare.Is("identifier") || isRequire(bare):
 		x.Skip(lang.Span(whole))
-		if target = x.operand(bare, facts.NoUse); bare.Is("identifier") {
+		target = x.operand(bare, facts.NoUse)
+		if bare.Is("identifier") {
 			x.Use(facts.UseImport, target, lang.Span(bare))
 		}
 	case isFunction(bare):

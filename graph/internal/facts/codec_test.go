@@ -1,0 +1,42 @@
+package facts
+
+import (
+	"math"
+	"reflect"
+	"testing"
+)
+
+// everything returns facts that hold each kind, flag, operation, want and kind of use.
+func everything(t *testing.T) *File {
+	f := &File{Path: "a", Decls: []Decl{{}}, Exprs: []Expr{{}, {Op: OpNothing}}, Lists: []ExprID{0, 1, Nothing}, Names: []string{"", "n"}}
+	for kind := range kindCount {
+		for bit := range 64 {
+			f.Decls = append(f.Decls, Decl{Kind: kind, Flags: 1 << bit, Params: []Param{{Flags: math.MaxUint8}}})
+		}
+	}
+	for op := range opCount {
+		if opFields[op] == 0 {
+			t.Errorf("operation %d is missing from opFields", op)
+		}
+		for want := range wantCount {
+			a, b, name := bit(op.hasDecl() || op.HasOperand()), bit(op.hasB()), bit(op.hasName())
+			f.Exprs = append(f.Exprs, Expr{Op: op, Want: want, A: int32(a), B: int32(b), Name: int32(name)})
+		}
+	}
+	for kind := range useKindCount {
+		f.Uses = append(f.Uses, Use{Kind: kind, Owner: 1, Deferred: true}, Use{Kind: kind, Expr: Nothing})
+	}
+	return f
+}
+
+func TestEveryConstantSurvivesStorage(t *testing.T) {
+	want := everything(t)
+	outline, detail := want.Encode()
+	got, err := Decode(want.Path, outline, detail)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Error("the facts changed in storage")
+	}
+}

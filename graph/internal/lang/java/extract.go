@@ -1,0 +1,30 @@
+package java
+
+import (
+	"strings"
+
+	grammar "github.com/smacker/go-tree-sitter/java"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
+)
+
+var java = syntax.NewGrammar(grammar.GetLanguage)
+
+type (
+	node = syntax.Node
+	expr = facts.ExprID
+)
+
+type extractor struct{ lang.Walker }
+
+func extract(b *facts.Builder, text string) (*facts.File, error) {
+	x := &extractor{lang.Walker{Builder: b}}
+	x.Visit, b.ImplicitSelf = x.visit, true
+	return lang.Walk(java, b, text, func(root node) {
+		b.Publish(0, strings.Join(strings.Fields(root.Find("package_declaration").Last().Text()), ""))
+		b.Alias(facts.Star, facts.Private, facts.Span{}, b.Space(""))
+		x.Children(root)
+	})
+}

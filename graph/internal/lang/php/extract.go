@@ -1,0 +1,43 @@
+package php
+
+import (
+	grammar "github.com/smacker/go-tree-sitter/php"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
+)
+
+var php = syntax.NewGrammar(grammar.GetLanguage)
+
+type (
+	node = syntax.Node
+	expr = facts.ExprID
+)
+
+type extractor struct {
+	lang.Walker
+	text      string
+	namespace facts.DeclID
+	space     string          // the dotted name of the namespace
+	imported  map[string]expr // the classes and namespaces that `use` names
+	this      expr
+	parent    expr
+	locals    map[string]bool
+	pest      facts.DeclID
+}
+
+func extract(b *facts.Builder, text string) (*facts.File, error) {
+	x := &extractor{Walker: lang.Walker{Builder: b}, text: text, imported: map[string]expr{}, locals: map[string]bool{}}
+	x.Visit = x.visit
+	b.Publish(0, "")
+	return walk(b, text, func(root node) {
+		for n := range root.Children() {
+			if n.Is("namespace_definition") {
+				x.enterNamespace(n)
+			} else {
+				x.Visit(n)
+			}
+		}
+	})
+}

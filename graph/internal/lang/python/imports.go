@@ -1,0 +1,34 @@
+package python
+
+import (
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+func (x *extractor) imports(n node) {
+	from := n.Field("module_name")
+	source := x.Module(dotted(from))
+	if n.Has("wildcard_import") {
+		x.Alias(facts.Star, 0, lang.Span(n), x.Use(facts.UseImport, source, lang.Span(from)))
+	}
+	for item := range n.Fields("name") {
+		name, alias := item.Field("name").Or(item), item.Field("alias")
+		local, target := alias.Or(name.Child(0)), x.Module(dotted(name))
+		if from.OK() {
+			target = x.Member(source, name.Text(), facts.WantAny)
+		}
+		x.Use(facts.UseImport, target, lang.Span(name))
+		if !from.OK() && !alias.OK() {
+			target = x.Module(local.Text())
+		}
+		x.note(x.Alias(local.Text(), 0, lang.Span(local), target))
+		for spec := dotted(from.Or(name)); strings.Contains(strings.TrimLeft(spec, "."), "."); { // the packages above it load first
+			spec = spec[:strings.LastIndexByte(spec, '.')]
+			x.UseBy(0, facts.UseRuns, x.Module(spec), lang.Span(name))
+		}
+	}
+}
+
+func dotted(n node) string { return strings.Join(strings.Fields(n.Text()), "") }

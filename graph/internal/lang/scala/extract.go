@@ -1,0 +1,41 @@
+package scala
+
+import (
+	grammar "github.com/smacker/go-tree-sitter/scala"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/jvm"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
+)
+
+var scala = syntax.NewGrammar(grammar.GetLanguage)
+
+type (
+	node = syntax.Node
+	expr = facts.ExprID
+)
+
+type extractor struct {
+	lang.Walker
+	packages []string        // those whose members are in scope, outermost first
+	named    map[string]bool // what the file's top level has imported or declared
+	// extended is the parameter that the methods being read take as their receiver.
+	extended node
+	// holes is the function literal whose parameters are the underscores being read.
+	holes facts.DeclID
+}
+
+func extract(b *facts.Builder, text string) (*facts.File, error) {
+	x := &extractor{Walker: lang.Walker{Builder: b}, packages: []string{""}, named: map[string]bool{}}
+	x.Visit, b.ImplicitSelf = x.visit, true
+	return lang.Walk(scala, b, text, func(root node) {
+		b.Publish(0, "")
+		for n := range root.Children() {
+			x.named[name(n.Field("name"))] = n.Is("object_definition")
+		}
+		x.Children(root)
+	})
+}
+
+func name(n node) string { return jvm.Unescaped(n.Text()) }

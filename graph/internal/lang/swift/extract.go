@@ -1,0 +1,45 @@
+package swift
+
+import (
+	"path"
+	"regexp"
+
+	grammar "github.com/smacker/go-tree-sitter/swift"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
+)
+
+var swift = syntax.NewGrammar(grammar.GetLanguage)
+
+// repairs cover the newer syntax that the grammar lacks.
+var repairs = []lang.Repair{
+	{Pattern: regexp.MustCompile(`(#)(?:expect|require|Preview|Predicate)\b`), With: "_"},
+	{Pattern: regexp.MustCompile(`(?m)^[ \t]*(#(?:if|else|elseif|endif|warning|error)\b.*)`)},
+	{Pattern: regexp.MustCompile(`(@unchecked|@retroactive|@preconcurrency|nonisolated\(unsafe\)|\bsending|\bconsuming|\bborrowing) \w`)},
+	{Pattern: regexp.MustCompile(`\bthrows(\([\w. ]+\))`)},
+}
+
+type (
+	node = syntax.Node
+	expr = facts.ExprID
+)
+
+type extractor struct {
+	lang.Walker
+	result expr // what the function being read returns
+}
+
+func extract(b *facts.Builder, text string) (*facts.File, error) {
+	x := &extractor{Walker: lang.Walker{Builder: b}}
+	x.Visit, b.ImplicitSelf = func(n node) expr { return x.visit(n, facts.Unknown) }, true
+	return lang.Walk(swift, b, text, func(root node) {
+		if path.Base(b.Path()) == manifest {
+			x.targets(root)
+			return
+		}
+		b.Publish(0, "")
+		x.Children(root)
+	}, repairs...)
+}
