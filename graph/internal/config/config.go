@@ -22,6 +22,11 @@ type Config struct {
 	Exclude []pattern `toml:"exclude"`
 	Tests   []pattern `toml:"tests"`
 	Base    string    `toml:"base"`
+
+	Coverage    []pattern    `toml:"coverage"`
+	EntryPoints []pattern    `toml:"entry_points"`
+	Depends     []Dependency `toml:"depends"`
+	Runs        []Run        `toml:"run"`
 }
 
 // Parse reads the text of a settings file. Its errors name the line.
@@ -30,9 +35,13 @@ func Parse(text []byte) (*Config, error) {
 	text = bytes.ToValidUTF8(text, []byte("\ufffd"))
 	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c)
 	if err == nil {
+		if err := c.checkRules(); err != nil {
+			return nil, err
+		}
 		return &c, nil
 	}
-	const keys = `include, exclude and tests are lists of patterns such as ["gen/**"], and base is a string`
+	const keys = `include, exclude, tests, coverage and entry_points are lists of patterns such as ["gen/**"], base is a string, ` +
+		`[[depends]] has the lists files and tests, and [[run]] has the lists files and command`
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
@@ -51,6 +60,18 @@ func Parse(text []byte) (*Config, error) {
 
 // IsTest reports whether the settings mark the file as test code.
 func (c *Config) IsTest(file string) bool { return matchAny(c.Tests, file) }
+
+// IsEntryPoint reports whether the settings say that the file is run from outside the repository.
+func (c *Config) IsEntryPoint(file string) bool { return matchAny(c.EntryPoints, file) }
+
+// CoverageGlobs returns where coverage reports may be, as doublestar globs from the root: "lcov.info" is "**/lcov.info".
+func (c *Config) CoverageGlobs() []string {
+	var globs []string
+	for _, p := range c.Coverage {
+		globs = append(globs, p.glob)
+	}
+	return globs
+}
 
 // LeftOut says why a file stays out of the graph, or returns "". A manifest
 // need not match Include, since the included code may depend on it.
