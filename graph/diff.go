@@ -3,15 +3,13 @@ package graph
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
-	"runtime"
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/parallel"
+	"github.com/knockon-lsp/knockon/graph/internal/query/changes"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 )
 
@@ -32,6 +30,12 @@ type baselines struct {
 }
 
 const keptBaselines = 3
+
+func (b *baselines) forget() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.recent = nil
+}
 
 // baseline is a base, and how it differs from one scan. What changed since then
 // is in the snapshot's edits, so a diff after a save needs nothing from git.
@@ -88,19 +92,23 @@ func (w *Workspace) Diff(ctx context.Context, s *Snapshot, base string) (*Diff, 
 	before := map[string]*index.File{}
 	for _, path := range sources {
 		was, existed := b.files[path]
-		now, exists := s.about(path)
+		now, exists := s.info(path)
 		if existed && exists && was.digest.Plain == now.Digest.Plain {
 			delete(differs, path)
 		} else if exists || was.facts != nil {
 			before[path] = was.facts
 		}
 	}
+	changed, err := changes.Compare(ctx, s.graph, before)
+	if err != nil {
+		return nil, err
+	}
 	b.snapshot, b.diff = s, &Diff{
 		Base:     b.base.Commit,
 		BaseName: b.base.Name,
 		Files:    slices.Sorted(maps.Keys(differs)),
 		Warnings: b.base.Warnings,
-		Changes:  s.compare(before),
+		Changes:  changed,
 	}
 	return b.diff, nil
 }
@@ -108,11 +116,11 @@ func (w *Workspace) Diff(ctx context.Context, s *Snapshot, base string) (*Diff, 
 // comparable reports whether a file's symbols can be compared with the base's.
 // A file that is there but was not read must not pass for a deleted one.
 func (s *Snapshot) comparable(path string) bool {
-	if index.Language(path) == "" || !wants(s.scan.config, path) {
+	if Language(path) == "" || !wants(s.scan.config, path) {
 		return false
 	}
-	if about, exists := s.about(path); exists {
-		return about.Problem == ""
+	if info, exists := s.info(path); exists {
+		return info.Problem == ""
 	}
 	_, sparse := slices.BinarySearch(s.scan.listing.Sparse, path)
 	return !sparse
@@ -140,25 +148,28 @@ func (w *Workspace) baseline(ctx context.Context, scan *scan, rev string) (*base
 
 // measure finds the base, and the files that differed from it at the scan.
 func (w *Workspace) measure(ctx context.Context, b, previous *baseline) (err error) {
-	if b.base, err = w.repo.Base(ctx, b.rev); err != nil {
+	b.base, err = w.repo.Base(ctx, b.rev)
+	if err != nil {
 		return err
 	}
-	var group errgroup.Group
-	if b.base.Commit == previous.base.Commit {
-		b.tree, b.files = previous.tree, previous.files
-	} else {
-		group.Go(func() (err error) {
+	var suspects []string
+	err = parallel.Do(func() (err error) {
+		if b.base.Commit == previous.base.Commit {
+			b.tree, b.files = previous.tree, previous.files
+		} else {
 			b.tree, err = w.repo.Tree(ctx, b.base.Commit)
-			return err
-		})
-	}
-	suspects, err := w.repo.Suspects(ctx, b.base.Commit)
-	if err := cmp.Or(err, group.Wait()); err != nil {
+		}
+		return err
+	}, func() (err error) {
+		suspects, err = w.repo.Suspects(ctx, b.base.Commit)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	// For code, the text that was parsed counts, whatever git believes.
-	for path, about := range b.scan.files {
-		if about.Indexed && !about.Digest.Is(b.tree[path].ID) {
+	for path, info := range b.scan.files {
+		if info.Indexed && !info.Digest.Is(b.tree[path].ID) {
 			b.differs[path] = true
 		}
 	}
@@ -175,8 +186,8 @@ func (w *Workspace) readBase(ctx context.Context, b *baseline, paths []string) e
 	files := make(map[string]baseFile, len(paths))
 	// A file that was unchanged at the scan has its base's facts in that graph.
 	scanned := func(path string) baseFile {
-		about := b.scan.files[path]
-		return baseFile{about.Digest, about.Test, usable(b.scan.graph.File(path))}
+		info := b.scan.files[path]
+		return baseFile{info.Digest, info.Test, usable(b.scan.graph.File(path))}
 	}
 	var missing []string
 	var ids []repo.ObjectID
@@ -184,29 +195,24 @@ func (w *Workspace) readBase(ctx context.Context, b *baseline, paths []string) e
 		object := b.tree[path]
 		if known, ok := b.files[path]; ok && known.test == isTest(b.scan.config, path) {
 			files[path] = known
-		} else if about := b.scan.files[path]; about.Indexed && about.Digest.Is(object.ID) {
+		} else if info := b.scan.files[path]; info.Indexed && info.Digest.Is(object.ID) {
 			files[path] = scanned(path)
 		} else if object.Regular {
 			missing, ids = append(missing, path), append(ids, object.ID)
 		}
 	}
 	read := make([]baseFile, len(missing))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	err := w.repo.Blobs(ctx, ids, func(i int, data []byte) {
-		group.Go(func() error {
-			path, digest := missing[i], repo.DigestOf(data)
-			read[i] = baseFile{test: isTest(b.scan.config, path)}
-			if about := b.scan.files[path]; about.Indexed && about.Digest.Plain == digest.Plain {
-				read[i] = scanned(path)
-			} else if data != nil {
-				_, facts := extract(path, data, digest, read[i].test)
-				read[i].digest, read[i].facts = digest, usable(facts)
-			}
-			return nil
-		})
+	err := w.eachBlob(ctx, ids, func(i int, data []byte) {
+		path, digest := missing[i], repo.DigestOf(data)
+		read[i] = baseFile{test: isTest(b.scan.config, path)}
+		if info := b.scan.files[path]; info.Indexed && info.Digest.Plain == digest.Plain {
+			read[i] = scanned(path)
+		} else if data != nil {
+			_, facts := parse(path, data, digest, read[i].test)
+			read[i].digest, read[i].facts = digest, usable(facts)
+		}
 	})
-	if err := errors.Join(err, group.Wait()); err != nil {
+	if err != nil {
 		return err
 	}
 	for i, path := range missing {
@@ -214,6 +220,30 @@ func (w *Workspace) readBase(ctx context.Context, b *baseline, paths []string) e
 	}
 	b.files = files
 	return nil
+}
+
+// eachBlob hands git's objects to use, on all cores, while git is still reading the later ones.
+func (w *Workspace) eachBlob(ctx context.Context, ids []repo.ObjectID, use func(i int, data []byte)) error {
+	type blob struct {
+		i    int
+		data []byte
+	}
+	blobs := make(chan blob, 16)
+	return parallel.Do(func() error {
+		defer close(blobs)
+		return w.repo.Blobs(ctx, ids, func(i int, data []byte) { blobs <- blob{i, data} })
+	}, func() error {
+		err := parallel.For(ctx, len(ids), func(int) error {
+			b, open := <-blobs
+			if open {
+				use(b.i, b.data)
+			}
+			return nil
+		})
+		for range blobs { // After a failure, git must not be left waiting.
+		}
+		return err
+	})
 }
 
 func usable(facts *index.File) *index.File {

@@ -15,7 +15,8 @@ import (
 
 // Snapshot is the graph at one moment. It is immutable and safe for concurrent use.
 type Snapshot struct {
-	graph *index.Graph
+	graph  *index.Graph
+	caches *caches
 
 	scan         *scan
 	edits        map[string]version // Saved and unsaved text that is newer than the scan.
@@ -24,18 +25,18 @@ type Snapshot struct {
 
 // snapshot describes live, which is the graph of the disk and the unsaved text.
 func (w *Workspace) snapshot(live *index.Graph) *Snapshot {
-	edits := make(map[string]version, len(w.disk.saved)+len(w.unsaved))
-	maps.Copy(edits, w.disk.saved)
+	edits := make(map[string]version, len(w.saved.edits)+len(w.unsaved))
+	maps.Copy(edits, w.saved.edits)
 	for path, b := range w.unsaved {
 		if b.file != nil {
-			edits[path] = version{About: b.about}
+			edits[path] = version{FileInfo: b.info}
 		}
 	}
-	return &Snapshot{graph: live, scan: w.disk.scan, edits: edits, storeFailure: w.keeper.lastFailure()}
+	return &Snapshot{graph: live, caches: w.caches, scan: w.saved.scan, edits: edits, storeFailure: w.writer.lastFailure()}
 }
 
-func (s *Snapshot) about(path string) (store.About, bool) {
-	return (&disk{scan: s.scan, saved: s.edits}).about(path)
+func (s *Snapshot) info(path string) (store.FileInfo, bool) {
+	return (&savedState{scan: s.scan, edits: s.edits}).info(path)
 }
 
 // Coverage says how much of the working tree a snapshot covers.
@@ -57,7 +58,7 @@ func (s *Snapshot) Coverage() Coverage {
 		Submodules:   slices.Clone(s.scan.listing.Submodules),
 	}
 	for _, path := range s.Tree() {
-		if reason := s.scan.config.LeftOut(path, false); reason != "" && index.Language(path) != "" {
+		if reason := s.scan.config.LeftOut(path, false); reason != "" && Language(path) != "" {
 			c.LeftOut[reason]++
 		}
 	}
@@ -73,8 +74,8 @@ func (s *Snapshot) Tree() []string {
 
 // HasSyntaxErrors reports whether only a part of the file may have been read.
 func (s *Snapshot) HasSyntaxErrors(path string) bool {
-	about, ok := s.about(path)
-	return ok && about.SyntaxErrors && about.Problem == ""
+	info, ok := s.info(path)
+	return ok && info.SyntaxErrors && info.Problem == ""
 }
 
 func (s *Snapshot) partial() []string {
@@ -96,11 +97,11 @@ func (w *Workspace) MayHide(s *Snapshot, name string) []string {
 // WhyAbsent says why a file of the working tree has no symbols in the graph. It
 // returns "" if the file has them, or if there is no such file.
 func (s *Snapshot) WhyAbsent(path string) string {
-	about, exists := s.about(path)
+	info, exists := s.info(path)
 	switch {
-	case exists && about.Problem != "":
-		return "it was skipped: " + about.Problem
-	case exists && index.Language(path) != "":
+	case exists && info.Problem != "":
+		return "it was skipped: " + info.Problem
+	case exists && Language(path) != "":
 		return ""
 	case slices.Contains(s.scan.listing.Sparse, path):
 		return "it is outside the sparse checkout"
@@ -108,7 +109,7 @@ func (s *Snapshot) WhyAbsent(path string) string {
 		return "it belongs to a submodule, which has a graph of its own"
 	case !s.scan.listing.Has(path):
 		return ""
-	case index.Language(path) == "":
+	case Language(path) == "":
 		return "it is not source code in a supported language"
 	}
 	if reason := s.scan.config.LeftOut(path, false); reason != "" {
@@ -120,8 +121,8 @@ func (s *Snapshot) WhyAbsent(path string) string {
 func (s *Snapshot) skipped() map[string]string {
 	skipped := map[string]string{}
 	for _, path := range slices.AppendSeq(slices.Clone(s.scan.skipped), maps.Keys(s.edits)) {
-		if about, ok := s.about(path); ok && about.Problem != "" {
-			skipped[path] = about.Problem
+		if info, ok := s.info(path); ok && info.Problem != "" {
+			skipped[path] = info.Problem
 		}
 	}
 	return skipped

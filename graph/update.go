@@ -10,15 +10,16 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/config"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/parallel"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
 )
 
 // buffer is a file's unsaved text.
 type buffer struct {
-	latest repo.Digest // Of the last text offered, accepted or not.
-	about  store.About // Of the last text accepted.
-	file   *index.File // Its facts, or nil if none was accepted.
+	latest repo.Digest    // Of the last text offered, accepted or not.
+	info   store.FileInfo // Of the last text accepted.
+	file   *index.File    // Its facts, or nil if none was accepted.
 }
 
 // Update reads files that were saved, created or deleted. Paths are relative to
@@ -51,7 +52,7 @@ func (w *Workspace) relative(p string) (string, bool) {
 
 // needsScan reports whether only a scan can tell what a change at p means.
 func (w *Workspace) needsScan(p string) bool {
-	return p == config.FileName || path.Base(p) == ".gitignore" || (!w.disk.scan.listing.Has(p) && !w.outside[p])
+	return p == config.FileName || path.Base(p) == ".gitignore" || (!w.saved.scan.listing.Has(p) && !w.outside[p])
 }
 
 // rescan refreshes, and remembers the files among paths that git ignores.
@@ -60,7 +61,7 @@ func (w *Workspace) rescan(ctx context.Context, paths []string) error {
 		return err
 	}
 	for _, p := range paths {
-		if _, isFile := w.repo.Stamp(p); isFile && !w.disk.scan.listing.Has(p) {
+		if _, isFile := w.repo.Stamp(p); isFile && !w.saved.scan.listing.Has(p) {
 			w.outside[p] = true
 		}
 	}
@@ -68,55 +69,58 @@ func (w *Workspace) rescan(ctx context.Context, paths []string) error {
 }
 
 func (w *Workspace) update(ctx context.Context, paths []string) error {
-	old, settings := w.disk, w.disk.scan.config
-	next := &disk{scan: old.scan, saved: make(map[string]version, len(old.saved)+len(paths))}
-	maps.Copy(next.saved, old.saved)
+	old, settings := w.saved, w.saved.scan.config
+	next := &savedState{scan: old.scan, edits: make(map[string]version, len(old.edits)+len(paths))}
+	maps.Copy(next.edits, old.edits)
+	readings, err := parallel.Map(ctx, len(paths), func(i int) reading { return w.readSaved(old, paths[i]) })
+	if err != nil {
+		return err
+	}
 	var change changeSet
 	news := false
-	inParallel(ctx, len(paths), func(i int) reading {
-		stamp, ok := w.repo.Stamp(paths[i])
-		if ok && wants(settings, paths[i]) {
-			return w.read(old, paths[i], stamp, isTest(settings, paths[i]))
-		}
-		// Of any other file, the diff needs only to know whether it changed.
-		r := reading{path: paths[i], version: version{gone: !ok}}
-		if data, err := w.repo.Read(r.path); err == nil {
-			r.Digest = repo.DigestOf(data)
-		}
-		return r
-	}, func(r reading) {
-		was, existed := old.about(r.path)
-		news = news || existed == r.gone || was.Digest != r.Digest || was.Problem != r.Problem
-		if b, ok := w.unsaved[r.path]; ok && b.latest.Plain == r.Digest.Plain {
-			news = true
-		}
-		if wants(settings, r.path) {
+	for _, r := range readings {
+		was, existed := old.info(r.path)
+		differs := existed == r.gone || was.Digest != r.Digest || was.Problem != r.Problem
+		b, typed := w.unsaved[r.path]
+		savedAsTyped := typed && b.latest.Plain == r.Digest.Plain
+		inGraph := wants(settings, r.path)
+		news = news || differs || savedAsTyped || !inGraph
+		if inGraph {
 			change.note(old, r)
-		} else {
-			news = true
 		}
-		next.saved[r.path] = r.version
-	})
-	err := ctx.Err()
-	if err == nil {
-		next.graph, err = change.apply(ctx, old.graph, nil)
+		next.edits[r.path] = r.version
 	}
+	next.graph, err = change.apply(ctx, old.graph, nil)
 	if err != nil || !news {
 		return err
 	}
 	if len(change.dirty) > 0 {
-		w.keeper.queue(next, change.dirty)
-		w.keeper.flushSoon()
+		w.writer.queue(next, change.dirty)
+		w.writer.flushSoon()
 	}
 	return w.publish(ctx, next)
 }
 
+// readSaved looks at any listed file. Of one outside the graph, the diff needs only to know whether it changed.
+func (w *Workspace) readSaved(old *savedState, path string) reading {
+	stamp, exists := w.repo.Stamp(path)
+	if exists && wants(old.scan.config, path) {
+		return w.read(old, path, stamp, isTest(old.scan.config, path))
+	}
+	r := reading{path: path, version: version{gone: !exists}}
+	data, err := w.repo.Read(path)
+	if err == nil {
+		r.Digest = repo.DigestOf(data)
+	}
+	return r
+}
+
 // publish makes d the state of the disk, and lays the unsaved text over it.
-func (w *Workspace) publish(ctx context.Context, d *disk) error {
-	w.disk = d
+func (w *Workspace) publish(ctx context.Context, d *savedState) error {
+	w.saved = d
 	var change changeSet
 	for p, b := range w.unsaved {
-		saved, exists := d.about(p)
+		saved, exists := d.info(p)
 		switch {
 		case !wants(d.scan.config, p), exists && saved.Digest.Plain == b.latest.Plain:
 			delete(w.unsaved, p)
@@ -144,7 +148,7 @@ func (w *Workspace) SetUnsaved(ctx context.Context, file string, text []byte) (s
 				return err
 			}
 		}
-		if !inside || !wants(w.disk.scan.config, p) {
+		if !inside || !wants(w.saved.scan.config, p) {
 			return nil
 		}
 		if _, exists := w.repo.Stamp(p); exists && w.needsScan(p) {
@@ -164,20 +168,20 @@ func (w *Workspace) SetUnsaved(ctx context.Context, file string, text []byte) (s
 func (w *Workspace) offer(ctx context.Context, p string, text []byte) (accepted bool, err error) {
 	b := w.unsaved[p]
 	b.latest = repo.DigestOf(text)
-	saved, exists := w.disk.about(p)
+	saved, exists := w.saved.info(p)
 	if exists && saved.Digest.Plain == b.latest.Plain {
 		return saved.Problem == "", w.drop(ctx, p)
 	}
-	if b.file != nil && b.about.Digest == b.latest {
+	if b.file != nil && b.info.Digest == b.latest {
 		w.unsaved[p] = b
 		return true, nil
 	}
 	standing := saved
 	if b.file != nil {
-		standing = b.about
+		standing = b.info
 	}
-	about, file := extract(p, text, b.latest, isTest(w.disk.scan.config, p))
-	if about.Problem != "" || (about.SyntaxErrors && !standing.SyntaxErrors) {
+	info, file := parse(p, text, b.latest, isTest(w.saved.scan.config, p))
+	if info.Problem != "" || (info.SyntaxErrors && !standing.SyntaxErrors) {
 		w.unsaved[p] = b
 		return false, nil
 	}
@@ -186,7 +190,7 @@ func (w *Workspace) offer(ctx context.Context, p string, text []byte) (accepted 
 	if err != nil {
 		return false, fmt.Errorf("linking %s: %w", p, err)
 	}
-	b.about, b.file = about, file
+	b.info, b.file = info, file
 	w.unsaved[p] = b
 	w.current.Store(w.snapshot(live))
 	return true, nil
@@ -204,5 +208,5 @@ func (w *Workspace) drop(ctx context.Context, p string) error {
 	if b.file == nil {
 		return nil
 	}
-	return w.publish(ctx, w.disk)
+	return w.publish(ctx, w.saved)
 }

@@ -34,7 +34,7 @@ const (
 // It watches the folders that hold indexed files. Where watches run out, or if
 // KNOCKON_WATCH is "poll", it polls instead.
 func (w *Workspace) Watch(ctx context.Context, changed func()) {
-	f := &follower{Workspace: w, changed: changed}
+	f := &watcher{Workspace: w, changed: changed}
 	if os.Getenv("KNOCKON_WATCH") != "poll" {
 		if err := f.listen(ctx); err != nil {
 			w.log(fmt.Sprintf("polling for changes, because the folders cannot be watched: %v", err))
@@ -43,23 +43,25 @@ func (w *Workspace) Watch(ctx context.Context, changed func()) {
 	f.poll(ctx)
 }
 
-type follower struct {
+// A watcher turns the events of the file system into updates.
+type watcher struct {
 	*Workspace
 	changed func()
 	failure string // The last one logged.
 
-	watcher    *fsnotify.Watcher
+	events     *fsnotify.Watcher
 	gitFolders []string
 	newFolders []string // Created while watching. Source may soon appear in them.
 	paths      map[string]bool
 	scanDue    bool
 }
 
-func (f *follower) listen(ctx context.Context) (err error) {
-	if f.watcher, err = fsnotify.NewBufferedWatcher(1024); err != nil {
+func (f *watcher) listen(ctx context.Context) (err error) {
+	f.events, err = fsnotify.NewBufferedWatcher(1024)
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, f.watcher.Close()) }()
+	defer func() { err = errors.Join(err, f.events.Close()) }()
 	f.paths = map[string]bool{}
 	if f.Snapshot() == nil {
 		f.report(f.Refresh(ctx, nil))
@@ -89,9 +91,12 @@ func (f *follower) listen(ctx context.Context) (err error) {
 		select {
 		case <-ctx.Done():
 			return nil
-		case event := <-f.watcher.Events:
+		case event := <-f.events.Events:
+			if event.Name == f.Root() && event.Has(fsnotify.Remove|fsnotify.Rename) {
+				return errors.New("the root was moved or deleted") // The watches have gone with it.
+			}
 			f.note(event)
-		case <-f.watcher.Errors:
+		case <-f.events.Errors:
 			f.scanDue = true // Events were lost.
 		case <-timer.C:
 			deadline = time.Time{}
@@ -101,7 +106,7 @@ func (f *follower) listen(ctx context.Context) (err error) {
 }
 
 // adjust sets the watches that a snapshot needs, and removes the others.
-func (f *follower) adjust(s *Snapshot) (added bool, err error) {
+func (f *watcher) adjust(s *Snapshot) (added bool, err error) {
 	folders := map[string]bool{".": true}
 	if s != nil {
 		if runtime.GOOS != "linux" && runtime.GOOS != "windows" && len(s.scan.files) > maxFileWatches {
@@ -124,14 +129,14 @@ func (f *follower) adjust(s *Snapshot) (added bool, err error) {
 	for _, dir := range slices.Concat(f.gitFolders, f.newFolders) {
 		wanted[dir] = true
 	}
-	for _, dir := range f.watcher.WatchList() {
+	for _, dir := range f.events.WatchList() {
 		if !wanted[dir] {
-			_ = f.watcher.Remove(dir) // It may have gone with its folder.
+			_ = f.events.Remove(dir) // It may have gone with its folder.
 		}
 		delete(wanted, dir)
 	}
 	for dir := range wanted {
-		if err := f.watcher.Add(dir); err == nil {
+		if err := f.events.Add(dir); err == nil {
 			added = true
 		} else if !isAbsent(err) && !errors.Is(err, fs.ErrPermission) {
 			return false, err
@@ -141,7 +146,7 @@ func (f *follower) adjust(s *Snapshot) (added bool, err error) {
 }
 
 // note decides what an event calls for: nothing, reading one file, or a scan.
-func (f *follower) note(event fsnotify.Event) {
+func (f *watcher) note(event fsnotify.Event) {
 	dir, name := filepath.Dir(event.Name), filepath.Base(event.Name)
 	if i := slices.Index(f.gitFolders, dir); i >= 0 {
 		const tops = 2 // The git folder and the common one hold much else.
@@ -171,7 +176,7 @@ func (f *follower) note(event fsnotify.Event) {
 }
 
 // adopt notes a new folder and those in it, and reports whether abs is one.
-func (f *follower) adopt(s *Snapshot, abs string) bool {
+func (f *watcher) adopt(s *Snapshot, abs string) bool {
 	seen := 0
 	_ = filepath.WalkDir(abs, func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
@@ -181,11 +186,12 @@ func (f *follower) adopt(s *Snapshot, abs string) bool {
 		if entry.Name() == ".git" || s.scan.config.LeftOut(p+"/", true) != "" {
 			return filepath.SkipDir
 		}
-		if seen++; seen > maxNewFolders {
+		seen++
+		if seen > maxNewFolders {
 			return filepath.SkipAll
 		}
 		// Watch it before it is listed, or a folder made in between would be missed.
-		_ = f.watcher.Add(dir) // If this fails, adjust tries again and says so.
+		_ = f.events.Add(dir) // If this fails, adjust tries again and says so.
 		f.newFolders = append(f.newFolders, dir)
 		return nil
 	})
@@ -193,7 +199,7 @@ func (f *follower) adopt(s *Snapshot, abs string) bool {
 	return seen > 0
 }
 
-func (f *follower) catchUp(ctx context.Context) {
+func (f *watcher) catchUp(ctx context.Context) {
 	before := f.Snapshot()
 	// A temporary file has come and gone.
 	paths := slices.DeleteFunc(slices.Collect(maps.Keys(f.paths)), func(p string) bool {
@@ -212,7 +218,7 @@ func (f *follower) catchUp(ctx context.Context) {
 }
 
 // poll scans now and then, for at most a fiftieth of the time.
-func (f *follower) poll(ctx context.Context) {
+func (f *watcher) poll(ctx context.Context) {
 	last := ""
 	for wait := time.Duration(0); ; {
 		select {
@@ -234,7 +240,7 @@ func (f *follower) poll(ctx context.Context) {
 }
 
 // refsState changes when a ref does, since git renames each into place.
-func (f *follower) refsState() string {
+func (f *watcher) refsState() string {
 	var state strings.Builder
 	for _, dir := range f.repo.GitFolders() {
 		if info, err := os.Stat(dir); err == nil {
@@ -245,7 +251,7 @@ func (f *follower) refsState() string {
 }
 
 // report logs a failure once, however often it repeats.
-func (f *follower) report(_ *Snapshot, err error) {
+func (f *watcher) report(_ *Snapshot, err error) {
 	switch {
 	case err == nil:
 		f.failure = ""

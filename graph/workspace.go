@@ -12,12 +12,10 @@
 package graph
 
 import (
-	"context"
 	"errors"
 	"sync/atomic"
 
 	"github.com/knockon-lsp/knockon/graph/internal/config"
-	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
 )
@@ -29,13 +27,14 @@ var ErrNoGit = repo.ErrNoGit
 type Workspace struct {
 	repo    *repo.Repo
 	log     func(string)
-	keeper  *keeper
+	writer  *storeWriter
 	current atomic.Pointer[Snapshot]
 	bases   baselines
 
 	// busy is a lock that a context can give up on. It guards what follows.
 	busy    chan struct{}
-	disk    *disk                   // Nil until the store is loaded.
+	caches  *caches
+	saved   *savedState             // Nil until the store is loaded.
 	pending map[string]store.Record // Facts of an interrupted build.
 	unsaved map[string]buffer
 	outside map[string]bool // Paths that the last scan showed to be ignored.
@@ -67,7 +66,8 @@ func Open(dir string, opts Options) (*Workspace, error) {
 	return &Workspace{
 		repo:    r,
 		log:     opts.Log,
-		keeper:  &keeper{store: store.New(r.Root, index.Version), dirty: map[string]bool{}},
+		caches:  new(caches),
+		writer:  &storeWriter{store: store.New(r.Root, store.ThisBuild()), dirty: map[string]bool{}},
 		busy:    make(chan struct{}, 1),
 		unsaved: map[string]buffer{},
 	}, nil
@@ -84,7 +84,7 @@ func (w *Workspace) Rel(abs string) (path string, inside bool) { return w.repo.R
 func (w *Workspace) IsGit() bool { return w.repo.IsGit() }
 
 // StorePath returns the name of the file that the graph is kept in.
-func (w *Workspace) StorePath() string { return w.keeper.store.Path() }
+func (w *Workspace) StorePath() string { return w.writer.store.Path() }
 
 // Snapshot returns the latest snapshot, unsaved text included. It never blocks,
 // and returns nil until the first Refresh has ended.
@@ -92,29 +92,16 @@ func (w *Workspace) Snapshot() *Snapshot { return w.current.Load() }
 
 // RemoveStore deletes the stored graph, and those of working trees that no
 // longer exist.
-func (w *Workspace) RemoveStore() error { return w.keeper.remove() }
+func (w *Workspace) RemoveStore() error { return w.writer.remove() }
 
 // Close writes what is not stored yet. A failure to do so loses only a cache,
 // and is logged.
 func (w *Workspace) Close() error {
-	if wrote, err := w.keeper.flush(); wrote && err != nil {
+	wrote, err := w.writer.flush()
+	if wrote && err != nil {
 		w.log(storeWarning(err))
 	}
-	return w.repo.Close()
-}
-
-// exclusively runs one update at a time, and returns the snapshot it leaves.
-func (w *Workspace) exclusively(ctx context.Context, update func() error) (*Snapshot, error) {
-	select {
-	case w.busy <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	defer func() { <-w.busy }()
-	if err := update(); err != nil {
-		return nil, err
-	}
-	return w.Snapshot(), nil
+	return nil
 }
 
 // settings reads .knockon.toml.

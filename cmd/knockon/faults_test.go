@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -103,12 +104,15 @@ func TestTimeoutKeepsTheWork(t *testing.T) {
 func TestDamagedStore(t *testing.T) {
 	p := chain(t, 20)
 	want, store := p.run("export"), p.status().Store
+	build := filepath.Dir(store)[strings.LastIndexByte(store, '-')+1:]
 	for name, damage := range map[string]func([]byte) []byte{
 		"empty":     func([]byte) []byte { return nil },
 		"truncated": func(b []byte) []byte { return b[:5*4096] },
 		"junk":      func(b []byte) []byte { return bytes.Repeat([]byte("junk"), 9000) },
 		"flipped":   func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("m7.py"), []byte("m7.pz")) },
-		"version":   func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("version1/"), []byte("version0/")) },
+		"version": func(b []byte) []byte {
+			return bytes.ReplaceAll(b, []byte("version"+build), []byte("version"+strings.Repeat("x", len(build))))
+		},
 	} {
 		intact, err := os.ReadFile(store)
 		p.must(err)

@@ -2,14 +2,20 @@ package index_test
 
 import (
 	"bytes"
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+	"github.com/knockon-lsp/knockon/graph/internal/query/impact"
+	"github.com/knockon-lsp/knockon/graph/internal/query/navigate"
+	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
 
@@ -23,7 +29,7 @@ func samples(t testing.TB) []txtar.File {
 			t.Fatal(err)
 		}
 		for _, f := range archive.Files {
-			if index.Wants(f.Name) {
+			if extract.Wants(f.Name) {
 				files = append(files, txtar.File{Name: filepath.Base(f.Name), Data: f.Data})
 			}
 		}
@@ -33,7 +39,7 @@ func samples(t testing.TB) []txtar.File {
 
 // survives checks that any text can be extracted, stored, linked and queried, and links the same after the store.
 func survives(t *testing.T, path string, text []byte) {
-	fresh := index.Extract(path, text, true)
+	fresh := newFile(path, text, true)
 	if strings.Contains(fresh.Problem(), "bug") {
 		t.Fatalf("%s: %s\n%s", path, fresh.Problem(), text)
 	}
@@ -43,14 +49,18 @@ func survives(t *testing.T, path string, text []byte) {
 	}
 	var links [2][]byte
 	for i, f := range []*index.File{fresh, loaded} {
-		g, _ := index.Restore(nil)
+		g := index.Empty()
 		if g, _, err = g.Update(t.Context(), []*index.File{f}, nil, nil); err != nil {
 			t.Fatalf("%v\n%s", err, text)
 		}
 		links[i] = g.Stored(path).Links
-		g.Edges(path)
-		g.Impact(index.Seeds{Files: []string{path}}, 0, true)
-		g.Tests(index.Seeds{Files: []string{path}})
+		navigate.Edges(g, path)
+		seeds := model.Seeds{WholeFiles: []string{path}}
+		_, impactErr := impact.Of(t.Context(), g, seeds, 0, true)
+		_, testsErr := new(reach.Cache).Tests(t.Context(), g, seeds)
+		if err := errors.Join(impactErr, testsErr); err != nil {
+			t.Fatalf("%v\n%s", err, text)
+		}
 	}
 	if !bytes.Equal(links[0], links[1]) {
 		t.Fatalf("%s links differently once stored:\n%s", path, text)
@@ -62,7 +72,7 @@ func FuzzExtract(f *testing.F) {
 		f.Add(sample.Name, sample.Data)
 	}
 	f.Fuzz(func(t *testing.T, name string, text []byte) {
-		if index.Wants(name) && filepath.IsLocal(name) && len(text) < 8000 {
+		if extract.Wants(name) && filepath.IsLocal(name) && len(text) < 8000 {
 			survives(t, filepath.ToSlash(filepath.Clean(name)), text)
 		}
 	})
@@ -80,8 +90,8 @@ func TestHalfTypedSource(t *testing.T) {
 
 func FuzzDecodeFacts(f *testing.F) {
 	for _, sample := range samples(f)[:40] {
-		r := wire.Reader{Data: index.Extract(sample.Name, sample.Data, false).Bytes()}
-		_, _, _, _ = r.Bytes(), r.Int(), r.Int(), r.Bytes()
+		r := wire.Reader{Data: newFile(sample.Name, sample.Data, false).Bytes()}
+		_, _, _, _ = r.Bytes(), r.Uint64(), r.Int(), r.Bytes()
 		f.Add(r.Bytes(), r.Bytes())
 	}
 	f.Fuzz(func(t *testing.T, outline, detail []byte) {
@@ -99,7 +109,16 @@ func FuzzDecodeFacts(f *testing.F) {
 
 // TestPreludesParse guards the preludes, whose errors would otherwise only cost recall.
 func TestPreludesParse(t *testing.T) {
-	for name, problem := range index.PreludeProblems() {
-		t.Errorf("%s: %s", name, problem)
+	for _, l := range extract.Languages() {
+		if l.Prelude == "" {
+			continue
+		}
+		if found, err := extract.Prelude(l); err != nil || len(found.Decls) == 1 || found.Decls[0].Has(facts.SyntaxErrors) {
+			t.Errorf("%s: it does not parse: %v", l.Name, err)
+		}
 	}
+}
+
+func newFile(path string, text []byte, test bool) *index.File {
+	return index.NewFile(extract.File(path, text, test))
 }

@@ -1,3 +1,9 @@
+// Package index stores the linked graph of a set of files, and keeps it up to date.
+//
+// A Graph is immutable: Update returns a new one that shares all that did not change. Files and edges stay in their
+// stored form until something reads them, so that opening a large graph costs next to nothing.
+//
+// The package does no I/O, and must never know a question or its cache. Those are in the packages under query.
 package index
 
 import (
@@ -5,32 +11,24 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/knockon-lsp/knockon/graph/internal/lang"
-	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/extract"
 )
 
-// A Graph is a set of files and the edges between them. Its slices are indexed by slot.
+// A Graph is a set of files and the edges between them. Its slices are indexed by FileID.
 type Graph struct {
-	slots     *slots
-	files     []*File
-	links     []*links
-	sources   [][]slot // the files that have edges into each, in the order of their paths
-	inboxes   []*inbox
-	keys      *postings
-	islands   func() []slot
-	solutions *solutions
-	// shape holds answers that depend only on which declaration leads to which. Graphs that differ in nothing else,
-	// as after most edits of a body, share it.
-	shape *shape
+	ids      *fileIDs
+	files    []*File
+	links    []*links
+	sources  [][]FileID // the files that have edges into each, in the order of their paths
+	incoming []*incoming
+	keys     *postings
+	topology *Topology
 }
 
-type shape struct {
-	counts  sync.Map // Node to Counts
-	once    sync.Once
-	reaches [][]Reach // by slot and declaration
-}
+// A Topology is a token that graphs share while the same declarations lead to the same declarations. For example, an
+// edit that changes a number, or only moves code down, keeps it. Queries key their caches by it.
+type Topology struct{ _ byte }
 
 // Stored is what the store keeps of one file.
 type Stored struct {
@@ -38,76 +36,101 @@ type Stored struct {
 	Facts, Links []byte
 }
 
+// Empty returns a graph with no files.
+func Empty() *Graph {
+	g, _ := Restore(nil) // There is nothing to decode.
+	return g
+}
+
 // Restore returns the graph whose Stored files are given. It keeps their slices.
 func Restore(stored []Stored) (*Graph, error) {
-	g := &Graph{slots: &slots{byHash: make(map[uint64]slot, len(stored))}, solutions: &solutions{}, shape: &shape{}}
+	g := &Graph{ids: &fileIDs{byHash: make(map[uint64]FileID, len(stored))}, topology: new(Topology)}
 	stored = slices.Clone(stored)
 	slices.SortFunc(stored, func(a, b Stored) int { return strings.Compare(a.Path, b.Path) })
 	for _, s := range stored {
-		g.slots.add(s.Path)
+		g.ids.add(s.Path)
 	}
-	g.grow(keySlots + len(stored))
+	g.grow(nameBuckets + len(stored))
 	counts := make([]int, len(g.files))
 	for _, s := range stored {
-		at := g.slots.add(s.Path)
-		var err error
-		if g.files[at], err = Load(s.Path, s.Facts); err != nil {
+		file, err := Load(s.Path, s.Facts)
+		if err != nil {
 			return nil, err
 		}
-		if g.links[at], err = loadLinks(s.Links, g.slots); err != nil {
+		links, err := loadLinks(s.Links, g.ids)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Path, err)
 		}
-		for _, to := range g.links[at].targets {
+		id := g.ids.add(s.Path)
+		g.files[id], g.links[id] = file, links
+		for _, to := range links.targets {
 			counts[to]++
 		}
 	}
-	for at, n := range counts {
-		g.sources[at] = make([]slot, 0, n)
+	for id, n := range counts {
+		g.sources[id] = make([]FileID, 0, n)
 	}
-	for at := range g.all() {
-		for _, to := range g.links[at].targets {
-			g.sources[to] = append(g.sources[to], at)
+	for id := range g.Files() {
+		for _, to := range g.links[id].targets {
+			g.sources[to] = append(g.sources[to], id)
 		}
 	}
-	g.keys, g.islands = newPostings(g.files), lazyIslands(g.links)
+	g.keys = newPostings(g.files)
 	return g, nil
 }
 
 func (g *Graph) grow(size int) {
 	for len(g.files) < size {
-		g.files, g.links, g.sources = append(g.files, nil), append(g.links, nil), append(g.sources, nil)
-		g.inboxes = append(g.inboxes, &inbox{})
+		g.files = append(g.files, nil)
+		g.links = append(g.links, nil)
+		g.sources = append(g.sources, nil)
+		g.incoming = append(g.incoming, &incoming{})
 	}
 }
 
-// all yields the files, manifests too, in no particular order.
-func (g *Graph) all() iter.Seq2[slot, *File] {
-	return func(yield func(slot, *File) bool) {
-		for at, f := range g.files {
-			if f != nil && !yield(slot(at), f) {
+// Topology returns the token of the graph's shape.
+func (g *Graph) Topology() *Topology { return g.topology }
+
+// Size returns a number above every FileID of the graph.
+func (g *Graph) Size() int { return len(g.files) }
+
+// Files yields the files, manifests too, in no particular order.
+func (g *Graph) Files() iter.Seq2[FileID, *File] {
+	return func(yield func(FileID, *File) bool) {
+		for id, f := range g.files {
+			if f != nil && !yield(FileID(id), f) {
 				return
 			}
 		}
 	}
 }
 
-func (g *Graph) slotOf(path string) (slot, bool) {
-	at, ok := g.slots.find(pathHash(path))
-	return at, ok && int(at) < len(g.files) && g.files[at] != nil
+// ID returns the id of the file at a path, if the graph has one.
+func (g *Graph) ID(path string) (FileID, bool) {
+	id, ok := g.ids.find(pathHash(path))
+	return id, ok && g.At(id) != nil
+}
+
+// At returns the file with an id, or nil.
+func (g *Graph) At(id FileID) *File {
+	if int(id) >= len(g.files) {
+		return nil
+	}
+	return g.files[id]
 }
 
 // File returns the file at a path, or nil.
 func (g *Graph) File(path string) *File {
-	if at, ok := g.slotOf(path); ok {
-		return g.files[at]
+	if id, ok := g.ID(path); ok {
+		return g.files[id]
 	}
 	return nil
 }
 
 // Stored returns a file's stored form. It depends on the source tree alone, not on how the graph came to be.
 func (g *Graph) Stored(path string) Stored {
-	if at, ok := g.slotOf(path); ok {
-		return Stored{path, g.files[at].data, g.links[at].data}
+	if id, ok := g.ID(path); ok {
+		return Stored{path, g.files[id].data, g.links[id].data}
 	}
 	return Stored{Path: path}
 }
@@ -115,8 +138,8 @@ func (g *Graph) Stored(path string) Stored {
 // Paths returns the sorted paths of the source files.
 func (g *Graph) Paths() []string {
 	var paths []string
-	for _, f := range g.all() {
-		if Language(f.path) != "" {
+	for _, f := range g.Files() {
+		if extract.LanguageName(f.path) != "" {
 			paths = append(paths, f.path)
 		}
 	}
@@ -124,45 +147,30 @@ func (g *Graph) Paths() []string {
 	return paths
 }
 
-func (g *Graph) byPath(a, b slot) int { return strings.Compare(g.files[a].path, g.files[b].path) }
+// SortByPath orders files by their paths, and drops repeats.
+func (g *Graph) SortByPath(ids []FileID) []FileID {
+	if len(ids) > 1 {
+		slices.SortFunc(ids, func(a, b FileID) int { return strings.Compare(g.files[a].path, g.files[b].path) })
+	}
+	return slices.Compact(ids)
+}
 
 // publishers returns the files that have a key, in the order of their paths.
-func (g *Graph) publishers(key uint32) []slot {
-	found := slices.Collect(g.keys.lookup(key, g.files))
-	if len(found) > 1 {
-		slices.SortFunc(found, g.byPath)
-	}
-	return slices.Compact(found)
+func (g *Graph) publishers(key uint32) []FileID {
+	return g.SortByPath(slices.Collect(g.keys.lookup(key, g.files)))
 }
 
-// world is the linker's view of a graph.
-type world struct{ *Graph }
-
-func (w world) Unit(path string) *link.Unit {
-	if f := w.File(path); f != nil {
-		return f.unit()
+// Readers returns the files whose linking read any of the keys. It sorts the keys.
+func (g *Graph) Readers(keys []uint32) []FileID {
+	if len(keys) == 0 {
+		return nil
 	}
-	return nil
-}
-
-func (w world) Publishers(key uint32) []*link.Unit {
-	var units []*link.Unit
-	for _, at := range w.publishers(key) {
-		units = append(units, w.files[at].unit())
+	slices.Sort(keys)
+	var found []FileID
+	for id, l := range g.links {
+		if l != nil && l.reads.Meets(keys) {
+			found = append(found, FileID(id))
+		}
 	}
-	return units
-}
-
-func (w world) Has(key uint32) bool {
-	for range w.keys.lookup(key, w.files) {
-		return true
-	}
-	return false
-}
-
-func (world) Prelude(l *lang.Language) *link.Unit {
-	if load := preludes[l]; load != nil {
-		return load()
-	}
-	return nil
+	return found
 }

@@ -12,11 +12,12 @@ import (
 // Entries are never removed; one whose file has changed is checked when it is found.
 type postings struct {
 	base   func() *table
-	gained map[uint32][]slot
+	gained map[uint32][]FileID
 }
 
+// A table holds the postings, grouped by the top bits of their keys.
 type table struct {
-	files   []*keySet // by slot: the keys as they were
+	files   []*identity // by FileID: the keys as they were
 	shift   int
 	starts  []int32
 	entries []posting
@@ -24,40 +25,43 @@ type table struct {
 
 type posting struct {
 	key  uint32
-	slot slot
+	file FileID
 }
 
-// keySet identifies a file's keys without keeping the file alive.
-type keySet struct{ _ byte }
+// An identity stands for one version of a file, without keeping the file alive.
+type identity struct{ _ byte }
 
-// maxGained is the number of keys after which the table is built anew.
-const maxGained = 4096
+// MaxGainedKeys is the number of new keys after which the table is built anew. Tests lower it.
+var MaxGainedKeys = 4096
 
 func newPostings(files []*File) *postings {
 	return &postings{base: sync.OnceValue(func() *table { return newTable(files) })}
 }
 
 func newTable(files []*File) *table {
-	t, total := &table{files: make([]*keySet, len(files))}, 0
-	each := func(visit func(uint32, slot)) {
+	t, total := &table{files: make([]*identity, len(files))}, 0
+	each := func(visit func(uint32, FileID)) {
 		for at, f := range files {
 			for i := 0; f != nil && i < f.keys.Len(); i++ {
-				visit(f.keys.At(i), slot(at))
+				visit(f.keys.At(i), FileID(at))
 			}
 		}
 	}
 	for at, f := range files {
 		if f != nil {
-			t.files[at], total = f.identity, total+f.keys.Len()
+			t.files[at] = f.identity
+			total += f.keys.Len()
 		}
 	}
 	width := max(1, bits.Len(uint(total))-2)
-	t.shift, t.starts, t.entries = 32-width, make([]int32, 1<<width+2), make([]posting, total)
-	each(func(key uint32, _ slot) { t.starts[key>>t.shift+2]++ })
+	t.shift = 32 - width
+	t.starts = make([]int32, 1<<width+2)
+	t.entries = make([]posting, total)
+	each(func(key uint32, _ FileID) { t.starts[key>>t.shift+2]++ })
 	for i := 1; i < len(t.starts); i++ {
 		t.starts[i] += t.starts[i-1]
 	}
-	each(func(key uint32, at slot) {
+	each(func(key uint32, at FileID) {
 		next := &t.starts[key>>t.shift+1]
 		t.entries[*next] = posting{key, at}
 		*next++
@@ -66,14 +70,16 @@ func newTable(files []*File) *table {
 }
 
 // lookup yields the files that have the key, some perhaps twice.
-func (p *postings) lookup(key uint32, files []*File) iter.Seq[slot] {
-	return func(yield func(slot) bool) {
+func (p *postings) lookup(key uint32, files []*File) iter.Seq[FileID] {
+	return func(yield func(FileID) bool) {
 		t := p.base()
 		for _, entry := range t.entries[t.starts[key>>t.shift]:t.starts[key>>t.shift+1]] {
 			if entry.key != key {
 				continue
 			}
-			if f := files[entry.slot]; f != nil && (f.identity == t.files[entry.slot] || f.keys.Has(key)) && !yield(entry.slot) {
+			f := files[entry.file]
+			stillHas := f != nil && (f.identity == t.files[entry.file] || f.keys.Has(key))
+			if stillHas && !yield(entry.file) {
 				return
 			}
 		}
@@ -85,8 +91,8 @@ func (p *postings) lookup(key uint32, files []*File) iter.Seq[slot] {
 	}
 }
 
-// after returns the postings once the files in the changed slots have gone from before to now.
-func (p *postings) after(changed []slot, before, now []*File) *postings {
+// after returns the postings once the changed files have gone from before to now.
+func (p *postings) after(changed []FileID, before, now []*File) *postings {
 	next := p
 	for _, at := range changed {
 		for i := 0; now[at] != nil && i < now[at].keys.Len(); i++ {
@@ -94,11 +100,11 @@ func (p *postings) after(changed []slot, before, now []*File) *postings {
 			if int(at) < len(before) && before[at] != nil && before[at].keys.Has(key) || slices.Contains(next.gained[key], at) {
 				continue
 			}
-			if len(next.gained) >= maxGained {
+			if len(next.gained) >= MaxGainedKeys {
 				return newPostings(now)
 			}
 			if next == p {
-				next = &postings{p.base, map[uint32][]slot{}}
+				next = &postings{p.base, map[uint32][]FileID{}}
 				maps.Copy(next.gained, p.gained)
 			}
 			next.gained[key] = append(slices.Clip(next.gained[key]), at)

@@ -4,72 +4,69 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/parallel"
 )
 
 // Update returns the graph with the files put in and the paths removed, and the paths whose Stored form differs.
-// It relinks the files themselves and those that read something that they changed.
+// It links the files themselves, and those that read something that they changed. Progress may be nil.
 func (g *Graph) Update(ctx context.Context, put []*File, remove []string, progress func(done, total int)) (*Graph, []string, error) {
-	next := &Graph{g.slots, slices.Clone(g.files), slices.Clone(g.links), slices.Clone(g.sources), slices.Clone(g.inboxes), nil, g.islands, g.solutions, g.shape}
+	next := &Graph{
+		ids: g.ids, files: slices.Clone(g.files), links: slices.Clone(g.links),
+		sources: slices.Clone(g.sources), incoming: slices.Clone(g.incoming), topology: g.topology,
+	}
 	changed := next.place(put, remove)
 	if len(changed) == 0 {
 		return g, nil, nil
 	}
 	next.keys = g.keys.after(changed, g.files, next.files)
-	stale := slices.Concat(changed, next.readersOfChanges(g, changed))
-	stale = slices.DeleteFunc(stale, func(at slot) bool { return next.files[at] == nil })
-	slices.SortFunc(stale, next.byPath)
-	stale = slices.Compact(stale)
+	readers, err := next.readersOfChanges(ctx, g, changed)
+	if err != nil {
+		return nil, nil, err
+	}
+	stale := slices.DeleteFunc(slices.Concat(changed, readers), func(id FileID) bool { return next.files[id] == nil })
+	stale = next.SortByPath(stale)
 	if err := next.relink(ctx, stale, progress); err != nil {
 		return nil, nil, err
 	}
 	var rewritten []string
-	for _, at := range stale {
-		if next.files[at] != g.fileAt(at) || next.links[at] != g.linksAt(at) {
-			rewritten = append(rewritten, next.files[at].path)
+	for _, id := range stale {
+		if next.files[id] != g.At(id) || next.links[id] != g.linksAt(id) {
+			rewritten = append(rewritten, next.files[id].path)
 		}
 	}
 	touched := slices.Concat(changed, stale)
 	slices.Sort(touched)
-	next.rewire(g, slices.Compact(touched))
+	next.updateIncoming(g, slices.Compact(touched))
 	return next, rewritten, nil
 }
 
-func (g *Graph) fileAt(at slot) *File {
-	if int(at) >= len(g.files) {
+func (g *Graph) linksAt(id FileID) *links {
+	if int(id) >= len(g.links) {
 		return nil
 	}
-	return g.files[at]
+	return g.links[id]
 }
 
-func (g *Graph) linksAt(at slot) *links {
-	if int(at) >= len(g.links) {
-		return nil
-	}
-	return g.links[at]
-}
-
-// place sets the files and returns the slots that differ.
-func (g *Graph) place(put []*File, remove []string) []slot {
-	var changed []slot
+// place sets the files and returns the ids of those that differ.
+func (g *Graph) place(put []*File, remove []string) []FileID {
+	var changed []FileID
 	for _, path := range remove {
-		if at, ok := g.slotOf(path); ok {
-			g.files[at], g.links[at], changed = nil, nil, append(changed, at)
+		if id, ok := g.ID(path); ok {
+			g.files[id], g.links[id] = nil, nil
+			changed = append(changed, id)
 		}
 	}
 	for _, f := range put {
-		at := g.slots.add(f.path)
-		g.grow(int(at) + 1)
-		if old := g.files[at]; old == nil || !bytes.Equal(old.data, f.data) {
-			g.files[at], changed = f, append(changed, at)
+		id := g.ids.add(f.path)
+		g.grow(int(id) + 1)
+		if old := g.files[id]; old == nil || !bytes.Equal(old.data, f.data) {
+			g.files[id] = f
+			changed = append(changed, id)
 		}
 	}
 	slices.Sort(changed)
@@ -77,164 +74,129 @@ func (g *Graph) place(put []*File, remove []string) []slot {
 }
 
 // readersOfChanges returns the files whose links depend on something that differs from the earlier graph.
-func (g *Graph) readersOfChanges(earlier *Graph, changed []slot) []slot {
+func (g *Graph) readersOfChanges(ctx context.Context, earlier *Graph, changed []FileID) ([]FileID, error) {
 	if !slices.ContainsFunc(g.links, func(l *links) bool { return l != nil }) {
-		return nil
+		return nil, nil
 	}
-	var mu sync.Mutex
-	var keys []uint32
-	eachOf(len(changed), func(i int) {
-		before, now := earlier.fileAt(changed[i]).unitOrNil(), g.files[changed[i]].unitOrNil()
-		found := link.Changed(before, now)
+	existsAsBefore := func(key uint32) bool { return earlier.World().Has(key) == g.World().Has(key) }
+	keys, err := parallel.Map(ctx, len(changed), func(i int) []uint32 {
+		before, now := earlier.At(changed[i]).Unit(), g.At(changed[i]).Unit()
+		keys := link.Changed(before, now)
 		for _, u := range []*link.Unit{before, now} {
 			if u != nil {
-				found = append(found, slices.DeleteFunc(u.Marks(), func(key uint32) bool {
-					return world{earlier}.Has(key) == world{g}.Has(key)
-				})...)
+				keys = append(keys, slices.DeleteFunc(u.Marks(), existsAsBefore)...)
 			}
+		}
+		return keys
+	})
+	return g.Readers(slices.Concat(keys...)), err
+}
+
+func (g *Graph) relink(ctx context.Context, stale []FileID, progress func(done, total int)) error {
+	var mu sync.Mutex
+	done := 0
+	return parallel.For(ctx, len(stale), func(i int) error {
+		if err := g.link(stale[i]); err != nil {
+			return fmt.Errorf("linking %s, which `exclude` in .knockon.toml can leave out: %w", g.files[stale[i]].path, err)
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		keys = append(keys, found...)
-	})
-	return g.readers(keys)
-}
-
-func (f *File) unitOrNil() *link.Unit {
-	if f == nil {
-		return nil
-	}
-	return f.unit()
-}
-
-// readers returns the files that read any of the keys.
-func (g *Graph) readers(keys []uint32) []slot {
-	if len(keys) == 0 {
-		return nil
-	}
-	slices.Sort(keys)
-	var found []slot
-	for at, l := range g.links {
-		if l != nil && l.reads.Meets(keys) {
-			found = append(found, slot(at))
-		}
-	}
-	return found
-}
-
-func (g *Graph) relink(ctx context.Context, stale []slot, progress func(done, total int)) error {
-	var mu sync.Mutex
-	done := 0
-	return parallel(ctx, len(stale), func(i int) (err error) {
-		at := stale[i]
-		defer func() {
-			if fault := recover(); fault != nil {
-				err = fmt.Errorf("knockon failed on %s, which is a bug; `exclude` in .knockon.toml leaves it out: %v", g.files[at].path, fault)
-			}
-		}()
-		u := g.files[at].unit()
-		edges, reads := link.File(world{g}, u)
-		if data := encodeLinks(u, edges, reads); g.links[at] == nil || !bytes.Equal(data, g.links[at].data) {
-			g.links[at], err = loadLinks(data, g.slots)
-		}
+		done++
 		if progress != nil {
-			mu.Lock()
-			defer mu.Unlock()
-			done++
 			progress(done, len(stale))
 		}
-		return err
+		return nil
 	})
 }
 
-// parallel calls work for 0 to n-1 on all cores. A panic becomes its error.
-func parallel(ctx context.Context, n int, work func(int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		group.Go(func() (err error) {
-			defer func() {
-				if fault := recover(); fault != nil {
-					err = fmt.Errorf("knockon failed, which is a bug: %v", fault)
-				}
-			}()
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				if err := ctx.Err(); err != nil {
-					return err
-				}
-				if err := work(i); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+// link finds a file's edges. If they are as before, the old links stay, with all that has been decoded of them.
+func (g *Graph) link(id FileID) (err error) {
+	defer parallel.Recover(&err)
+	u := g.files[id].unit()
+	edges, reads := link.File(g.World(), u)
+	data := encodeLinks(u, edges, reads)
+	if g.links[id] == nil || !bytes.Equal(data, g.links[id].data) {
+		g.links[id], err = loadLinks(data, g.ids)
 	}
-	return group.Wait()
+	return err
 }
 
-// eachOf is parallel for work that cannot fail. A panic goes on in the caller, where it costs one request.
-func eachOf(n int, work func(int)) {
-	if err := parallel(context.Background(), n, func(i int) error { work(i); return nil }); err != nil {
-		panic(err)
-	}
-}
-
-// rewire brings the reverse edges up to date for the touched files, and keeps what they do not affect.
-func (g *Graph) rewire(earlier *Graph, touched []slot) {
-	gained, lost, dirty := map[slot][]slot{}, map[slot][]slot{}, map[slot]bool{}
-	for _, at := range touched {
-		before, now := earlier.linksAt(at), g.links[at]
-		if !sameOutline(earlier.fileAt(at), g.files[at]) {
-			dirty[at] = true
+// updateIncoming brings the reverse edges up to date for the touched files, and keeps what they do not affect.
+func (g *Graph) updateIncoming(earlier *Graph, touched []FileID) {
+	gained, lost := map[FileID][]FileID{}, map[FileID][]FileID{} // by target: its sources
+	dirty := map[FileID]bool{}
+	for _, id := range touched {
+		if !sameOutline(earlier.At(id), g.files[id]) {
+			dirty[id] = true
 		}
+		before, now := earlier.linksAt(id), g.links[id]
 		if before == now {
 			continue
 		}
 		for _, to := range before.targetsOrNil() {
 			if !slices.Contains(now.targetsOrNil(), to) {
-				lost[to], dirty[to] = append(lost[to], at), true
-			} else if !dirty[to] && !slices.EqualFunc(before.into(to), now.into(to), sameRoute) {
+				lost[to] = append(lost[to], id)
+				dirty[to] = true
+			} else if !dirty[to] && !slices.EqualFunc(before.into(to), now.into(to), sameButForPosition) {
 				dirty[to] = true
 			}
 		}
 		for _, to := range now.targetsOrNil() {
 			if !slices.Contains(before.targetsOrNil(), to) {
-				gained[to], dirty[to] = append(gained[to], at), true
+				gained[to] = append(gained[to], id)
+				dirty[to] = true
 			}
 		}
 	}
-	for at := range dirty {
-		g.inboxes[at], g.shape = &inbox{}, &shape{}
-		if gained[at] != nil || lost[at] != nil {
-			g.islands = nil
-			sources := slices.DeleteFunc(slices.Concat(g.sources[at], gained[at]), func(from slot) bool {
-				_, gone := slices.BinarySearch(lost[at], from)
+	if len(dirty) > 0 {
+		g.topology = new(Topology)
+	}
+	for id := range dirty {
+		g.incoming[id] = &incoming{}
+		if gained[id] != nil || lost[id] != nil {
+			g.sources[id] = g.SortByPath(slices.DeleteFunc(slices.Concat(g.sources[id], gained[id]), func(from FileID) bool {
+				_, gone := slices.BinarySearch(lost[id], from)
 				return gone
-			})
-			slices.SortFunc(sources, g.byPath)
-			g.sources[at] = sources
+			}))
 		}
 	}
-	if g.islands == nil || len(g.files) != len(earlier.files) {
-		g.islands = lazyIslands(g.links)
-	}
 }
 
-func (l *links) targetsOrNil() []slot {
-	if l == nil {
-		return nil
-	}
-	return l.targets
-}
-
-func sameRoute(a, b edge) bool {
-	a.pos = b.pos
+func sameButForPosition(a, b Edge) bool {
+	a.Pos = b.Pos
 	return a == b
 }
 
 // sameOutline reports whether two versions of a file declare the same things in the same order.
 func sameOutline(a, b *File) bool {
-	return a == b || a != nil && b != nil && a.pack == b.pack && slices.EqualFunc(a.outline().Decls, b.outline().Decls, func(x, y facts.Decl) bool {
+	if a == b || a == nil || b == nil {
+		return a == b
+	}
+	return a.packageKey == b.packageKey && slices.EqualFunc(a.Outline().Decls, b.Outline().Decls, func(x, y facts.Decl) bool {
 		return x.Key == y.Key && x.Flags == y.Flags
 	})
+}
+
+// SameApartFrom reports whether two graphs of one line of updates differ in nothing but positions and the edges that
+// leave one declaration. That is so while a user edits the body of one function.
+func (g *Graph) SameApartFrom(other *Graph, n Node) bool {
+	if g.topology == other.topology {
+		return true
+	}
+	if len(g.files) != len(other.files) {
+		return false
+	}
+	for i := range g.files {
+		id := FileID(i)
+		if !sameOutline(g.files[id], other.files[id]) {
+			return false
+		}
+		rest := func(in *Graph) []Edge {
+			return slices.DeleteFunc(slices.Clone(in.Edges(id)), func(e Edge) bool { return Node{id, e.From} == n })
+		}
+		if g.links[id] != other.links[id] && !slices.EqualFunc(rest(g), rest(other), sameButForPosition) {
+			return false
+		}
+	}
+	return true
 }

@@ -8,11 +8,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/query/navigate"
 )
 
 var mutations = flag.Int("mutations", 25, "how many random edits TestUpdatesOfEveryCase makes to each case")
@@ -42,7 +45,7 @@ func TestUpdatesOfEveryCase(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			sources := slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return !index.Wants(f.Name) })
+			sources := slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return !extract.Wants(f.Name) })
 			update := func(g *index.Graph, put []*index.File, remove ...string) *index.Graph {
 				if g, _, err = g.Update(t.Context(), put, remove, nil); err != nil {
 					t.Fatal(err)
@@ -51,11 +54,11 @@ func TestUpdatesOfEveryCase(t *testing.T) {
 			}
 			files, random := map[string]*index.File{}, rand.New(rand.NewPCG(7, uint64(len(archive.Comment))))
 			fresh := func() *index.Graph {
-				empty, _ := index.Restore(nil)
+				empty := index.Empty()
 				return update(empty, slices.Collect(maps.Values(files)))
 			}
 			for _, f := range sources {
-				files[f.Name] = index.Extract(f.Name, f.Data, index.IsTestPath(f.Name))
+				files[f.Name] = newFile(f.Name, f.Data, extract.IsTestPath(f.Name))
 			}
 			g := fresh()
 			for range *mutations {
@@ -65,7 +68,7 @@ func TestUpdatesOfEveryCase(t *testing.T) {
 					g = update(g, nil, f.Name)
 				} else {
 					f.Data = mutate(random, f.Data)
-					files[f.Name] = index.Extract(f.Name, f.Data, index.IsTestPath(f.Name))
+					files[f.Name] = newFile(f.Name, f.Data, extract.IsTestPath(f.Name))
 					g = update(g, []*index.File{files[f.Name]})
 				}
 				want := fresh()
@@ -76,5 +79,35 @@ func TestUpdatesOfEveryCase(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestManyNamesakesAreNotToldApart(t *testing.T) {
+	f := newFile("a.py", []byte(strings.Repeat("def f():\n    f()\n", 3000)), false)
+	g := index.Empty()
+	g, _, err := g.Update(t.Context(), []*index.File{f}, nil, nil)
+	if err != nil || len(navigate.Edges(g, "a.py")) != 0 {
+		t.Errorf("got %v and %d edges", err, len(navigate.Edges(g, "a.py")))
+	}
+}
+
+// TestAnEditLinksOnlyItsReaders counts the files that an update links.
+func TestAnEditLinksOnlyItsReaders(t *testing.T) {
+	lib := func(text string) []*index.File { return []*index.File{newFile("lib.py", []byte(text), false)} }
+	files := append(lib("def f(a):\n    print(a)\ndef g():\n    pass\n"),
+		newFile("uses_f.py", []byte("from lib import f\nf(1)\n"), false),
+		newFile("uses_g.py", []byte("from lib import g\ng()\n"), false))
+	g, _, err := index.Empty().Update(t.Context(), files, nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]int{
+		"def f(a):\n    print(a, 1)\n    g()\ndef g():\n    pass\n": 1,
+		"def f(a, b):\n    print(a)\ndef g():\n    pass\n":          2,
+	} {
+		linked := 0
+		if _, _, err := g.Update(t.Context(), lib(text), nil, func(_, total int) { linked = total }); err != nil || linked != want {
+			t.Errorf("%q linked %d files, want %d: %v", text, linked, want, err)
+		}
 	}
 }

@@ -71,7 +71,7 @@ func (r *Repo) Read(path string) ([]byte, error) {
 }
 
 func (r *Repo) open(path string) (*os.File, int64, error) {
-	file, err := r.files.OpenFile(path, readFlags, 0)
+	file, err := inRoot(r, func(root *os.Root) (*os.File, error) { return root.OpenFile(path, readFlags, 0) })
 	if err != nil {
 		return nil, 0, cause(err)
 	}

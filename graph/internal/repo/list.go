@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/knockon-lsp/knockon/graph/internal/parallel"
 )
 
 // Listing names the files of a working tree. Its lists are sorted.
@@ -51,22 +51,19 @@ func (r *Repo) List(ctx context.Context, found func(paths []string)) (*Listing, 
 		found(l.Untracked)
 		return l, nil
 	}
-	var group errgroup.Group
-	group.Go(func() error {
+	return l, parallel.Do(func() error {
 		out, err := r.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 		// A nested repository or worktree is listed as its folder.
 		l.Untracked = slices.DeleteFunc(records(out), func(path string) bool { return strings.HasSuffix(path, "/") })
 		slices.Sort(l.Untracked)
 		found(l.Untracked)
 		return err
-	})
-	group.Go(func() error {
+	}, func() error {
 		out, err := r.git(ctx, "ls-files", "-z", "-t", "--stage")
 		r.readIndex(l, records(out))
 		found(l.Tracked)
 		return err
 	})
-	return l, group.Wait()
 }
 
 // readIndex sorts records of the form "tag mode id stage\tpath" into l.

@@ -61,7 +61,7 @@ func (r *Repo) Suspects(ctx context.Context, commit string) ([]string, error) {
 // Holds reports whether the working tree has the object at path, line ends
 // aside. The zero Object stands for no file.
 func (r *Repo) Holds(path string, object Object) bool {
-	info, err := r.files.Lstat(filepath.FromSlash(path))
+	info, err := inRoot(r, func(root *os.Root) (os.FileInfo, error) { return root.Lstat(filepath.FromSlash(path)) })
 	if object.ID == "" || err != nil {
 		return object.ID == "" && err != nil
 	}
@@ -75,7 +75,7 @@ func (r *Repo) Holds(path string, object Object) bool {
 		return err == nil && ObjectID(hash.Sum(nil)) == object.ID
 	}
 	if info.Mode()&os.ModeSymlink != 0 {
-		target, _ := r.files.Readlink(filepath.FromSlash(path))
+		target, _ := inRoot(r, func(root *os.Root) (string, error) { return root.Readlink(filepath.FromSlash(path)) })
 		return is(strings.NewReader(target), int64(len(target)))
 	}
 	if text, err := r.Read(path); err == nil {

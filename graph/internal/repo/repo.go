@@ -27,7 +27,6 @@ type Repo struct {
 	gitDir     string // Empty in a plain folder.
 	commonDir  string // Holds the refs; differs from gitDir in a linked worktree.
 	gitMissing bool
-	files      *os.Root
 }
 
 // Open finds the root at or above dir, without starting git. Outside git, the
@@ -65,14 +64,22 @@ func Open(dir, marker string, allowHome bool) (*Repo, error) {
 	} else if tooWide(start) && !allowHome {
 		return nil, fmt.Errorf("refusing to index all of %s; start in a project, or ask for it with --allow-home or a %s there", start, marker)
 	}
-	if r.files, err = os.OpenRoot(r.Root); err != nil {
+	if _, err := inRoot(r, func(root *os.Root) (fs.FileInfo, error) { return root.Stat(".") }); err != nil {
 		return nil, fmt.Errorf("cannot open the folder %s: %w", r.Root, cause(err))
 	}
 	return r, nil
 }
 
-// Close releases the root.
-func (r *Repo) Close() error { return r.files.Close() }
+// inRoot runs one operation that cannot leave the root. The root is opened anew each time: a handle that was kept would
+// still lead to the old folder after `mv project old; git clone URL project`.
+func inRoot[T any](r *Repo, operation func(*os.Root) (T, error)) (result T, err error) {
+	root, err := os.OpenRoot(r.Root)
+	if err != nil {
+		return result, err
+	}
+	defer func() { _ = root.Close() }()
+	return operation(root)
+}
 
 // IsGit reports whether files and history come from git.
 func (r *Repo) IsGit() bool { return r.gitDir != "" }

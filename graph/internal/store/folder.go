@@ -7,11 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
 
-// Each working tree has a folder in the cache with these files.
+// Each working tree has a folder in the cache for each build of knockon, with these files. So an editor's own copy of
+// knockon and the one in the terminal do not undo each other's work.
 const (
 	fileName   = "graph.db"
 	rootName   = "knockon-root" // Holds the path of the working tree.
@@ -19,10 +21,9 @@ const (
 	tempPrefix = "graph.new-"
 )
 
-// New returns the store of the working tree at root, for facts of the given
-// version. It touches no file.
-func New(root, version string) *Store {
-	s := &Store{root: root, version: []byte(format + "/" + version)}
+// New returns the store that a build of knockon keeps for the working tree at root. It touches no file.
+func New(root, build string) *Store {
+	s := &Store{root: root, version: []byte(build)}
 	cache := os.Getenv("KNOCKON_CACHE_DIR")
 	if cache == "" {
 		user, err := os.UserCacheDir()
@@ -32,10 +33,12 @@ func New(root, version string) *Store {
 		cache = filepath.Join(user, "knockon")
 	}
 	if cache, err := filepath.Abs(cache); err == nil {
-		s.dir = folder(cache, root)
+		s.dir = folder(cache, root) + s.suffix()
 	}
 	return s
 }
+
+func (s *Store) suffix() string { return "-" + string(s.version) }
 
 func folder(cache, root string) string {
 	sum := sha256.Sum256([]byte(root))
@@ -43,12 +46,12 @@ func folder(cache, root string) string {
 	return filepath.Join(cache, fmt.Sprintf("%.40s-%x", name, sum[:8]))
 }
 
-// Remove deletes the store, and those of working trees that no longer exist.
+// Remove deletes the working tree's stores, and those of working trees that no longer exist.
 func (s *Store) Remove() error {
 	if s.dir == "" {
 		return nil
 	}
-	s.trim()
+	s.trim(0)
 	return os.RemoveAll(s.dir)
 }
 
@@ -89,44 +92,68 @@ func (s *Store) prepare() error {
 	return os.WriteFile(filepath.Join(s.dir, rootName), []byte(s.root), 0o600)
 }
 
-// orphans maps the cache's folders whose working tree is gone to that tree.
-// The cache folder may be shared with other programs, so a folder counts only
-// if its name is the one that its root file leads to.
-func (s *Store) orphans() map[string]string {
+// A neighbour is another store in the cache.
+type neighbour struct {
+	dir, root string
+	written   time.Time
+}
+
+func (n neighbour) orphaned() bool {
+	_, err := os.Stat(n.root)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// neighbours lists the other stores, the latest written first. The cache folder may be shared with other programs, so
+// a folder counts only if its name is one that its root file leads to.
+func (s *Store) neighbours() []neighbour {
 	cache := filepath.Dir(s.dir)
 	entries, _ := os.ReadDir(cache)
-	orphans := map[string]string{}
+	var found []neighbour
 	for _, entry := range entries {
 		dir := filepath.Join(cache, entry.Name())
 		root, err := os.ReadFile(filepath.Join(dir, rootName))
-		if err != nil || folder(cache, string(root)) != dir {
+		if err != nil || dir == s.dir || !strings.HasPrefix(dir, folder(cache, string(root))) {
 			continue
 		}
-		if _, err := os.Stat(string(root)); errors.Is(err, fs.ErrNotExist) {
-			orphans[dir] = string(root)
+		n := neighbour{dir: dir, root: string(root)}
+		if info, err := os.Stat(filepath.Join(dir, fileName)); err == nil {
+			n.written = info.ModTime()
 		}
+		found = append(found, n)
 	}
-	return orphans
+	slices.SortFunc(found, func(a, b neighbour) int { return b.written.Compare(a.written) })
+	return found
 }
 
-// adopt takes over the store of a vanished working tree of the same name: the
-// tree was moved, or the cache was restored beside another checkout. Any graph
-// is a safe start, because every file is checked against its digest.
+// adopt takes over this build's store of a vanished working tree of the same name: the tree was moved, or the cache
+// was restored beside another checkout. Any graph is a safe start, because every file is checked against its digest.
 func (s *Store) adopt() bool {
-	for dir, root := range s.orphans() {
-		if filepath.Base(root) == filepath.Base(s.root) && s.prepare() == nil {
-			if os.Rename(filepath.Join(dir, fileName), s.Path()) == nil {
-				return true
-			}
+	for _, n := range s.neighbours() {
+		if filepath.Base(n.root) != filepath.Base(s.root) || !strings.HasSuffix(n.dir, s.suffix()) || !n.orphaned() {
+			continue
 		}
+		err := s.prepare()
+		if err == nil {
+			err = os.Rename(filepath.Join(n.dir, fileName), s.Path())
+		}
+		return err == nil
 	}
 	return false
 }
 
-// trim deletes orphans. What it cannot delete only takes up space.
-func (s *Store) trim() {
-	for dir := range s.orphans() {
-		_ = os.RemoveAll(dir)
+// otherBuilds is how many stores of other builds a working tree keeps.
+const otherBuilds = 1
+
+// trim deletes the stores of vanished working trees, and this tree's stores by other builds beyond the latest few.
+// What it cannot delete only takes up space.
+func (s *Store) trim(keep int) {
+	for _, n := range s.neighbours() {
+		switch {
+		case n.root == s.root && keep > 0:
+			keep--
+		case n.root == s.root, n.orphaned():
+			_ = os.RemoveAll(n.dir)
+		}
 	}
 }
 

@@ -7,25 +7,36 @@ import (
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
+	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
 
 // Record is all that is kept about one file.
 type Record struct {
 	Path string
-	About
+	FileInfo
 	Facts, Links []byte
 }
 
 func byPath(a, b Record) int { return strings.Compare(a.Path, b.Path) }
 
-// About describes the text that a file's facts were made from.
-type About struct {
+// FileInfo describes the text that a file's facts were made from.
+type FileInfo struct {
 	Stamp        repo.Stamp // Zero when it cannot be trusted.
 	Digest       repo.Digest
 	Test         bool
 	SyntaxErrors bool
 	Indexed      bool   // The graph has the file, if only to note its Problem.
 	Problem      string // Why the file was skipped.
+	Transient    bool   // The Problem may be the machine's, as with a parse that ran out of time.
+}
+
+// Lasting returns what may be stored. A transient problem is kept as a file of unknown content, which the next
+// process reads again.
+func (f FileInfo) Lasting() FileInfo {
+	if f.Transient {
+		return FileInfo{Indexed: f.Indexed}
+	}
+	return f
 }
 
 const (
@@ -45,29 +56,28 @@ func checksum(key, body []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, body)
 }
 
-// encode lays a record out as: checksum, flags, stamp, digests, the problem
-// and the facts with their lengths, and the links.
+// encode lays a record out as: checksum, flags, stamp, digests, problem, facts and links.
 func (r *Record) encode() []byte {
-	var flags byte
+	flags := 0
 	for bit, set := range []bool{r.Test, r.SyntaxErrors, r.Indexed, r.Digest.Plain != r.Digest.Raw} {
 		if set {
 			flags |= 1 << bit
 		}
 	}
-	b := make([]byte, crc32.Size, 100+len(r.Problem)+len(r.Facts)+len(r.Links))
-	b = append(b, flags)
+	w := make(wire.Writer, crc32.Size, 100+len(r.Problem)+len(r.Facts)+len(r.Links))
+	w.Int(flags)
 	for _, n := range []uint64{uint64(r.Stamp.Size), uint64(r.Stamp.Modified), uint64(r.Stamp.Changed), r.Stamp.Inode} {
-		b = binary.AppendUvarint(b, n)
+		w.Uint64(n)
 	}
-	b = append(b, r.Digest.Raw[:]...)
+	w.Bytes(r.Digest.Raw[:])
 	if flags&flagPlainDigest != 0 {
-		b = append(b, r.Digest.Plain[:]...)
+		w.Bytes(r.Digest.Plain[:])
 	}
-	b = append(binary.AppendUvarint(b, uint64(len(r.Problem))), r.Problem...)
-	b = append(binary.AppendUvarint(b, uint64(len(r.Facts))), r.Facts...)
-	b = append(b, r.Links...)
-	binary.LittleEndian.PutUint32(b, checksum([]byte(r.Path), b[crc32.Size:]))
-	return b
+	w.String(r.Problem)
+	w.Bytes(r.Facts)
+	w.Bytes(r.Links)
+	binary.LittleEndian.PutUint32(w, checksum([]byte(r.Path), w[crc32.Size:]))
+	return w
 }
 
 // decode is the reverse of encode. The record keeps slices of value.
@@ -75,45 +85,20 @@ func decode(key, value []byte) (Record, error) {
 	if len(value) < crc32.Size || binary.LittleEndian.Uint32(value) != checksum(key, value[crc32.Size:]) {
 		return Record{}, errRecord
 	}
-	in := reader{rest: value[crc32.Size:]}
-	flags := in.number()
+	in := wire.Reader{Data: value[crc32.Size:]}
+	flags := in.Int()
 	r := Record{Path: string(key)}
 	r.Test, r.SyntaxErrors, r.Indexed = flags&flagTest != 0, flags&flagSyntaxErrors != 0, flags&flagIndexed != 0
-	r.Stamp = repo.Stamp{Size: int64(in.number()), Modified: int64(in.number()), Changed: int64(in.number()), Inode: in.number()}
-	copy(r.Digest.Raw[:], in.bytes(uint64(len(r.Digest.Raw))))
+	r.Stamp = repo.Stamp{Size: int64(in.Uint64()), Modified: int64(in.Uint64()), Changed: int64(in.Uint64()), Inode: in.Uint64()}
+	copy(r.Digest.Raw[:], in.Bytes())
 	r.Digest.Plain = r.Digest.Raw
 	if flags&flagPlainDigest != 0 {
-		copy(r.Digest.Plain[:], in.bytes(uint64(len(r.Digest.Plain))))
+		copy(r.Digest.Plain[:], in.Bytes())
 	}
-	r.Problem = string(in.bytes(in.number()))
-	r.Facts = in.bytes(in.number())
-	r.Links = in.bytes(uint64(len(in.rest)))
-	return r, in.err
-}
-
-type reader struct {
-	rest []byte
-	err  error
-}
-
-func (r *reader) number() uint64 {
-	n, size := binary.Uvarint(r.rest)
-	if size <= 0 {
-		r.err = errRecord
-		return 0
-	}
-	r.rest = r.rest[size:]
-	return n
-}
-
-func (r *reader) bytes(n uint64) []byte {
-	if n > uint64(len(r.rest)) {
-		r.err = errRecord
-		return nil
-	}
-	b := r.rest[:n:n]
-	r.rest = r.rest[n:]
-	return b
+	r.Problem = string(in.Bytes())
+	r.Facts = in.Bytes()
+	r.Links = in.Bytes()
+	return r, in.Err
 }
 
 // A token identifies a set of records: it is the sum of their shares. A writer

@@ -29,10 +29,7 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-const (
-	format      = "1"
-	lockTimeout = 500 * time.Millisecond
-)
+const lockTimeout = 500 * time.Millisecond
 
 var (
 	metaBucket    = []byte("meta")

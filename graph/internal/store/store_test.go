@@ -27,15 +27,15 @@ func (g records) Record(path string) (Record, bool) {
 func (g records) put(random *rand.Rand, n int) string {
 	path := fmt.Sprintf("src/file%03d.go", n)
 	facts := bytes.Repeat([]byte{byte(random.Int())}, 1+random.IntN(3000))
-	about := About{Stamp: repo.Stamp{Size: 9, Modified: -5}, Digest: repo.DigestOf([]byte("a\r\n")), Indexed: true}
-	g[path] = Record{Path: path, About: about, Facts: facts, Links: []byte("links")}
+	about := FileInfo{Stamp: repo.Stamp{Size: 9, Modified: -5}, Digest: repo.DigestOf([]byte("a\r\n")), Indexed: true}
+	g[path] = Record{Path: path, FileInfo: about, Facts: facts, Links: []byte("links")}
 	return path
 }
 
 func (g records) equal(got []Record) bool {
 	return slices.EqualFunc(g.Paths(), got, func(path string, r Record) bool {
 		want := g[path]
-		return r.Path == path && r.About == want.About && bytes.Equal(r.Facts, want.Facts) && bytes.Equal(r.Links, want.Links)
+		return r.Path == path && r.FileInfo == want.FileInfo && bytes.Equal(r.Facts, want.Facts) && bytes.Equal(r.Links, want.Links)
 	})
 }
 
@@ -163,7 +163,7 @@ func FuzzDamagedFile(f *testing.F) {
 }
 
 func FuzzDecode(f *testing.F) {
-	f.Add((&Record{About: About{Problem: "p"}, Facts: []byte("facts")}).encode()[4:])
+	f.Add((&Record{FileInfo: FileInfo{Problem: "p"}, Facts: []byte("facts")}).encode()[4:])
 	f.Fuzz(func(t *testing.T, body []byte) {
 		key := []byte("a.go")
 		r, err := decode(key, append(binary.LittleEndian.AppendUint32(nil, checksum(key, body)), body...))

@@ -151,7 +151,7 @@ func (s *Store) rewrite(g Graph) error {
 	})
 	s.seen, s.count, s.unusable = sum, g.Len(), err != nil
 	if err == nil {
-		s.trim()
+		s.trim(otherBuilds)
 	}
 	return err
 }

@@ -1,18 +1,15 @@
-package index
+package extract
 
 import (
 	"path"
-	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/all"
-	"github.com/knockon-lsp/knockon/graph/internal/link"
 )
 
 var (
 	byExtension = map[string]*lang.Language{}
-	preludes    = map[*lang.Language]func() *link.Unit{}
 	// noLanguage reads any other file as an empty one.
 	noLanguage = &lang.Language{
 		IsTest:  func(string) bool { return false },
@@ -25,16 +22,11 @@ func init() {
 		for _, extension := range l.Extensions {
 			byExtension[extension] = l
 		}
-		if l.Prelude != "" {
-			preludes[l] = sync.OnceValue(func() *link.Unit {
-				found, _ := extract(l, "<prelude>"+l.Extensions[0], l.Prelude, false)
-				u := link.NewUnit(found, l)
-				u.Outside = true
-				return u
-			})
-		}
 	}
 }
+
+// Languages returns all that knockon reads.
+func Languages() []*lang.Language { return all.Languages }
 
 func manifestReader(file string) *lang.Language {
 	for _, l := range all.Languages {
@@ -45,7 +37,8 @@ func manifestReader(file string) *lang.Language {
 	return nil
 }
 
-func languageOf(file string) *lang.Language {
+// LanguageOf returns the language that reads a source file or manifest. Any other file is read as an empty one.
+func LanguageOf(file string) *lang.Language {
 	if l := byExtension[path.Ext(file)]; l != nil {
 		return l
 	}
@@ -56,15 +49,15 @@ func languageOf(file string) *lang.Language {
 }
 
 // Wants reports whether a file is source in a known language, or a manifest.
-func Wants(file string) bool { return languageOf(file) != noLanguage }
+func Wants(file string) bool { return LanguageOf(file) != noLanguage }
 
 // IsManifest reports whether a file describes a project's layout, as go.mod does.
 func IsManifest(file string) bool {
 	return byExtension[path.Ext(file)] == nil && manifestReader(file) != nil
 }
 
-// Language returns the name of a source file's language, or "".
-func Language(file string) string {
+// LanguageName returns the name of a source file's language, or "".
+func LanguageName(file string) string {
 	if l := byExtension[path.Ext(file)]; l != nil {
 		return l.Name
 	}
@@ -72,4 +65,4 @@ func Language(file string) string {
 }
 
 // IsTestPath reports whether a file is test code by its ecosystem's naming rules.
-func IsTestPath(file string) bool { return Language(file) != "" && languageOf(file).IsTest(file) }
+func IsTestPath(file string) bool { return LanguageName(file) != "" && LanguageOf(file).IsTest(file) }

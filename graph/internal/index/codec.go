@@ -1,0 +1,231 @@
+package index
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/wire"
+)
+
+// The stored form of a file's links has three parts:
+//
+//  1. the keys that linking it read;
+//  2. the ends of its edges: a mask of the name buckets, then the hashes of the files' paths;
+//  3. the edges, ordered by end and then by target. Each holds only what differs from the one before.
+//
+// The first two are read when a graph is restored, and the third on first use.
+
+// A storedTarget is a Target that means the same in every process: a path's hash, or a bucket's number.
+type storedTarget struct {
+	file uint64
+	key  uint32
+}
+
+type storedEdge struct {
+	to, other storedTarget
+	link.Edge
+}
+
+func encodeLinks(self *link.Unit, found []link.Edge, reads []uint32) []byte {
+	edges := storedEdges(self, found)
+	ends := endsOf(edges)
+	w := make(wire.Writer, 0, 4*len(reads)+8*len(ends)+10*len(edges)+16)
+	w.Bytes(wire.NewSet(reads))
+	writeEnds(&w, ends)
+	writeEdges(&w, edges, ends)
+	return slices.Clone(w)
+}
+
+// storedEdges files each edge under the declaration where a walk towards the tests will look for it.
+func storedEdges(self *link.Unit, found []link.Edge) []storedEdge {
+	hashes := map[*link.Unit]uint64{}
+	name := func(ref link.Ref) storedTarget {
+		if hashes[ref.Unit] == 0 {
+			hashes[ref.Unit] = pathHash(ref.Unit.Path)
+		}
+		return storedTarget{hashes[ref.Unit], ref.Unit.Decls[ref.Decl].Key}
+	}
+	edges := make([]storedEdge, 0, len(found))
+	add := func(e link.Edge) {
+		stored := storedEdge{to: storedTarget{uint64(bucketOf(e.Key)), e.Key}, Edge: e}
+		if e.To.Unit != nil {
+			stored.to = name(e.To)
+		}
+		if link.ThreeEnded.Has(e.Kind) {
+			stored.other = name(e.Other)
+		}
+		edges = append(edges, stored)
+	}
+	for _, e := range found {
+		switch e.Kind {
+		case link.PartOf: // A walk gets from the part to its class.
+			e.Other = e.To
+			e.To = link.Ref{Unit: self, Decl: e.From}
+		case link.Overrides: // A walk gets from the override to the base method too.
+			add(link.Edge{Kind: link.Implements, From: e.From, To: e.Other, Other: e.To})
+		}
+		add(e)
+	}
+	return edges
+}
+
+// endsOf returns the sorted buckets and files that the edges name.
+func endsOf(edges []storedEdge) []uint64 {
+	ends := make([]uint64, 0, len(edges))
+	for i := range edges {
+		ends = append(ends, edges[i].to.file)
+		if link.ThreeEnded.Has(edges[i].Kind) {
+			ends = append(ends, edges[i].other.file)
+		}
+	}
+	slices.Sort(ends)
+	return slices.Compact(ends)
+}
+
+func writeEnds(w *wire.Writer, ends []uint64) {
+	buckets, _ := slices.BinarySearch(ends, nameBuckets)
+	mask := uint64(0)
+	for _, bucket := range ends[:buckets] {
+		mask |= 1 << bucket
+	}
+	w.Hash64(mask)
+	w.Int(len(ends) - buckets)
+	for _, file := range ends[buckets:] {
+		w.Hash64(file)
+	}
+}
+
+// byTarget returns the indexes of the edges in their stored order. Sorting indexes is cheaper than moving edges.
+func byTarget(edges []storedEdge) []int32 {
+	order := make([]int32, len(edges))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(i, j int32) int {
+		a, b := edges[i].to, edges[j].to
+		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.key, b.key), int(i-j))
+	})
+	return order
+}
+
+func writeEdges(w *wire.Writer, edges []storedEdge, ends []uint64) {
+	writeTarget := func(t storedTarget) {
+		place, _ := slices.BinarySearch(ends, t.file)
+		w.Int(place)
+		w.Hash(t.key)
+	}
+	w.Int(len(edges))
+	var last *storedEdge
+	var from facts.DeclID
+	var line int32
+	for _, i := range byTarget(edges) {
+		e := &edges[i]
+		newTarget := last == nil || e.to != last.to
+		w.Int(header{e.Kind, e.Flags, newTarget}.pack())
+		if newTarget {
+			writeTarget(e.to)
+		}
+		w.Delta(int32(e.From - from))
+		if link.ThreeEnded.Has(e.Kind) {
+			writeTarget(e.other)
+		}
+		if link.Positioned.Has(e.Kind) {
+			w.Delta(e.Pos.Line - line)
+			w.Int(int(e.Pos.Column))
+			w.Int(int(e.Pos.Width))
+			line = e.Pos.Line
+		}
+		last, from = e, e.From
+	}
+}
+
+// A header is the first number of an edge. Its fields are sized by the linker's own counts, so that a new kind or flag
+// cannot spill into its neighbour.
+type header struct {
+	kind      link.Kind
+	flags     link.Flags
+	newTarget bool
+}
+
+const headerLimit = 2 * int(link.KindCount) * link.FlagLimit
+
+func (h header) pack() int {
+	n := 2 * (int(h.flags)*int(link.KindCount) + int(h.kind))
+	if h.newTarget {
+		n++
+	}
+	return n
+}
+
+func unpackHeader(n int) header {
+	rest := n / 2
+	return header{link.Kind(rest % int(link.KindCount)), link.Flags(rest / int(link.KindCount)), n%2 == 1}
+}
+
+func loadLinks(data []byte, ids *fileIDs) (*links, error) {
+	r := wire.Reader{Data: data}
+	l := &links{data: data, reads: r.Bytes()}
+	l.targets = readEnds(&r, ids)
+	l.decoded = sync.OnceValue(func() decodedLinks { return decoded(readEdges(r, l.targets)) })
+	return l, r.Err
+}
+
+func readEnds(r *wire.Reader, ids *fileIDs) []FileID {
+	mask := r.Hash64()
+	files := r.Count()
+	ends := make([]FileID, 0, files+bits.OnesCount64(mask))
+	for ; mask != 0; mask &= mask - 1 {
+		ends = append(ends, FileID(bits.TrailingZeros64(mask)))
+	}
+	ids.mu.RLock()
+	defer ids.mu.RUnlock()
+	for range files {
+		id, ok := ids.byHash[r.Hash64()]
+		if !ok {
+			r.Fail()
+			break
+		}
+		ends = append(ends, id)
+	}
+	return ends
+}
+
+func readEdges(r wire.Reader, ends []FileID) (decodedLinks, error) {
+	edges := make([]Edge, r.Count())
+	if len(ends) == 0 && len(edges) > 0 {
+		return decodedLinks{}, wire.ErrDamaged
+	}
+	starts := make([]int32, 0, len(ends)+1)
+	var e Edge
+	for i := range edges {
+		h := unpackHeader(r.Below(headerLimit))
+		e.Kind, e.Flags = h.kind, h.flags
+		if h.newTarget {
+			place := r.Below(len(ends))
+			e.To = Target{ends[place], r.Hash()}
+			for len(starts) <= place {
+				starts = append(starts, int32(i))
+			}
+		}
+		e.From += facts.DeclID(r.Delta())
+		e.Other = Target{}
+		if link.ThreeEnded.Has(e.Kind) {
+			place := r.Below(len(ends))
+			e.Other = Target{ends[place], r.Hash()}
+		}
+		if link.Positioned.Has(e.Kind) {
+			e.Pos.Line += r.Delta()
+			e.Pos.Column = int32(r.Int())
+			e.Pos.Width = int32(r.Int())
+		}
+		edges[i] = e
+	}
+	for len(starts) <= len(ends) {
+		starts = append(starts, int32(len(edges)))
+	}
+	return decodedLinks{edges, starts}, r.Err
+}

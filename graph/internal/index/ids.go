@@ -1,0 +1,62 @@
+package index
+
+import (
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+)
+
+// A FileID is a file's index in a Graph.
+//
+// The first few ids stand for no file. They are the name buckets, which hold the ends of edges that lead to a name
+// rather than to a declaration: the guess "some method called save", or "every file of this package". An edge to a
+// name is thereby stored, turned round and walked like any other.
+type FileID int32
+
+const nameBuckets = 64
+
+// IsBucket reports whether the id is a name bucket's rather than a file's.
+func (id FileID) IsBucket() bool { return id < nameBuckets }
+
+func bucketOf(key uint32) FileID { return FileID(key % nameBuckets) }
+
+// A Node is a declaration in one Graph, or a name in a bucket. The Decl of a file itself is 0.
+type Node struct {
+	File FileID
+	Decl facts.DeclID
+}
+
+// A Target is the end of a stored edge. It names a declaration by its Key, which outlives edits that move it.
+type Target struct {
+	File FileID
+	key  uint32
+}
+
+// fileIDs numbers paths. All graphs that descend from one another share it, so an id never changes its meaning.
+type fileIDs struct {
+	mu     sync.RWMutex
+	byHash map[uint64]FileID
+}
+
+// pathHash is how stored links name a file. Its top bit keeps it apart from the numbers of the buckets.
+func pathHash(path string) uint64 { return xxhash.Sum64String(path) | 1<<63 }
+
+func (s *fileIDs) find(hash uint64) (FileID, bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	id, ok := s.byHash[hash]
+	return id, ok
+}
+
+func (s *fileIDs) add(path string) FileID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	id, ok := s.byHash[pathHash(path)]
+	if !ok {
+		id = FileID(nameBuckets + len(s.byHash))
+		s.byHash[pathHash(path)] = id
+	}
+	return id
+}

@@ -1,0 +1,207 @@
+package index
+
+import (
+	"context"
+	"iter"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/parallel"
+)
+
+// An incoming holds the edges into one file or bucket, turned round for walks towards the dependents. For example,
+// if main calls save, the edge is stored with main's file, and this is how a walk gets from save to main.
+//
+// It has no positions, so it outlives edits that only move code. It is filled on first use.
+type incoming struct {
+	mu     sync.Mutex
+	filled atomic.Bool
+	starts []int32 // by node: where its edges start
+	edges  []InEdge
+	others []Target
+	names  []uint32   // of a bucket: its keys, sorted
+	keys   []uint32   // of a file: the nameKeys of all its declarations
+	decls  []DeclInfo // of a file
+}
+
+// An InEdge is an edge as its target sees it.
+type InEdge struct {
+	From  Node
+	other int32 // indexes the incoming's others
+	Kind  link.Kind
+	Flags link.Flags
+}
+
+// Possible reports whether the edge is a guess.
+func (e InEdge) Possible() bool { return e.Flags&link.Possible != 0 }
+
+// Dispatches reports whether a use of a method may mean an override of it. `shape.area()` may, `super.area()` not.
+func Dispatches(kind link.Kind, flags link.Flags) bool {
+	return link.Dispatching.Has(kind) && flags&link.Exact == 0
+}
+
+// A DeclInfo is what walks need to know of a declaration, packed close.
+type DeclInfo struct {
+	Flags    facts.Flags
+	Parent   facts.DeclID
+	keyStart int32
+	keyCount uint8
+	Kind     facts.Kind
+}
+
+// Has reports whether the declaration has any of the flags.
+func (d DeclInfo) Has(flags facts.Flags) bool { return d.Flags&flags != 0 }
+
+// Visible reports whether users see the declaration as a symbol.
+func (d DeclInfo) Visible() bool { return d.Kind.Listed() && !d.Has(facts.Hidden) }
+
+// Info describes a declaration.
+func (g *Graph) Info(n Node) DeclInfo { return g.incomingOf(n.File).decls[n.Decl] }
+
+// Infos describes all declarations of a file.
+func (g *Graph) Infos(id FileID) []DeclInfo { return g.incomingOf(id).decls }
+
+// NodeCount returns the number of declarations in a file, or of names in a bucket.
+func (g *Graph) NodeCount(id FileID) int { return len(g.incomingOf(id).starts) - 2 }
+
+// Incoming returns the edges into a declaration or a name.
+func (g *Graph) Incoming(n Node) []InEdge {
+	in := g.incomingOf(n.File)
+	return in.edges[in.starts[n.Decl]:in.starts[n.Decl+1]]
+}
+
+// Other returns the third declaration of an edge into n.
+func (g *Graph) Other(n Node, e InEdge) Node { return g.Resolve(g.incomingOf(n.File).others[e.other]) }
+
+// Names yields the nodes of the names that may mean a declaration, if any edge leads to them.
+func (g *Graph) Names(n Node) iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		in := g.incomingOf(n.File)
+		d := in.decls[n.Decl]
+		for _, key := range in.keys[d.keyStart:][:d.keyCount] {
+			i, used := slices.BinarySearch(g.incomingOf(bucketOf(key)).names, key)
+			if used && !yield(Node{bucketOf(key), facts.DeclID(i)}) {
+				return
+			}
+		}
+	}
+}
+
+// Warm turns all edges round ahead of the first walk, on all cores.
+func (g *Graph) Warm(ctx context.Context) error {
+	return parallel.For(ctx, len(g.files), func(i int) error {
+		if id := FileID(i); id.IsBucket() || g.files[id] != nil {
+			g.incomingOf(id)
+		}
+		return nil
+	})
+}
+
+func (g *Graph) incomingOf(id FileID) *incoming {
+	in := g.incoming[id]
+	if !in.filled.Load() {
+		in.fill(g, id)
+	}
+	return in
+}
+
+// A placedEdge is an InEdge with its target.
+type placedEdge struct {
+	InEdge
+	to facts.DeclID
+}
+
+var scratchEdges = sync.Pool{New: func() any { return new([]placedEdge) }}
+
+func (in *incoming) fill(g *Graph, id FileID) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.filled.Load() {
+		return
+	}
+	var place func(key uint32) facts.DeclID
+	if id.IsBucket() {
+		place = in.listNames(g, id)
+	} else {
+		place = in.listDecls(g.files[id])
+	}
+	scratch := scratchEdges.Get().(*[]placedEdge)
+	*scratch = in.collect((*scratch)[:0], g, id, place)
+	in.group(*scratch)
+	scratchEdges.Put(scratch)
+	in.filled.Store(true)
+}
+
+// collect appends the edges into a file. Two calls of one function by one caller count once.
+func (in *incoming) collect(all []placedEdge, g *Graph, id FileID, place func(uint32) facts.DeclID) []placedEdge {
+	for _, from := range g.sources[id] {
+		var last placedEdge
+		edges := g.links[from].into(id)
+		for i := range edges {
+			e := &edges[i]
+			next := placedEdge{InEdge{From: Node{from, e.From}, Kind: e.Kind, Flags: e.Flags}, last.to}
+			if i == 0 || e.To.key != edges[i-1].To.key {
+				next.to = place(e.To.key)
+			}
+			walked := e.Kind != link.ImportsName
+			if walked && link.ThreeEnded.Has(e.Kind) {
+				next.other = int32(len(in.others))
+				in.others = append(in.others, e.Other)
+			}
+			if walked && next != last {
+				all = append(all, next)
+			}
+			last = next
+		}
+	}
+	return all
+}
+
+// group orders the edges by target, with a counting sort.
+func (in *incoming) group(all []placedEdge) {
+	in.starts = make([]int32, len(in.names)+len(in.decls)+2)
+	for _, e := range all {
+		in.starts[e.to+2]++
+	}
+	for i := 1; i < len(in.starts); i++ {
+		in.starts[i] += in.starts[i-1]
+	}
+	in.edges = make([]InEdge, len(all))
+	for _, e := range all {
+		in.edges[in.starts[e.to+1]] = e.InEdge
+		in.starts[e.to+1]++
+	}
+}
+
+// listNames finds the names of a bucket, and returns how to find one's node by its key.
+func (in *incoming) listNames(g *Graph, bucket FileID) func(uint32) facts.DeclID {
+	var names []uint32
+	for _, from := range g.sources[bucket] {
+		for _, e := range g.links[from].into(bucket) {
+			names = append(names, e.To.key)
+		}
+	}
+	slices.Sort(names)
+	in.names = slices.Clone(slices.Compact(names))
+	return func(key uint32) facts.DeclID {
+		i, _ := slices.BinarySearch(in.names, key)
+		return facts.DeclID(i)
+	}
+}
+
+// listDecls describes the declarations of a file, and returns how to find one by its key.
+func (in *incoming) listDecls(f *File) func(uint32) facts.DeclID {
+	decls := f.Outline().Decls
+	in.decls = make([]DeclInfo, len(decls))
+	for id := range decls {
+		d := &decls[id]
+		keys := f.nameKeys(facts.DeclID(id))
+		in.decls[id] = DeclInfo{d.Flags, d.Parent, int32(len(in.keys)), uint8(min(len(keys), math.MaxUint8)), d.Kind}
+		in.keys = append(in.keys, keys...)
+	}
+	return func(key uint32) facts.DeclID { return f.byKey()[key] }
+}

@@ -1,0 +1,55 @@
+package index
+
+import (
+	"sync"
+
+	"github.com/knockon-lsp/knockon/graph/internal/extract"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+)
+
+// World returns the linker's view of the graph.
+func (g *Graph) World() link.World { return world{g} }
+
+type world struct{ graph *Graph }
+
+func (w world) Unit(path string) *link.Unit { return w.graph.File(path).Unit() }
+
+func (w world) Publishers(key uint32) []*link.Unit {
+	var units []*link.Unit
+	for _, id := range w.graph.publishers(key) {
+		units = append(units, w.graph.files[id].unit())
+	}
+	return units
+}
+
+func (w world) Has(key uint32) bool {
+	for range w.graph.keys.lookup(key, w.graph.files) {
+		return true
+	}
+	return false
+}
+
+func (world) Prelude(l *lang.Language) *link.Unit {
+	if load := preludes[l]; load != nil {
+		return load()
+	}
+	return nil
+}
+
+// preludes reads each language's prelude when it is first needed.
+var preludes = map[*lang.Language]func() *link.Unit{}
+
+func init() {
+	for _, l := range extract.Languages() {
+		if l.Prelude == "" {
+			continue
+		}
+		preludes[l] = sync.OnceValue(func() *link.Unit {
+			found, _ := extract.Prelude(l) // TestPreludesParse holds that none fails.
+			u := link.NewUnit(found, l)
+			u.Outside = true
+			return u
+		})
+	}
+}

@@ -1,0 +1,42 @@
+package model
+
+// Impact is what depends on a change.
+type Impact struct {
+	Symbols         []Impacted // By depth, then id.
+	Files           []string
+	PossibleOmitted int // Symbols that only a guess leads to.
+}
+
+// Impacted is a symbol that depends on a change.
+type Impacted struct {
+	Symbol
+	Depth    int
+	Via      string // The id of the symbol one step nearer the change.
+	Site     Site   // Where it uses that one.
+	Possible bool
+}
+
+// Counts sum up the answers about one function.
+type Counts struct {
+	Callers, PossibleCallers int
+	Impacted, Files          int // Functions and methods outside tests, and their files.
+	Tests, PossibleTests     int // All that are selected, and those of them that only a guess leads from.
+	Reach                    Reach
+}
+
+// Reach says how tests get to a function.
+type Reach string
+
+// The kinds of reach.
+const (
+	ReachDirect   Reach = "direct"   // A test calls it.
+	ReachIndirect Reach = "indirect" // A resolved path leads from a test to it.
+	ReachPossible Reach = "possible" // Only a guess, or code outside the repository, leads to it.
+	ReachNone     Reach = "none"
+)
+
+// TestHit is a test that may run changed code.
+type TestHit struct {
+	Symbol
+	Possible bool // Only by way of a guess, or of code outside the repository.
+}

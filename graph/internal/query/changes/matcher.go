@@ -1,0 +1,61 @@
+package changes
+
+import "github.com/knockon-lsp/knockon/graph/internal/model"
+
+// A matcher pairs old symbols with new ones, in rounds. Each round takes the pairs that it finds out of olds and news.
+type matcher struct {
+	olds, news []symbol
+	changes    []change
+}
+
+// inOrder pairs symbols that have equal keys: the first with the first, and so on. With how "" they are unchanged.
+func (m *matcher) inOrder(how model.ChangeKind, key func(symbol) any) { m.pair(how, key, false) }
+
+// ifUnique pairs symbols that have a key which no other shares. Two empty functions that give way to two others, for
+// example, are not taken for renames.
+func (m *matcher) ifUnique(how model.ChangeKind, key func(symbol) any) { m.pair(how, key, true) }
+
+func (m *matcher) pair(how model.ChangeKind, key func(symbol) any, unique bool) {
+	if len(m.olds) == 0 || len(m.news) == 0 {
+		return
+	}
+	waiting := map[any][]int{}
+	for i, s := range m.olds {
+		waiting[key(s)] = append(waiting[key(s)], i)
+	}
+	claims := map[any]int{}
+	if unique {
+		for _, s := range m.news {
+			claims[key(s)]++
+		}
+	}
+	var olds, news []symbol
+	taken := make([]bool, len(m.olds))
+	for _, s := range m.news {
+		k := key(s)
+		queue := waiting[k]
+		if len(queue) == 0 || unique && (len(queue) > 1 || claims[k] > 1) {
+			news = append(news, s)
+			continue
+		}
+		taken[queue[0]] = true
+		waiting[k] = queue[1:]
+		m.record(how, m.olds[queue[0]], s)
+	}
+	for i, s := range m.olds {
+		if !taken[i] {
+			olds = append(olds, s)
+		}
+	}
+	m.olds, m.news = olds, news
+}
+
+func (m *matcher) record(how model.ChangeKind, old, now symbol) {
+	// Only what others call has a signature that matters to them.
+	if how == model.Signature && (!now.decl.Callable() || now.Kind == model.KindTest) {
+		how = model.Modified
+	}
+	if how != "" {
+		m.changes = append(m.changes, change{now, how, old})
+	}
+}

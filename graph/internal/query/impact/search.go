@@ -1,0 +1,163 @@
+package impact
+
+import (
+	"context"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+	"github.com/knockon-lsp/knockon/graph/internal/query/walk"
+)
+
+// A search is a breadth-first walk from a change to its dependents.
+type search struct {
+	walk.Numbering
+	steps   []step // by number
+	guesses bool   // whether guesses are followed
+}
+
+// A step says how the search got to a vertex.
+type step struct {
+	depth  int32
+	via    int32 // the number of the nearest symbol on the way back; -1-i for the i-th of the Former edges
+	uses   int32 // the number of the vertex that this one has an edge to
+	hidden bool  // users do not see the vertex, as with a dispatch or a field, so it costs no depth
+}
+
+func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, maxDepth int, guesses bool) (*search, error) {
+	s := &search{guesses: guesses}
+	s.Reset(g)
+	level, next := s.start(seeds)
+	for depth := 0; len(level)+len(next) > 0 && (maxDepth <= 0 || depth < maxDepth); depth++ {
+		for i := 0; i < len(level); i++ {
+			if err := walk.Cancelled(ctx, i); err != nil {
+				return nil, err
+			}
+			from := level[i]
+			s.dependents(from, func(v walk.Vertex) {
+				number, isNew := s.Number(v)
+				if !isNew {
+					return
+				}
+				at := s.stepTo(v, from, depth)
+				s.steps = append(s.steps, at)
+				if at.hidden {
+					level = append(level, number)
+				} else {
+					next = append(next, number)
+				}
+			})
+		}
+		level, next = next, nil
+	}
+	return s, nil
+}
+
+// start numbers the seeds, which have depth 0, and the users of what is gone, which have depth 1.
+func (s *search) start(seeds model.Seeds) (changed, users []int32) {
+	for _, n := range walk.Seeds(s.Graph, seeds) {
+		number, isNew := s.Number(walk.Vertex{Node: n})
+		if isNew {
+			s.steps = append(s.steps, step{via: number, hidden: !s.Graph.Info(n).Visible()})
+			changed = append(changed, number)
+		}
+	}
+	for i, former := range seeds.Former {
+		n, ok := s.Graph.Node(former.From.File, former.From.ID)
+		if !ok || former.Possible && !s.guesses {
+			continue
+		}
+		number, isNew := s.Number(walk.Vertex{Node: n})
+		if isNew {
+			s.steps = append(s.steps, step{depth: 1, via: int32(-1 - i)})
+			users = append(users, number)
+		}
+	}
+	return changed, users
+}
+
+func (s *search) stepTo(v walk.Vertex, from int32, depth int) step {
+	at := step{depth: int32(depth), via: from, uses: from}
+	at.hidden = v.Dispatch || v.File.IsBucket() || !s.Graph.Info(v.Node).Visible()
+	if s.steps[from].hidden {
+		at.via = s.steps[from].via
+	}
+	if !at.hidden {
+		at.depth++
+	}
+	return at
+}
+
+// dependents visits the vertices that directly depend on one.
+func (s *search) dependents(number int32, visit func(walk.Vertex)) {
+	at, g := s.Vertices[number], s.Graph
+	isSeed := s.steps[number].depth == 0 && !s.steps[number].hidden
+	for _, e := range g.Incoming(at.Node) {
+		switch {
+		case e.Possible() && !s.guesses:
+		case e.Kind == link.Implements:
+			// A test's stand-in for an interface is nothing that the interface's other users depend on.
+			base := g.Other(at.Node, e)
+			if !g.Info(at.Node).Has(facts.InTest) || g.Info(base).Has(facts.InTest) {
+				visit(walk.Vertex{Node: base, Dispatch: true})
+			}
+		case at.Dispatch && !index.Dispatches(e.Kind, e.Flags):
+		case link.Depending.Has(e.Kind):
+			visit(walk.Vertex{Node: e.From})
+		case e.Kind == link.Overrides && isSeed && !g.Info(at.Node).Has(facts.HasBody):
+			visit(walk.Vertex{Node: g.Other(at.Node, e)}) // A changed abstract method is a demand on its implementations.
+		}
+	}
+	if at.Dispatch || at.File.IsBucket() {
+		return
+	}
+	if !g.Info(at.Node).Visible() && s.steps[number].via != number {
+		visit(walk.Vertex{Node: g.Shown(at.Node)})
+	}
+	if s.guesses {
+		for name := range g.Names(at.Node) {
+			visit(walk.Vertex{Node: name})
+		}
+	}
+}
+
+// reached yields the symbols that the search found beyond its seeds, with their numbers.
+func (s *search) reached(yield func(int32, index.Node) bool) {
+	for number, at := range s.steps {
+		if !at.hidden && at.depth > 0 && !yield(int32(number), s.Vertices[number].Node) {
+			return
+		}
+	}
+}
+
+func (s *search) describe(number int32, seeds model.Seeds) model.Impacted {
+	g, at, n := s.Graph, s.steps[number], s.Vertices[number].Node
+	found := model.Impacted{Symbol: g.Symbol(n), Depth: int(at.depth), Possible: s.guesses}
+	if at.via < 0 {
+		former := seeds.Former[-1-at.via]
+		found.Via, found.Site = former.To.ID, former.Site
+	} else {
+		found.Via = g.Symbol(s.Vertices[at.via].Node).ID
+		found.Site = g.At(n.File).Site(s.position(number))
+	}
+	return found
+}
+
+// position returns where a symbol uses the vertex that led to it.
+func (s *search) position(number int32) facts.Pos {
+	g, user := s.Graph, s.Vertices[number].Node
+	for range 2 { // The use may be that of a hidden part of the symbol, such as a field.
+		used := s.Vertices[s.steps[number].uses].Node
+		for _, e := range g.EdgesOnto(user.File, used) {
+			if e.From == s.Vertices[number].Decl && link.Depending.Has(e.Kind) {
+				return e.Pos
+			}
+		}
+		if used.File != user.File {
+			break
+		}
+		number = s.steps[number].uses
+	}
+	return g.Decl(user).Pos
+}

@@ -1,0 +1,211 @@
+package navigate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+)
+
+var edgeKinds = [link.KindCount]model.EdgeKind{
+	link.Calls: model.Calls, link.Implies: model.Calls, link.References: model.References, link.Mentions: model.References,
+	link.Inherits: model.Inherits, link.Imports: model.Imports, link.ImportsName: model.References, link.Overrides: model.Overrides,
+}
+
+// An EdgeList gathers edges for an answer.
+type EdgeList struct{ edges []listedEdge }
+
+// A listedEdge keeps the linker's finer kind, which orders the edges at one site.
+type listedEdge struct {
+	model.Edge
+	kind link.Kind
+}
+
+// Add adds an edge, and gives it the Kind that users see.
+func (l *EdgeList) Add(kind link.Kind, e model.Edge) {
+	e.Kind = edgeKinds[kind]
+	l.edges = append(l.edges, listedEdge{e, kind})
+}
+
+// Sorted returns the edges by site, without repeats. Of a fact and a guess that say the same, the fact stays.
+func (l *EdgeList) Sorted() []model.Edge {
+	order := make([]*listedEdge, len(l.edges))
+	for i := range order {
+		order[i] = &l.edges[i]
+	}
+	slices.SortFunc(order, func(a, b *listedEdge) int {
+		if bySite := compareEdges(a, b); bySite != 0 {
+			return bySite
+		}
+		switch {
+		case a.Possible == b.Possible:
+			return strings.Compare(a.Via, b.Via)
+		case a.Possible:
+			return 1
+		}
+		return -1
+	})
+	order = slices.CompactFunc(order, func(a, b *listedEdge) bool { return compareEdges(a, b) == 0 })
+	edges := slices.Grow([]model.Edge(nil), len(order))
+	for _, e := range order {
+		edges = append(edges, e.Edge)
+	}
+	return edges
+}
+
+func compareEdges(a, b *listedEdge) int {
+	return cmp.Or(CompareSites(a.Site, b.Site), cmp.Compare(a.kind, b.kind),
+		strings.Compare(a.To.ID, b.To.ID), strings.Compare(a.From.ID, b.From.ID))
+}
+
+// CompareSites orders sites by file, line and column.
+func CompareSites(a, b model.Site) int {
+	return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+}
+
+// addUse adds a stored edge of the file in, as one that leads to the given symbol.
+func (l *EdgeList) addUse(g *index.Graph, in index.FileID, e index.Edge, to model.Symbol, via string) {
+	if e.Kind == link.Overrides {
+		l.addOverride(g, g.Resolve(e.Other), to)
+		return
+	}
+	from := g.Symbol(user(g, index.Node{File: in, Decl: e.From}, e.Kind))
+	l.Add(e.Kind, model.Edge{From: from, To: to, Site: g.At(in).Site(e.Pos), Possible: e.Possible(), Via: via})
+}
+
+// addOverride adds an edge whose site is the name of the overriding method.
+func (l *EdgeList) addOverride(g *index.Graph, method index.Node, base model.Symbol) {
+	from := g.Symbol(method)
+	site := model.Site{File: from.File, Line: from.Line, Column: from.Column, EndColumn: from.EndColumn}
+	l.Add(link.Overrides, model.Edge{From: from, To: base, Site: site})
+}
+
+// user returns the symbol that a use is shown to come from. The call in `limit = load()` is the file's, not limit's.
+func user(g *index.Graph, from index.Node, kind link.Kind) index.Node {
+	from = g.Shown(from)
+	if link.Calling.Has(kind) && g.Decl(from).Kind == facts.Variable {
+		from.Decl = 0
+	}
+	return from
+}
+
+// bases returns the methods that one overrides, at any distance.
+func bases(g *index.Graph, method index.Node) []index.Node {
+	all := []index.Node{method}
+	for i := 0; i < len(all); i++ {
+		for _, e := range g.Uses(all[i]) {
+			if e.Kind == link.Implements && !slices.Contains(all, g.Resolve(e.Other)) {
+				all = append(all, g.Resolve(e.Other))
+			}
+		}
+	}
+	return all[1:]
+}
+
+// Incoming returns the uses of a symbol: those that name it, those that name a method it overrides, and guesses.
+func Incoming(ctx context.Context, g *index.Graph, n index.Node) ([]model.Edge, error) {
+	var list EdgeList
+	to := g.Symbol(n)
+	add := func(in index.FileID, e index.Edge, via string) bool {
+		if link.Shown.Has(e.Kind) {
+			list.addUse(g, in, e, to, via)
+		}
+		return ctx.Err() == nil
+	}
+	g.Uses(n)(func(in index.FileID, e index.Edge) bool { return add(in, e, "") })
+	g.UsesByName(n)(func(in index.FileID, e index.Edge) bool { return add(in, e, "") })
+	for _, base := range bases(g, n) {
+		g.Uses(base)(func(in index.FileID, e index.Edge) bool {
+			return !index.Dispatches(e.Kind, e.Flags) || add(in, e, g.Symbol(base).ID)
+		})
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return list.Sorted(), nil
+}
+
+// CountCallers returns how many symbols surely call a function, and how many more may.
+func CountCallers(g *index.Graph, n index.Node) (sure, possible int) {
+	certain := map[index.Node]bool{}
+	count := func(callee index.Node, overridden bool) {
+		for _, e := range g.Incoming(callee) {
+			if link.Calling.Has(e.Kind) && (!overridden || index.Dispatches(e.Kind, e.Flags)) {
+				from := user(g, e.From, e.Kind)
+				certain[from] = certain[from] || !e.Possible()
+			}
+		}
+	}
+	count(n, false)
+	for _, base := range bases(g, n) {
+		count(base, true)
+	}
+	for name := range g.Names(n) {
+		count(name, false)
+	}
+	for _, isCertain := range certain {
+		if isCertain {
+			sure++
+		}
+	}
+	return sure, len(certain) - sure
+}
+
+// Outgoing returns the uses that a symbol makes.
+func Outgoing(g *index.Graph, n index.Node) []model.Edge {
+	var list EdgeList
+	list.addUsesIn(g, n.File, func(from index.Node, kind link.Kind) bool { return user(g, from, kind) == n })
+	for _, e := range g.Uses(n) {
+		if e.Kind == link.Implements {
+			list.addOverride(g, n, g.Symbol(g.Resolve(e.Other)))
+		}
+	}
+	return list.Sorted()
+}
+
+// Edges returns the edges whose sites are in a file. Only what is written as a call is among its Calls.
+func Edges(g *index.Graph, file string) []model.Edge {
+	id, ok := g.ID(file)
+	if !ok {
+		return nil
+	}
+	var list EdgeList
+	list.addUsesIn(g, id, func(index.Node, link.Kind) bool { return true })
+	for _, from := range g.Sources(id) {
+		for _, e := range g.EdgesBetween(from, id) {
+			if e.Kind == link.Implements {
+				list.addOverride(g, g.Resolve(e.To), g.Symbol(g.Resolve(e.Other)))
+			}
+		}
+	}
+	for i := range list.edges {
+		if list.edges[i].kind == link.Implies {
+			list.edges[i].Kind = model.References
+		}
+	}
+	return list.Sorted()
+}
+
+// addUsesIn adds the uses in a file by the declarations that pass.
+func (l *EdgeList) addUsesIn(g *index.Graph, in index.FileID, pass func(from index.Node, kind link.Kind) bool) {
+	var last *index.Target
+	var ends []index.Node
+	for _, e := range g.Edges(in) {
+		if !link.Shown.Has(e.Kind) || e.Kind == link.Overrides || !pass(index.Node{File: in, Decl: e.From}, e.Kind) {
+			continue
+		}
+		if last == nil || e.To != *last {
+			last, ends = &e.To, g.Ends(e)
+		}
+		for _, to := range ends {
+			if g.Decl(to).Visible() {
+				l.addUse(g, in, e, g.Symbol(to), "")
+			}
+		}
+	}
+}

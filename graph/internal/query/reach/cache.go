@@ -1,0 +1,112 @@
+package reach
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/query/walk"
+)
+
+// A Cache answers the package's questions for one line of updated graphs, and keeps what can serve again.
+// The zero Cache is ready for use, from any number of goroutines.
+//
+// In a large repository most functions have much the same slice, since guesses tie most code together. So the slice of
+// a whole component, which is all the files that edges connect, is solved once and serves the lenses of all its
+// functions. It also outlives edits. No way to a function leads through what that function uses, so while its own edges
+// are all that differ, as when it is being written, the earlier solution is exact for it.
+type Cache struct {
+	byTopology walk.Cache[answers]
+
+	mu     sync.Mutex
+	solved []*backwardSlice // of whole components, latest first
+}
+
+// answers are what holds for all graphs of one topology.
+type answers struct {
+	counts sync.Map // index.Node to Counts
+
+	findComponents sync.Once
+	components     []index.FileID
+
+	mu      sync.Mutex
+	reaches [][]level // by file and declaration
+}
+
+const keptSlices = 2
+
+// SmallSlice is the number of vertices up to which solving a function's own slice is no trouble. Tests lower it.
+var SmallSlice = 3000
+
+// solvedFor returns a kept slice that is exact for n, or nil.
+func (c *Cache) solvedFor(g *index.Graph, n index.Node) *backwardSlice {
+	c.mu.Lock()
+	solved := c.solved
+	c.mu.Unlock()
+	for _, s := range solved {
+		if g.SameApartFrom(s.Graph, n) && s.Find(n) >= 0 {
+			return s
+		}
+	}
+	return nil
+}
+
+// solveComponent solves and keeps the slice of all that is connected to n.
+func (c *Cache) solveComponent(ctx context.Context, g *index.Graph, n index.Node) (*backwardSlice, error) {
+	components := c.components(g)
+	var all []index.Node
+	for id := range g.Files() {
+		if components[id] != components[n.File] {
+			continue
+		}
+		for i, d := range g.Infos(id) {
+			if d.Kind.HasCode() {
+				all = append(all, index.Node{File: id, Decl: facts.DeclID(i)})
+			}
+		}
+	}
+	s, err := c.solveTests(ctx, g, all, 0)
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	others := slices.DeleteFunc(slices.Clone(c.solved), func(old *backwardSlice) bool { return old.Met(n.File) })
+	c.solved = append([]*backwardSlice{s}, others[:min(len(others), keptSlices-1)]...)
+	return s, nil
+}
+
+// components returns, for each file, one file that stands for all that edges connect it to, guesses aside.
+func (c *Cache) components(g *index.Graph) []index.FileID {
+	known := c.byTopology.For(g)
+	known.findComponents.Do(func() { known.components = findComponents(g) })
+	return known.components
+}
+
+// findComponents is a union-find over the files.
+func findComponents(g *index.Graph) []index.FileID {
+	parents := make([]index.FileID, g.Size())
+	for id := range parents {
+		parents[id] = index.FileID(id)
+	}
+	root := func(id index.FileID) index.FileID {
+		for parents[id] != id {
+			parents[id] = parents[parents[id]]
+			id = parents[id]
+		}
+		return id
+	}
+	for id := range g.Files() {
+		for _, to := range g.Targets(id) {
+			if !to.IsBucket() {
+				parents[root(to)] = root(id)
+			}
+		}
+	}
+	for id := range parents {
+		parents[id] = root(index.FileID(id))
+	}
+	return parents
+}

@@ -1,0 +1,175 @@
+package reach
+
+import (
+	"context"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/query/walk"
+)
+
+// A flow says which tests get to each vertex of a slice. Every vertex has a row of bits. The first word is about the
+// suite as a whole, and each test has a bit in the words after it.
+type flow struct {
+	bits     []uint64
+	width    int     // words in a row
+	testBits []int32 // beside the slice's tests
+
+	order             []int32 // the vertices, each after those that lead to it, cycles aside
+	exitStarts, exits []int32 // by vertex: the edges that leave it or require it
+}
+
+// The bits of a row's first word.
+const (
+	somehow = 1 << iota // some test gets here
+	surely              // some test gets here with no guess on the way
+)
+
+// ExactSize is the size of a graph, in bytes of facts, up to which each test has a bit of its own: about 200,000 lines
+// of code. Beyond it the tests of a file share one of sharedBits, which can only select more. Tests lower it.
+var ExactSize = 3 << 20
+
+const sharedBits = 256
+
+func (f *flow) row(vertex int32) []uint64 { return f.bits[int(vertex)*f.width:][:f.width] }
+
+// solveSuite finds whether the suite as a whole gets to each vertex.
+func (s *backwardSlice) solveSuite(ctx context.Context) error { return s.propagate(ctx, 1) }
+
+// solveTests finds which tests get to each vertex.
+func (s *backwardSlice) solveTests(ctx context.Context) error {
+	size := 0
+	for _, f := range s.Graph.Files() {
+		size += len(f.Bytes())
+	}
+	count := len(s.tests)
+	s.testBits = walk.Zeroed(s.testBits, count)
+	for i, test := range s.tests {
+		s.testBits[i] = int32(i)
+		if size > ExactSize {
+			s.testBits[i] = int32(s.Graph.At(s.Vertices[test].File).PathHash() % sharedBits)
+			count = sharedBits
+		}
+	}
+	return s.propagate(ctx, 1+(count+63)/64)
+}
+
+// propagate carries bits from the tests along the edges until nothing changes.
+func (s *backwardSlice) propagate(ctx context.Context, width int) error {
+	s.width = width
+	s.bits = walk.Zeroed(s.bits, len(s.Vertices)*width)
+	if len(s.tests) == 0 {
+		return nil
+	}
+	s.sortVertices()
+	s.findExits()
+	waiting := make([]bool, len(s.Vertices))
+	for i, test := range s.tests {
+		waiting[test] = true
+		s.row(test)[0] = somehow | surely
+		if width > 1 {
+			s.row(test)[1+s.testBits[i]/64] |= 1 << (s.testBits[i] % 64)
+		}
+	}
+	for again := true; again; {
+		again = false
+		for i, vertex := range s.order {
+			if err := walk.Cancelled(ctx, i); err != nil {
+				return err
+			}
+			if !waiting[vertex] {
+				continue
+			}
+			waiting[vertex] = false
+			again = true
+			for _, exit := range s.exits[s.exitStarts[vertex]:s.exitStarts[vertex+1]] {
+				gained := s.carry(&s.edges[exit])
+				if gained {
+					waiting[s.edges[exit].to] = true
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// carry passes along an edge the bits that both its start and its required class have, and reports whether any was new.
+//
+// A single test's bit does not pass by mere loading. For example, what `LIMIT = load()` calls shows in the tests that
+// use LIMIT, not in all that import its file.
+func (f *flow) carry(e *edge) bool {
+	from, required, to := f.row(e.from), f.row(e.required), f.row(e.to)
+	gained := from[0] & required[0] &^ to[0]
+	if e.doubts&guessed != 0 {
+		gained &^= surely
+	}
+	to[0] |= gained
+	if e.doubts&loading != 0 {
+		return gained != 0
+	}
+	for i := 1; i < len(to); i++ {
+		more := from[i] & required[i] &^ to[i]
+		to[i] |= more
+		gained |= more
+	}
+	return gained != 0
+}
+
+// sortVertices finds the order by a depth-first walk, without recursion, since a chain of calls can be any length.
+func (s *backwardSlice) sortVertices() {
+	next := slices.Clone(s.starts) // by vertex: its first edge that has not been looked at
+	seen := make([]bool, len(s.Vertices))
+	s.order = s.order[:0]
+	var stack []int32
+	push := func(vertex int32) {
+		seen[vertex] = true
+		stack = append(stack, vertex)
+	}
+	for root := range seen {
+		if !seen[root] {
+			push(int32(root))
+		}
+		for len(stack) > 0 {
+			vertex := stack[len(stack)-1]
+			at, end := next[vertex], s.starts[vertex+1]
+			for at < end && seen[s.edges[at].from] && seen[s.edges[at].required] {
+				at++
+			}
+			next[vertex] = at
+			switch {
+			case at == end:
+				s.order = append(s.order, vertex)
+				stack = stack[:len(stack)-1]
+			case !seen[s.edges[at].required]:
+				push(s.edges[at].required)
+			default:
+				push(s.edges[at].from)
+			}
+		}
+	}
+}
+
+// findExits groups the edges by the vertices that they wait for, with a counting sort.
+func (s *backwardSlice) findExits() {
+	starts := walk.Zeroed(s.exitStarts, len(s.Vertices)+2)
+	for _, e := range s.edges {
+		starts[e.from+2]++
+		if e.required != e.from {
+			starts[e.required+2]++
+		}
+	}
+	for i := 1; i < len(starts); i++ {
+		starts[i] += starts[i-1]
+	}
+	s.exitStarts = starts
+	s.exits = walk.Zeroed(s.exits, int(starts[len(starts)-1]))
+	file := func(vertex int32, edge int) {
+		s.exits[starts[vertex+1]] = int32(edge)
+		starts[vertex+1]++
+	}
+	for i, e := range s.edges {
+		file(e.from, i)
+		if e.required != e.from {
+			file(e.required, i)
+		}
+	}
+}

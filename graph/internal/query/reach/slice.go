@@ -1,0 +1,201 @@
+package reach
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/query/walk"
+)
+
+// A backwardSlice holds everything that can lead to a set of functions. For example, if TestSave calls save and save
+// calls encode, the slice of encode is {encode, save, TestSave}. Its tests are the candidates to run.
+type backwardSlice struct {
+	walk.Numbering
+	starts []int32 // by vertex: where the edges into it start
+	edges  []edge
+	tests  []int32 // the vertices that are tests
+	flow
+}
+
+// An edge says that running one vertex may run another.
+//
+// An edge from a dispatch or a guess to a method has a required class: the method's own. A test takes the edge only if
+// it also gets to that class, by constructing it or a subclass. So a test that calls `shape.area()` on a Circle does
+// not count as running Square.area.
+type edge struct {
+	from, to int32
+	required int32 // equals from, for an edge that requires nothing
+	doubts   doubts
+}
+
+// doubts are the ways in which an edge is less than certain.
+type doubts uint8
+
+const (
+	guessed doubts = 1 << iota
+	loading        // taken merely by loading a file
+)
+
+// slicePool keeps the memory of finished slices, of which an editor asks for several on each save.
+var slicePool = sync.Pool{New: func() any { return new(backwardSlice) }}
+
+func (s *backwardSlice) release() {
+	s.Graph = nil
+	slicePool.Put(s)
+}
+
+var errTooLarge = errors.New("the slice is beyond its limit")
+
+// newSlice walks back from the seeds. With a limit that is not 0, it gives up beyond that many vertices.
+func (c *Cache) newSlice(ctx context.Context, g *index.Graph, seeds []index.Node, limit int) (*backwardSlice, error) {
+	s := slicePool.Get().(*backwardSlice)
+	s.Reset(g)
+	s.starts = append(s.starts[:0], 0)
+	s.edges = s.edges[:0]
+	s.tests = s.tests[:0]
+	components := c.components(g)
+	near := make([]bool, g.Size()) // by component
+	for _, n := range seeds {
+		s.Number(walk.Vertex{Node: n})
+		near[components[n.File]] = true
+	}
+	isNear := func(file index.FileID) bool { return near[components[file]] }
+	for i := 0; i < len(s.Vertices); i++ {
+		if s.Vertices[i].File.IsBucket() {
+			s.addUsersOfName(int32(i), isNear)
+		} else {
+			s.addRunners(int32(i))
+		}
+		s.starts = append(s.starts, int32(len(s.edges)))
+		err := walk.Cancelled(ctx, i)
+		if limit > 0 && len(s.Vertices) > limit {
+			err = errTooLarge
+		}
+		if err != nil {
+			s.release()
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// add adds an edge that requires nothing.
+func (s *backwardSlice) add(to int32, from walk.Vertex, doubts doubts) {
+	number, _ := s.Number(from)
+	s.edges = append(s.edges, edge{from: number, to: to, required: number, doubts: doubts})
+}
+
+// addRequiring adds an edge that requires a class.
+func (s *backwardSlice) addRequiring(to int32, from walk.Vertex, class index.Node, doubts doubts) {
+	if anyoneMayHave(s.Graph, class) {
+		s.add(to, from, doubts|guessed)
+		return
+	}
+	s.add(to, from, doubts)
+	s.edges[len(s.edges)-1].required, _ = s.Number(walk.Vertex{Node: class})
+}
+
+// anyoneMayHave reports whether a class is one that a framework constructs, or an extension of a library's type.
+func anyoneMayHave(g *index.Graph, class index.Node) bool {
+	d := g.Info(class)
+	return d.Has(facts.Callback) || d.Kind == facts.Extension && len(g.Incoming(class)) == 0
+}
+
+// addUsersOfName adds the edges into a guess or a package. A guess made far from the seeds is left out: code that is
+// not connected to a class cannot construct it.
+func (s *backwardSlice) addUsersOfName(number int32, isNear func(index.FileID) bool) {
+	for _, e := range s.Graph.Incoming(s.Vertices[number].Node) {
+		if !e.Possible() {
+			s.add(number, walk.Vertex{Node: e.From}, 0)
+		} else if isNear(e.From.File) {
+			s.add(number, walk.Vertex{Node: e.From}, guessed)
+		}
+	}
+}
+
+// addRunners adds the edges from all that may make a declaration run.
+func (s *backwardSlice) addRunners(number int32) {
+	g, at := s.Graph, s.Vertices[number]
+	if at.Dispatch {
+		s.addDispatchers(number)
+		return
+	}
+	own := g.Info(at.Node)
+	for _, e := range g.Incoming(at.Node) {
+		from := walk.Vertex{Node: e.From}
+		switch e.Kind {
+		case link.Overrides:
+		case link.Implements:
+			s.addRequiring(number, walk.Vertex{Node: g.Other(at.Node, e), Dispatch: true}, e.From, 0)
+		case link.PartOf:
+			s.add(number, walk.Vertex{Node: g.Other(at.Node, e)}, 0)
+		case link.Loads:
+			s.add(number, from, doubtsOf(e)|loading)
+		case link.Mentions: // Naming a type runs nothing, unless a framework then constructs it.
+			if own.Kind == facts.Class && own.Has(facts.Callback) {
+				s.add(number, from, guessed)
+			}
+		default:
+			s.add(number, from, doubtsOf(e))
+		}
+	}
+	if own.Kind == facts.Test {
+		s.tests = append(s.tests, number)
+	}
+	for name := range g.Names(at.Node) {
+		switch from := (walk.Vertex{Node: name}); {
+		case at.Decl == 0: // The name is the file's package.
+			s.add(number, from, 0)
+		case own.Has(facts.Receives):
+			s.add(number, from, guessed)
+		default:
+			s.addRequiring(number, from, index.Node{File: at.File, Decl: own.Parent}, guessed)
+		}
+	}
+}
+
+// addDispatchers adds the edges into a method's dispatch: its virtual calls, and those of the methods that it overrides.
+func (s *backwardSlice) addDispatchers(number int32) {
+	method := s.Vertices[number].Node
+	for _, e := range s.Graph.Incoming(method) {
+		if e.Kind == link.Implements {
+			s.add(number, walk.Vertex{Node: s.Graph.Other(method, e), Dispatch: true}, 0)
+		} else if e.Kind != link.Runs && index.Dispatches(e.Kind, e.Flags) {
+			s.add(number, walk.Vertex{Node: e.From}, doubtsOf(e))
+		}
+	}
+}
+
+func doubtsOf(e index.InEdge) doubts {
+	if e.Possible() {
+		return guessed
+	}
+	return 0
+}
+
+func (s *backwardSlice) into(vertex int32) []edge {
+	return s.edges[s.starts[vertex]:s.starts[vertex+1]]
+}
+
+// leadingTo marks the vertices from which the edges that pass lead to any of the nodes.
+func (s *backwardSlice) leadingTo(nodes []index.Node, pass func(edge) bool) []bool {
+	seen := make([]bool, len(s.Vertices))
+	queue := make([]int32, 0, len(s.Vertices))
+	for _, n := range nodes {
+		seen[s.Find(n)] = true
+		queue = append(queue, s.Find(n))
+	}
+	for i := 0; i < len(queue); i++ {
+		for _, e := range s.into(queue[i]) {
+			if !seen[e.from] && pass(e) {
+				seen[e.from] = true
+				queue = append(queue, e.from)
+			}
+		}
+	}
+	return seen
+}

@@ -1,0 +1,99 @@
+// Package walk holds what the walks of impact and reach share: their vertices, their seeds, and how they stop.
+package walk
+
+import (
+	"context"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+)
+
+// A Vertex is a place in a walk. Each method has two. One is the method itself. The other is its dispatch: the calls
+// that name it and may run an override. For example, `shape.area()` leads to the dispatch of Shape.area, and that
+// leads to Circle.area, though Circle.area does not run Shape.area.
+type Vertex struct {
+	index.Node
+	Dispatch bool
+}
+
+// A Numbering gives the vertices of one walk dense numbers, in the order in which they are met.
+type Numbering struct {
+	Graph    *index.Graph
+	Vertices []Vertex
+	starts   []int32 // by file: where its vertices start in numbers, or 0 before the first is met
+	numbers  []int32 // 0 for none, else the number plus 1
+}
+
+// Reset starts a walk of a graph, and keeps the memory of the last one.
+func (m *Numbering) Reset(g *index.Graph) {
+	m.Graph = g
+	m.Vertices = m.Vertices[:0]
+	m.starts = Zeroed(m.starts, g.Size())
+	m.numbers = append(m.numbers[:0], 0)
+}
+
+// Number returns a vertex's number, and whether it is new.
+func (m *Numbering) Number(v Vertex) (int32, bool) {
+	if m.starts[v.File] == 0 {
+		m.starts[v.File] = int32(len(m.numbers))
+		m.numbers = append(m.numbers, make([]int32, 2*m.Graph.NodeCount(v.File))...)
+	}
+	at := m.starts[v.File] + 2*int32(v.Decl)
+	if v.Dispatch {
+		at++
+	}
+	if m.numbers[at] != 0 {
+		return m.numbers[at] - 1, false
+	}
+	m.Vertices = append(m.Vertices, v)
+	m.numbers[at] = int32(len(m.Vertices))
+	return m.numbers[at] - 1, true
+}
+
+// Find returns a declaration's number, or -1.
+func (m *Numbering) Find(n index.Node) int32 {
+	if !m.Met(n.File) {
+		return -1
+	}
+	return m.numbers[m.starts[n.File]+2*int32(n.Decl)] - 1
+}
+
+// Met reports whether the walk has been in a file.
+func (m *Numbering) Met(file index.FileID) bool {
+	return int(file) < len(m.starts) && m.starts[file] != 0
+}
+
+// Zeroed returns n zeros, in the memory of s if that has room.
+func Zeroed[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+// Cancelled returns the context's error. It looks only at every so many steps, which keeps it cheap in a hot loop.
+func Cancelled(ctx context.Context, step int) error {
+	if step%1024 != 0 {
+		return nil
+	}
+	return ctx.Err()
+}
+
+// Seeds returns the changed declarations and their hidden parts, such as the fields of a changed class.
+func Seeds(g *index.Graph, seeds model.Seeds) []index.Node {
+	nodes := g.NodesOf(seeds.Changed...)
+	for _, file := range seeds.WholeFiles {
+		nodes = append(nodes, g.Nodes(file)...)
+	}
+	all := slices.Clone(nodes)
+	for _, n := range nodes {
+		decls := g.Infos(n.File)
+		for id := n.Decl + 1; int(id) < len(decls) && decls[id].Parent >= n.Decl; id++ {
+			part := index.Node{File: n.File, Decl: id}
+			if !decls[id].Visible() && decls[id].Kind.HasCode() && g.Shown(part) == n {
+				all = append(all, part)
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,79 @@
+package graph
+
+import (
+	"github.com/knockon-lsp/knockon/graph/internal/extract"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+)
+
+type (
+	// Symbol is a file or a named declaration. Lines count from 1 and columns are byte offsets from 0.
+	Symbol = model.Symbol
+	// Kind says what a Symbol is.
+	Kind = model.Kind
+	// Site is where a name is written.
+	Site = model.Site
+	// Edge is a use of one symbol by another.
+	Edge = model.Edge
+	// EdgeKind says what an Edge means.
+	EdgeKind = model.EdgeKind
+	// Dependent is a file that imports another.
+	Dependent = model.Dependent
+	// Changes are how a snapshot's symbols differ from the base's.
+	Changes = model.Changes
+	// Change is a symbol whose syntax differs from the base's, comments and layout aside.
+	Change = model.Change
+	// Broken is a use that the change has certainly broken.
+	Broken = model.Broken
+	// Seeds are what changed.
+	Seeds = model.Seeds
+	// Impact is what depends on a change.
+	Impact = model.Impact
+	// Impacted is a symbol that depends on a change.
+	Impacted = model.Impacted
+	// Counts sum up the answers about one function.
+	Counts = model.Counts
+	// Reach says how tests get to a function.
+	Reach = model.Reach
+	// TestHit is a test that may run changed code.
+	TestHit = model.TestHit
+)
+
+// The kinds of symbol.
+const (
+	KindFile     = model.KindFile
+	KindFunction = model.KindFunction
+	KindMethod   = model.KindMethod
+	KindClass    = model.KindClass
+	KindVariable = model.KindVariable
+	KindTest     = model.KindTest
+)
+
+// The kinds of edge.
+const (
+	Calls      = model.Calls
+	References = model.References
+	Imports    = model.Imports
+	Inherits   = model.Inherits
+	Overrides  = model.Overrides
+)
+
+// The kinds of change.
+const (
+	Added     = model.Added
+	Modified  = model.Modified
+	Signature = model.Signature
+	Renamed   = model.Renamed
+	Moved     = model.Moved
+	Removed   = model.Removed
+)
+
+// The kinds of reach.
+const (
+	ReachDirect   = model.ReachDirect   // A test calls it.
+	ReachIndirect = model.ReachIndirect // A resolved path leads from a test to it.
+	ReachPossible = model.ReachPossible // Only a guess, or code outside the repository, leads to it.
+	ReachNone     = model.ReachNone
+)
+
+// Language returns the name of a source file's language, or "" for any other file.
+func Language(file string) string { return extract.LanguageName(file) }
