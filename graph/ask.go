@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/knockon-lsp/knockon/graph/internal/index"
-	"github.com/knockon-lsp/knockon/graph/internal/parallel"
 	"github.com/knockon-lsp/knockon/graph/internal/query/impact"
 	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // caches are what the queries keep from one snapshot of a workspace to the next.

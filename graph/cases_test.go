@@ -1,6 +1,8 @@
 package graph_test
 
 import (
+	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -8,9 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/tools/txtar"
 
 	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
 )
 
 // TestCases checks the small repositories in testdata. The expectations are model-labelled. Each starts with one a line:
@@ -31,16 +36,61 @@ import (
 //	changed A How       A differs from the commit in that way
 //	unchanged A
 //	broken A -> B       A has a broken use of B
+//
+// Every edge of a case is also compared with testdata/edges, so that a new false one shows. After reading the
+// difference, accept it with `go test ./graph -run TestCases -update`.
 func TestCases(t *testing.T) {
 	for name, archive := range cases(t) {
 		t.Run(name, func(t *testing.T) {
 			c := newCase(t, archive, func(text []byte) []byte { return text })
-			for line := range strings.Lines(string(archive.Comment)) {
-				if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !c.holds(line) {
-					t.Error(line)
-				}
-			}
+			c.check(archive)
+			c.checkEdges(filepath.Join("testdata", "edges", name+".txt"))
+			t.Run("as a large repository", func(t *testing.T) {
+				lower(t, &reach.ExactSize, 0)
+				lower(t, &reach.SmallSlice, 1)
+				lower(t, &index.MaxGainedKeys, 1)
+				large := newCase(t, archive, func(text []byte) []byte { return text })
+				large.large = true
+				large.check(archive)
+			})
 		})
+	}
+}
+
+var update = flag.Bool("update", false, "rewrite testdata/edges")
+
+// lower sets a threshold for the length of a test.
+func lower(t *testing.T, threshold *int, to int) {
+	usual := *threshold
+	*threshold = to
+	t.Cleanup(func() { *threshold = usual })
+}
+
+func (c *testCase) check(archive *txtar.Archive) {
+	for line := range strings.Lines(string(archive.Comment)) {
+		line = strings.TrimSpace(line)
+		switch {
+		case line == "" || line[0] == '#':
+		case c.large && strings.HasPrefix(line, "no-selects "): // There the tests of a file share a bit, which may select more.
+		case !c.holds(line):
+			c.Error(line)
+		}
+	}
+}
+
+func (c *testCase) checkEdges(file string) {
+	var text strings.Builder
+	for _, e := range c.edges {
+		arrow := map[bool]string{false: "->", true: "?>"}[e.Possible]
+		fmt.Fprintln(&text, e.Site.Line, e.Kind, e.From.ID, arrow, e.To.ID)
+	}
+	if *update {
+		c.must(os.WriteFile(file, []byte(text.String()), 0o644))
+	}
+	want, err := os.ReadFile(file)
+	c.must(err)
+	if difference := udiff.Unified(file, "now", strings.ReplaceAll(string(want), "\r", ""), text.String()); difference != "" {
+		c.Error("\n" + difference)
 	}
 }
 
@@ -80,6 +130,7 @@ type testCase struct {
 	snapshot *graph.Snapshot
 	edges    []graph.Edge
 	diff     *graph.Diff
+	large    bool
 }
 
 func newCase(t *testing.T, archive *txtar.Archive, save func([]byte) []byte) *testCase {
@@ -178,7 +229,11 @@ func (c *testCase) related(verb, a, b string) bool {
 		impact := c.snapshot.Impact(seeds, 0, false)
 		return slices.Contains(impact.Files, b) || slices.ContainsFunc(impact.Symbols, func(s graph.Impacted) bool { return means(b, s.ID) })
 	case "selects":
-		return slices.ContainsFunc(c.snapshot.Tests(seeds), func(s graph.TestHit) bool { return means(b, s.ID) })
+		tests := c.snapshot.Tests(seeds)
+		if lens := c.snapshot.Count(seeds.Changed[0]).Tests; len(seeds.Changed) == 1 && lens != len(tests) {
+			c.Errorf("%s has %d tests by its lens and %d in its list", a, lens, len(tests))
+		}
+		return slices.ContainsFunc(tests, func(s graph.TestHit) bool { return means(b, s.ID) })
 	case "calls", "references", "imports", "inherits", "overrides", "guesses":
 		kind := graph.EdgeKind(strings.Replace(verb, "guesses", "calls", 1))
 		return slices.ContainsFunc(c.edges, func(e graph.Edge) bool {

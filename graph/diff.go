@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/index"
-	"github.com/knockon-lsp/knockon/graph/internal/parallel"
 	"github.com/knockon-lsp/knockon/graph/internal/query/changes"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // Diff is the change from a base to a snapshot. It is shared: do not modify it.
@@ -61,7 +61,15 @@ type baseFile struct {
 
 // Diff compares a snapshot with the merge base of HEAD and the revision base.
 // If that is "", it uses the base of .knockon.toml, else the default branch.
-func (w *Workspace) Diff(ctx context.Context, s *Snapshot, base string) (*Diff, error) {
+func (w *Workspace) Diff(ctx context.Context, s *Snapshot, base string) (diff *Diff, err error) {
+	err = w.Ask(ctx, s, func(s *Snapshot) (err error) {
+		diff, err = w.diff(ctx, s, base)
+		return err
+	})
+	return diff, err
+}
+
+func (w *Workspace) diff(ctx context.Context, s *Snapshot, base string) (*Diff, error) {
 	w.bases.mu.Lock()
 	defer w.bases.mu.Unlock()
 	b, err := w.baseline(ctx, s.scan, cmp.Or(base, s.scan.config.Base))

@@ -10,9 +10,9 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/config"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
-	"github.com/knockon-lsp/knockon/graph/internal/parallel"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // Refresh scans the working tree, brings the graph and the store up to date,

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
 )
 
 var editSeeds = flag.Int("edit-seeds", 4, "how many edit sequences TestUpdatesEqualAFreshBuild tries")
@@ -96,7 +98,7 @@ func (w *tree) dump(workspace *graph.Workspace) []string {
 	for _, file := range s.Files() {
 		lines = append(lines, fmt.Sprintf("%s: %+v", file, s.Edges(file)), fmt.Sprintf("importers of %s: %+v", file, s.Dependents(file)))
 		for _, symbol := range s.Symbols(file) {
-			lines = append(lines, fmt.Sprintf("%+v %s: %+v", symbol, s.Reach(symbol), s.Incoming(symbol)))
+			lines = append(lines, fmt.Sprintf("%+v %s %+v: %+v", symbol, s.Reach(symbol), s.Count(symbol), s.Incoming(symbol)))
 		}
 	}
 	return lines
@@ -160,6 +162,10 @@ func TestUpdatesEqualAFreshBuild(t *testing.T) {
 	slices.Sort(paths)
 	for seed := range *editSeeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			if seed%2 == 1 {
+				lower(t, &reach.SmallSlice, 1)
+				lower(t, &index.MaxGainedKeys, 3)
+			}
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
 			files := map[string]string{}
 			for _, path := range paths {

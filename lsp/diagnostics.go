@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -45,7 +46,7 @@ func (f *folder) diagnose(v *view) map[uri.URI][]protocol.Diagnostic {
 	}
 	var suspects []graph.Symbol
 	for _, change := range v.changes.Symbols {
-		if change.Change != changeRemoved {
+		if change.Change != graph.Removed {
 			suspects = append(suspects, change.Symbol)
 		}
 	}
@@ -56,7 +57,7 @@ func (f *folder) diagnose(v *view) map[uri.URI][]protocol.Diagnostic {
 	if changed, impact, err := v.impact(f.ctx, f.marks.gaps); err == nil {
 		suspects = append(suspects, reached(changed, impact)...)
 	}
-	d.testGaps(suspects)
+	d.testGaps(f.ctx, suspects)
 	return d.byURI
 }
 
@@ -68,14 +69,16 @@ func (d *diagnosis) brokenCaller(broken graph.Broken) {
 	d.add(broken.Site.File, d.site(broken.Site), codeBrokenCaller, d.settings.Severity.BrokenCaller, broken.Reason, related)
 }
 
-func (d *diagnosis) testGaps(suspects []graph.Symbol) {
+func (d *diagnosis) testGaps(ctx context.Context, suspects []graph.Symbol) {
 	seen := map[string]bool{}
 	suspects = slices.DeleteFunc(suspects, func(symbol graph.Symbol) bool {
 		repeat := seen[symbol.ID]
 		seen[symbol.ID] = true
 		return repeat || !tools.IsGap(symbol, graph.ReachNone)
 	})
-	for i, reach := range d.snapshot.ReachOf(suspects) {
+	// After a failure no function is marked, which is the safe side.
+	reaches, _ := ask(ctx, d.view, func(s *graph.Snapshot) ([]graph.Reach, error) { return s.ReachOfContext(ctx, suspects) })
+	for i, reach := range reaches {
 		if symbol := suspects[i]; reach == graph.ReachNone {
 			d.add(symbol.File, d.name(symbol), codeTestGap, d.settings.Severity.TestGap, "No test reaches "+shortID(symbol.ID), nil)
 		}

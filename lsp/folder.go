@@ -173,7 +173,7 @@ func (f *folder) scan(fromNothing bool) error {
 	if !f.indexed {
 		f.indexed = true
 		workspace := f.workspace
-		f.server.background(&f.watching, workspace.Snapshot().Warm)
+		f.server.background(&f.watching, func() { _ = workspace.Snapshot().WarmContext(f.ctx) }) // A fault is left for the walk that meets it.
 		f.server.background(&f.watching, func() { workspace.Watch(f.ctx, func() { f.submit(now, func(*batch) {}) }) })
 	}
 	return nil

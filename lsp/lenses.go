@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,23 +23,24 @@ func (r request) codeLens(ctx context.Context, params *protocol.CodeLensParams) 
 	}
 	changes := map[string]string{}
 	for _, change := range l.changes.Symbols {
-		if change.File == file && change.Change != changeRemoved {
+		if change.File == file && change.Change != graph.Removed {
 			changes[change.ID] = change.Change
 		}
 	}
 	var lenses []protocol.CodeLens
 	for _, symbol := range l.snapshot.Symbols(file) {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
+		change := changes[symbol.ID]
+		if !isFunction(symbol) || change == "" && r.settings.Lenses != lensesAll {
+			continue
 		}
-		if change := changes[symbol.ID]; isFunction(symbol) && (change != "" || r.settings.Lenses == lensesAll) {
-			lenses = append(lenses, l.lenses(symbol, change)...)
+		counts, err := ask(ctx, l.view, func(s *graph.Snapshot) (graph.Counts, error) { return s.CountContext(ctx, symbol) })
+		if err != nil || ctx.Err() != nil {
+			return nil, cmp.Or(ctx.Err(), err)
 		}
+		lenses = append(lenses, l.lenses(symbol, change, counts)...)
 	}
 	return lenses, nil
 }
-
-const changeRemoved = "removed"
 
 // ignoringFailure is for requests that editors send unasked. The user has been told once why there is no graph.
 func ignoringFailure(ctx context.Context, err error) error {
@@ -48,7 +50,7 @@ func ignoringFailure(ctx context.Context, err error) error {
 	return ctx.Err()
 }
 
-func (l *locator) lenses(symbol graph.Symbol, change string) []protocol.CodeLens {
+func (l *locator) lenses(symbol graph.Symbol, change string, counts graph.Counts) []protocol.CodeLens {
 	name := l.name(symbol)
 	var lenses []protocol.CodeLens
 	add := func(title, command, list string) {
@@ -59,7 +61,6 @@ func (l *locator) lenses(symbol graph.Symbol, change string) []protocol.CodeLens
 		at.End.Character = max(at.End.Character, at.Start.Character)
 		lenses = append(lenses, protocol.CodeLens{Range: at, Command: q.command(title, command)})
 	}
-	counts := l.snapshot.Count(symbol)
 	if change != "" {
 		add(change, commandShow, listReview)
 	}

@@ -189,7 +189,7 @@ func (l *lister) review(ctx context.Context) error {
 	gaps := idsOf(analysis.TestGaps, func(gap tools.Symbol) string { return gap.ID })
 	for _, priority := range analysis.ReviewPriorities {
 		detail := strings.Join(priority.Reasons, " · ")
-		if symbol, ok := l.symbol(priority.ID); ok && priority.Change != changeRemoved {
+		if symbol, ok := l.symbol(priority.ID); ok && priority.Change != graph.Removed {
 			l.add(symbol.File, l.name(symbol), symbol.ID, detail, markIf(gaps[symbol.ID], "gap")).Symbol = symbol.ID
 		} else {
 			l.add(priority.File, l.span(priority.File, priority.Line, 0, priority.Line, 0), priority.ID, detail, "")

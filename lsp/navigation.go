@@ -26,7 +26,11 @@ func (r request) references(ctx context.Context, params *protocol.ReferenceParam
 	var sites []graph.Site
 	for _, target := range targets {
 		if target.Kind == graph.KindFile {
-			for _, dependent := range l.snapshot.Dependents(target.File) {
+			dependents, err := ask(ctx, l.view, func(s *graph.Snapshot) ([]graph.Dependent, error) { return s.DependentsContext(ctx, target.File) })
+			if err != nil {
+				return nil, err
+			}
+			for _, dependent := range dependents {
 				sites = append(sites, dependent.Sites...)
 			}
 			continue
@@ -34,7 +38,11 @@ func (r request) references(ctx context.Context, params *protocol.ReferenceParam
 		if params.Context.IncludeDeclaration {
 			sites = append(sites, graph.Site{File: target.File, Line: target.Line, Column: target.Column, EndColumn: target.EndColumn})
 		}
-		for _, edge := range l.snapshot.Incoming(target) {
+		uses, err := l.incoming(ctx, target)
+		if err != nil {
+			return nil, err
+		}
+		for _, edge := range uses {
 			if !edge.Possible {
 				sites = append(sites, edge.Site)
 			}
@@ -94,8 +102,12 @@ func (r request) incomingCalls(ctx context.Context, params *protocol.CallHierarc
 	if l == nil {
 		return nil, err
 	}
+	uses, err := l.incoming(ctx, symbol)
+	if err != nil {
+		return nil, err
+	}
 	var calls []protocol.CallHierarchyIncomingCall
-	for _, group := range l.groupCalls(l.snapshot.Incoming(symbol), func(edge graph.Edge) graph.Symbol { return edge.From }) {
+	for _, group := range l.groupCalls(uses, func(edge graph.Edge) graph.Symbol { return edge.From }) {
 		calls = append(calls, protocol.CallHierarchyIncomingCall{From: group.item, FromRanges: group.ranges})
 	}
 	return calls, nil

@@ -55,11 +55,27 @@ func (v *view) impact(ctx context.Context, input *tools.BlastRadiusInput) ([]gra
 	}
 	var changed []graph.Symbol
 	for _, symbol := range change.Symbols {
-		if symbol.Change != changeRemoved {
+		if symbol.Change != graph.Removed {
 			changed = append(changed, symbol.Symbol)
 		}
 	}
-	return changed, v.snapshot.Impact(change.Seeds, input.Depth, input.Possible), nil
+	impact, err := ask(ctx, v, func(s *graph.Snapshot) (graph.Impact, error) {
+		return s.ImpactContext(ctx, change.Seeds, input.Depth, input.Possible)
+	})
+	return changed, impact, err
+}
+
+// ask runs a question against the view's graph. See [graph.Workspace.Ask].
+func ask[T any](ctx context.Context, v *view, question func(*graph.Snapshot) (T, error)) (answer T, err error) {
+	err = v.env.Workspace.Ask(ctx, v.snapshot, func(s *graph.Snapshot) (err error) {
+		answer, err = question(s)
+		return err
+	})
+	return answer, err
+}
+
+func (v *view) incoming(ctx context.Context, of graph.Symbol) ([]graph.Edge, error) {
+	return ask(ctx, v, func(s *graph.Snapshot) ([]graph.Edge, error) { return s.IncomingContext(ctx, of) })
 }
 
 // reached lists changed symbols, then impacted ones.

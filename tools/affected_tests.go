@@ -42,14 +42,19 @@ type Command struct {
 
 // AffectedTests lists the tests that a change can affect, and how to run them.
 func AffectedTests(ctx context.Context, env Env, in AffectedTestsInput) (*AffectedTestsResult, error) {
-	if err := env.check(in.Limit); err != nil {
-		return nil, err
-	}
+	return answer(ctx, env, in, in.Limit, affectedTests)
+}
+
+func affectedTests(ctx context.Context, env Env, in AffectedTestsInput) (*AffectedTestsResult, error) {
 	change, err := Select(ctx, env, Selection{Files: in.ChangedFiles, Symbols: in.Symbols, Base: in.Base})
 	if err != nil {
 		return nil, err
 	}
-	hits := slices.SortedStableFunc(slices.Values(env.Snapshot.Tests(change.Seeds)), func(a, b graph.TestHit) int {
+	hits, err := env.Snapshot.TestsContext(ctx, change.Seeds)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(hits, func(a, b graph.TestHit) int {
 		return cmp.Or(falseFirst(a.Possible, b.Possible), cmp.Compare(a.File, b.File), a.Line-b.Line)
 	})
 	r := AffectedTestsResult{Commands: []Command{}, Changed: change.Symbols}

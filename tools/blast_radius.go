@@ -45,9 +45,10 @@ type ImpactedSymbol struct {
 
 // BlastRadius lists what depends on a change.
 func BlastRadius(ctx context.Context, env Env, in BlastRadiusInput) (*BlastRadiusResult, error) {
-	if err := env.check(in.Limit); err != nil {
-		return nil, err
-	}
+	return answer(ctx, env, in, in.Limit, blastRadius)
+}
+
+func blastRadius(ctx context.Context, env Env, in BlastRadiusInput) (*BlastRadiusResult, error) {
 	if in.Depth < 0 {
 		return nil, fmt.Errorf("the depth is %d; give a positive number, or none", in.Depth)
 	}
@@ -55,10 +56,16 @@ func BlastRadius(ctx context.Context, env Env, in BlastRadiusInput) (*BlastRadiu
 	if err != nil {
 		return nil, err
 	}
-	impact := env.Snapshot.Impact(change.Seeds, in.Depth, in.Possible)
+	impact, err := env.Snapshot.ImpactContext(ctx, change.Seeds, in.Depth, in.Possible)
+	if err != nil {
+		return nil, err
+	}
 	r := BlastRadiusResult{ImpactedFiles: impact.Files, PossibleOmitted: impact.PossibleOmitted, Changed: change.Symbols}
 	r.Warnings = change.unfollowed(env.Snapshot, "the blast radius")
-	reach := reachOf(env.Snapshot, impact.Symbols, func(i graph.Impacted) graph.Symbol { return i.Symbol })
+	reach, err := reachOf(ctx, env.Snapshot, impact.Symbols, func(i graph.Impacted) graph.Symbol { return i.Symbol })
+	if err != nil {
+		return nil, err
+	}
 	for _, s := range impact.Symbols {
 		impacted := ImpactedSymbol{
 			Symbol: symbol(s.Symbol), Depth: s.Depth, Via: s.Via, ViaLine: s.Site.Line, Confidence: confidence(s.Possible), Site: s.Site,

@@ -37,15 +37,19 @@ type Caller struct {
 
 // Callers lists who calls a function, one entry for each caller and target.
 func Callers(ctx context.Context, env Env, in CallersInput) (*CallersResult, error) {
-	err := env.check(in.Limit)
-	file := ""
-	if err == nil && in.FilePath != "" {
+	return answer(ctx, env, in, in.Limit, callers)
+}
+
+func callers(ctx context.Context, env Env, in CallersInput) (*CallersResult, error) {
+	var file string
+	var err error
+	if in.FilePath != "" {
 		file, err = env.sourceFile(in.FilePath)
 	}
 	if err != nil {
 		return nil, err
 	}
-	targets, err := env.find(in.FunctionName, file)
+	targets, err := env.find(ctx, in.FunctionName, file)
 	if err != nil {
 		return nil, err
 	}
@@ -57,11 +61,11 @@ func Callers(ctx context.Context, env Env, in CallersInput) (*CallersResult, err
 			}
 			return nil, fmt.Errorf("%q is a file; name a function in it, or ask for its dependents", target.ID)
 		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
 		r.Targets = append(r.Targets, symbol(target))
-		edges := env.Snapshot.Incoming(target)
+		edges, err := env.Snapshot.IncomingContext(ctx, target)
+		if err != nil {
+			return nil, err
+		}
 		r.Callers = append(r.Callers, group(edges, target, func(e graph.Edge) bool { return e.Kind == graph.Calls && !e.Possible })...)
 		r.References = append(r.References, group(edges, target, func(e graph.Edge) bool {
 			return (e.Kind == graph.References || e.Kind == graph.Inherits) && !e.Possible

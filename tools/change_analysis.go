@@ -5,9 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // ChangeAnalysisInput chooses the change to analyse.
@@ -82,25 +81,29 @@ const fullRisk = 20
 // ChangeAnalysis says how risky a change is, what it broke, what no test
 // reaches, and what to read first.
 func ChangeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*ChangeAnalysisResult, error) {
-	if err := env.check(in.Limit); err != nil {
-		return nil, err
-	}
+	return answer(ctx, env, in, in.Limit, changeAnalysis)
+}
+
+func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*ChangeAnalysisResult, error) {
 	change, err := Select(ctx, env, Selection{Files: in.ChangedFiles, Base: in.Base})
 	if err != nil {
 		return nil, err
 	}
 	s := env.Snapshot
 	r := ChangeAnalysisResult{Base: change.Base, Notes: Notes{Warnings: change.Warnings}}
+	var ranking []evidence
 	// The two long walks of the graph run side by side.
-	var tests errgroup.Group
-	tests.Go(func() (err error) {
-		defer Recover(&err)
-		r.Summary.AffectedTests = s.CountTests(change.Seeds)
-		return nil
+	err = parallel.Do(func() (err error) {
+		r.Summary.AffectedTests, err = s.CountTestsContext(ctx, change.Seeds)
+		return err
+	}, func() (err error) {
+		r.Summary.ImpactedFunctions, r.Summary.ImpactedFunctionFiles, err = s.CountImpactContext(ctx, change.Seeds)
+		if err == nil {
+			ranking, err = rank(ctx, s, change, r.Summary.ImpactedFunctions)
+		}
+		return err
 	})
-	r.Summary.ImpactedFunctions, r.Summary.ImpactedFunctionFiles = s.CountImpact(change.Seeds)
-	ranking, err := rank(ctx, s, change, r.Summary.ImpactedFunctions)
-	if err := cmp.Or(err, tests.Wait()); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	position := map[graph.Change]int{}

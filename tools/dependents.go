@@ -23,16 +23,21 @@ type Dependent struct {
 }
 
 // Dependents lists the files that import a file.
-func Dependents(_ context.Context, env Env, in DependentsInput) (*DependentsResult, error) {
-	if err := env.check(in.Limit); err != nil {
-		return nil, err
-	}
+func Dependents(ctx context.Context, env Env, in DependentsInput) (*DependentsResult, error) {
+	return answer(ctx, env, in, in.Limit, dependents)
+}
+
+func dependents(ctx context.Context, env Env, in DependentsInput) (*DependentsResult, error) {
 	file, err := env.sourceFile(in.FilePath)
 	if err != nil {
 		return nil, err
 	}
 	r := DependentsResult{Notes: Notes{Warnings: env.Snapshot.Warnings()}}
-	for _, d := range env.Snapshot.Dependents(file) {
+	found, err := env.Snapshot.DependentsContext(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range found {
 		dependent := Dependent{File: d.File, Imports: append([]string{}, d.Imports...), Via: d.Via}
 		if len(d.Sites) > 0 {
 			dependent.Line = d.Sites[0].Line

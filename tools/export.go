@@ -39,8 +39,15 @@ func Export(ctx context.Context, env Env, out io.Writer) error {
 	if err := env.check(0); err != nil {
 		return err
 	}
-	s, buffered := env.Snapshot, bufio.NewWriterSize(out, 1<<16)
-	reach := s.Reaches()
+	return env.Workspace.Ask(ctx, env.Snapshot, func(s *graph.Snapshot) error { return export(ctx, s, out) })
+}
+
+func export(ctx context.Context, s *graph.Snapshot, out io.Writer) error {
+	reach, err := s.ReachesContext(ctx) // It decodes the whole graph, so damage shows before anything is written.
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(out, 1<<16)
 	for _, lines := range []func(file string) []any{
 		func(file string) []any { return nodeLines(s.Symbols(file), reach) },
 		func(file string) []any { return edgeLines(s.Edges(file)) },

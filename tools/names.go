@@ -2,6 +2,7 @@ package tools
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -17,13 +18,13 @@ const suggestions = 5
 
 // find resolves a name or id, whose path may be spelt in any accepted way. If
 // file is not "", only its symbols count.
-func (e Env) find(name, file string) ([]graph.Symbol, error) {
+func (e Env) find(ctx context.Context, name, file string) ([]graph.Symbol, error) {
 	name = strings.TrimSpace(name)
 	if name == "" {
 		return nil, errors.New("no name was given; pass one such as save, Store.save or a.py::Store.save")
 	}
-	found := e.Snapshot.Find(name)
-	if len(found) == 0 {
+	found, err := e.Snapshot.FindContext(ctx, name)
+	if err == nil && len(found) == 0 {
 		name = strings.TrimSuffix(name, "()")
 		before, after, isID := strings.Cut(name, "::")
 		switch source, err := e.sourceFile(before); {
@@ -36,7 +37,10 @@ func (e Env) find(name, file string) ([]graph.Symbol, error) {
 		default:
 			name = strings.ReplaceAll(name, "::", ".") // Type::method
 		}
-		found = e.Snapshot.Find(name)
+		found, err = e.Snapshot.FindContext(ctx, name)
+	}
+	if err != nil {
+		return nil, err
 	}
 	inFile := slices.DeleteFunc(slices.Clone(found), func(s graph.Symbol) bool { return file != "" && s.File != file })
 	if len(inFile) > 0 {
@@ -46,20 +50,25 @@ func (e Env) find(name, file string) ([]graph.Symbol, error) {
 	if file != "" {
 		where = " in " + file
 	}
-	return nil, fmt.Errorf("nothing is named %q%s%s", name, where, suggest(e.nearSymbols(name), "only what this repository declares is in the graph"))
+	near, err := e.nearSymbols(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("nothing is named %q%s%s", name, where, suggest(near, "only what this repository declares is in the graph"))
 }
 
 // nearSymbols returns the ids that a mistyped or misplaced name may mean.
-func (e Env) nearSymbols(name string) []string {
+func (e Env) nearSymbols(ctx context.Context, name string) ([]string, error) {
 	bare := name[strings.LastIndexAny(name, ".:")+1:]
 	bare, _, _ = strings.Cut(bare, "#")
+	names, err := e.Snapshot.NamesContext(ctx)
 	var ids []string
-	for _, near := range nearest(bare, e.Snapshot.Names(), func(name string) string { return name }) {
+	for _, near := range nearest(bare, names, func(name string) string { return name }) {
 		for _, s := range e.Snapshot.Find(near) {
 			ids = append(ids, s.ID)
 		}
 	}
-	return ids
+	return ids, err
 }
 
 func nearFiles(file string, known []string) []string {

@@ -35,14 +35,14 @@ func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([
 	for _, edge := range change.Seeds.Former {
 		former[edge.To.ID] = append(former[edge.To.ID], edge)
 	}
-	reach := reachOf(s, change.Symbols, func(c graph.Change) graph.Symbol { return c.Symbol })
+	reach, err := reachOf(ctx, s, change.Symbols, func(c graph.Change) graph.Symbol { return c.Symbol })
+	if err != nil {
+		return nil, err
+	}
 	var ranking []evidence
 	for _, c := range change.Symbols {
 		if c.Kind != graph.KindFunction && c.Kind != graph.KindMethod && c.Kind != graph.KindClass {
 			continue
-		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
 		}
 		e := evidence{Change: c, broken: broken[c.ID]}
 		if c.OldID != c.ID {
@@ -51,7 +51,11 @@ func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([
 		if c.Change == removed {
 			e.countUsers(former[c.ID])
 		} else {
-			e.countUsers(s.Incoming(c.Symbol))
+			uses, err := s.IncomingContext(ctx, c.Symbol)
+			if err != nil {
+				return nil, err
+			}
+			e.countUsers(uses)
 			e.reach = reach[c.ID]
 		}
 		ranking = append(ranking, e)
@@ -61,8 +65,13 @@ func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([
 	}
 	slices.SortStableFunc(ranking, byScore)
 	for i := range ranking[:min(len(ranking), walkBudget/max(impact, 1))] {
-		if e := &ranking[i]; e.users > 0 && !e.InTest && e.Change.Change != removed && ctx.Err() == nil {
-			e.impacted, e.files = s.CountImpact(graph.Seeds{Changed: []graph.Symbol{e.Symbol}})
+		e := &ranking[i]
+		if e.users == 0 || e.InTest || e.Change.Change == removed {
+			continue
+		}
+		e.impacted, e.files, err = s.CountImpactContext(ctx, graph.Seeds{Changed: []graph.Symbol{e.Symbol}})
+		if err != nil {
+			return nil, err
 		}
 	}
 	slices.SortStableFunc(ranking, byScore)

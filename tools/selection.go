@@ -12,12 +12,12 @@ import (
 
 // The values of a changed symbol's Change field.
 const (
-	added     = "added"
-	modified  = "modified"
-	signature = "signature"
-	renamed   = "renamed"
-	moved     = "moved"
-	removed   = "removed"
+	added     = graph.Added
+	modified  = graph.Modified
+	signature = graph.Signature
+	renamed   = graph.Renamed
+	moved     = graph.Moved
+	removed   = graph.Removed
 )
 
 // Selection is the part of a tool's input that chooses a change.
@@ -54,7 +54,7 @@ func Select(ctx context.Context, env Env, sel Selection) (*Change, error) {
 		return nil, err
 	}
 	for _, name := range sel.Symbols {
-		found, err := env.find(name, "")
+		found, err := env.find(ctx, name, "")
 		if err != nil {
 			return nil, err
 		}

@@ -15,9 +15,10 @@ type TestGapsResult struct {
 
 // TestGaps joins the gaps of a change analysis to those of its blast radius.
 func TestGaps(ctx context.Context, env Env, in BlastRadiusInput) (*TestGapsResult, error) {
-	if err := env.check(in.Limit); err != nil {
-		return nil, err
-	}
+	return answer(ctx, env, in, in.Limit, testGaps)
+}
+
+func testGaps(ctx context.Context, env Env, in BlastRadiusInput) (*TestGapsResult, error) {
 	limit := in.Limit
 	in.Limit = 0
 	radius, err := BlastRadius(ctx, env, in)
@@ -26,7 +27,10 @@ func TestGaps(ctx context.Context, env Env, in BlastRadiusInput) (*TestGapsResul
 	}
 	r := TestGapsResult{Notes: Notes{Warnings: radius.Warnings}}
 	present := slices.DeleteFunc(slices.Clone(radius.Changed), func(c graph.Change) bool { return c.Change == removed })
-	reach := reachOf(env.Snapshot, present, func(c graph.Change) graph.Symbol { return c.Symbol })
+	reach, err := reachOf(ctx, env.Snapshot, present, func(c graph.Change) graph.Symbol { return c.Symbol })
+	if err != nil {
+		return nil, err
+	}
 	for _, c := range present {
 		if IsGap(c.Symbol, reach[c.ID]) {
 			r.TestGaps = append(r.TestGaps, symbol(c.Symbol))

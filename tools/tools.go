@@ -15,13 +15,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // Env is what a tool runs against.
@@ -121,21 +120,22 @@ func Enabled() bool {
 // The error has one line, with the place to name in a bug report: "... at impact.go:52".
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("knockon failed, which is a bug: %v%s", cause, panicSite())
+		*err = parallel.PanicError(cause)
 	}
 }
 
-// panicSite names the innermost caller of Recover that is not part of Go's runtime.
-func panicSite() string {
-	const ownFrames = 3 // Callers, panicSite and Recover.
-	var stack [16]uintptr
-	frames := runtime.CallersFrames(stack[:runtime.Callers(ownFrames, stack[:])])
-	for frame, more := frames.Next(); more; frame, more = frames.Next() {
-		if !strings.HasPrefix(frame.Function, "runtime.") {
-			return fmt.Sprintf(", at %s:%d", path.Base(frame.File), frame.Line)
-		}
+// answer runs a question, if the graph can take one. A store that turns out to be damaged costs a rebuild, not the answer.
+func answer[I, R any](ctx context.Context, env Env, in I, limit int, question func(context.Context, Env, I) (*R, error)) (*R, error) {
+	if err := env.check(limit); err != nil {
+		return nil, err
 	}
-	return ""
+	var result *R
+	err := env.Workspace.Ask(ctx, env.Snapshot, func(s *graph.Snapshot) (err error) {
+		env.Snapshot = s
+		result, err = question(ctx, env, in)
+		return err
+	})
+	return result, err
 }
 
 // check refuses what no tool can answer.
@@ -173,7 +173,7 @@ func IsGap(s graph.Symbol, reach graph.Reach) bool {
 }
 
 // reachOf returns the reach of those of the symbols that are functions outside tests.
-func reachOf[T any](s *graph.Snapshot, items []T, symbol func(T) graph.Symbol) map[string]graph.Reach {
+func reachOf[T any](ctx context.Context, s *graph.Snapshot, items []T, symbol func(T) graph.Symbol) (map[string]graph.Reach, error) {
 	var functions []graph.Symbol
 	for _, item := range items {
 		if isFunction(symbol(item)) {
@@ -181,10 +181,11 @@ func reachOf[T any](s *graph.Snapshot, items []T, symbol func(T) graph.Symbol) m
 		}
 	}
 	reaches := make(map[string]graph.Reach, len(functions))
-	for i, reach := range s.ReachOf(functions) {
+	found, err := s.ReachOfContext(ctx, functions)
+	for i, reach := range found {
 		reaches[functions[i].ID] = reach
 	}
-	return reaches
+	return reaches, err
 }
 
 // falseFirst orders by a flag.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -209,5 +210,21 @@ func TestManyProcesses(t *testing.T) {
 	group.Wait()
 	if p.run("export") != p.freshExport() {
 		t.Error("the graph is not that of a fresh build")
+	}
+}
+
+func TestAnotherBuildTrustsNoStore(t *testing.T) {
+	p := chain(t, 5)
+	want := p.run("export")
+	upgraded := filepath.Join(t.TempDir(), "knockon")
+	if out, err := exec.Command("go", "build", "-ldflags", "-s -w -X main.version=1.2.4", "-o", upgraded, ".").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	p.contains(p.finish(p.command(upgraded, "index")).stdout, "(5 parsed)")
+	p.equal([]string{p.finish(p.command(upgraded, "export")).stdout}, want)
+	p.contains(p.run("index"), "(0 parsed)") // The two builds can be used side by side.
+	p.run("clean")
+	if p.stored() {
+		t.Error("clean left a store behind")
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
-	"github.com/knockon-lsp/knockon/graph/internal/parallel"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // An incoming holds the edges into one file or bucket, turned round for walks towards the dependents. For example,

@@ -9,7 +9,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
-	"github.com/knockon-lsp/knockon/graph/internal/parallel"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // Update returns the graph with the files put in and the paths removed, and the paths whose Stored form differs.

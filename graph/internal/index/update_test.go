@@ -38,6 +38,8 @@ func mutate(random *rand.Rand, text []byte) []byte {
 
 // TestUpdatesOfEveryCase checks, in every language, that an update stores the same bytes as a fresh build.
 func TestUpdatesOfEveryCase(t *testing.T) {
+	defer func(usual int) { index.MaxGainedKeys = usual }(index.MaxGainedKeys)
+	index.MaxGainedKeys = 8 // so that the table of keys is both added to and built anew
 	cases, _ := filepath.Glob("../../testdata/*.txtar")
 	for _, name := range cases {
 		t.Run(filepath.Base(name), func(t *testing.T) {

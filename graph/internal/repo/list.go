@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knockon-lsp/knockon/graph/internal/parallel"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // Listing names the files of a working tree. Its lists are sorted.

@@ -10,8 +10,8 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
-	"github.com/knockon-lsp/knockon/graph/internal/parallel"
 	"github.com/knockon-lsp/knockon/graph/internal/query/navigate"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // A fault is a use that a change has affected, with the symbol that makes it.

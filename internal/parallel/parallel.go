@@ -1,4 +1,4 @@
-// Package parallel is the graph's one worker pool.
+// Package parallel is knockon's one worker pool.
 //
 // Its one rule for panics: a panic in a worker stops the pool and is returned as an error. A worker's goroutine has
 // no caller that could recover, so the panic would otherwise end the whole server.
@@ -7,7 +7,9 @@ package parallel
 import (
 	"context"
 	"fmt"
+	"path"
 	"runtime"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -55,13 +57,32 @@ func run(ctx context.Context, n, workers int, work func(int) error) error {
 	return group.Wait()
 }
 
-// Recover turns a panic into an error. Defer it. A panic with an error stays visible to errors.Is.
+// Recover turns a panic into an error. Defer it.
 func Recover(err *error) {
-	switch cause := recover().(type) {
-	case nil:
-	case error:
-		*err = fmt.Errorf("knockon failed, which is a bug: %w", cause)
-	default:
-		*err = fmt.Errorf("knockon failed, which is a bug: %v", cause)
+	if cause := recover(); cause != nil {
+		*err = PanicError(cause)
 	}
+}
+
+// PanicError describes a panic that the caller has just recovered, in one line that ends with the place to name in a
+// bug report: "... at impact.go:52". A cause that is an error stays visible to errors.Is.
+func PanicError(cause any) error {
+	wrapped, ok := cause.(error)
+	if !ok {
+		wrapped = fmt.Errorf("%v", cause)
+	}
+	return fmt.Errorf("knockon failed, which is a bug: %w%s", wrapped, panicSite())
+}
+
+// panicSite names the innermost function under the panic that is not part of Go's runtime.
+func panicSite() string {
+	const ownFrames = 4 // Callers, panicSite, PanicError and the deferred function.
+	var stack [16]uintptr
+	frames := runtime.CallersFrames(stack[:runtime.Callers(ownFrames, stack[:])])
+	for frame, more := frames.Next(); more; frame, more = frames.Next() {
+		if !strings.HasPrefix(frame.Function, "runtime.") {
+			return fmt.Sprintf(", at %s:%d", path.Base(frame.File), frame.Line)
+		}
+	}
+	return ""
 }

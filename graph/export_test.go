@@ -1,0 +1,4 @@
+package graph
+
+// ExtractFile lets tests make a parse fail.
+var ExtractFile = &extractFile

@@ -1,0 +1,143 @@
+package graph_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/store"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
+	"github.com/knockon-lsp/knockon/tools"
+)
+
+// callersOfF asks a new process, which starts from the store.
+func (w *tree) callersOfF() (callers int, notices []string) {
+	w.Helper()
+	other, err := graph.Open(w.dir, graph.Options{Log: func(notice string) { notices = append(notices, notice) }})
+	w.must(err)
+	defer func() { w.must(other.Close()) }()
+	env := tools.Env{Workspace: other, Snapshot: w.ok(other.Refresh(w.Context(), nil))}
+	result, err := tools.Callers(w.Context(), env, tools.CallersInput{FunctionName: "f"})
+	w.must(err)
+	return len(result.Callers), notices
+}
+
+// settle waits until the times of the files are old enough to be trusted, and stores them.
+func (w *tree) settle() {
+	time.Sleep(150 * time.Millisecond)
+	w.ok(w.Refresh(w.Context(), nil))
+}
+
+func TestAParseThatTimedOutIsNotStored(t *testing.T) {
+	usual := *graph.ExtractFile
+	defer func() { *graph.ExtractFile = usual }()
+	*graph.ExtractFile = func(path string, text []byte, test bool) (*facts.File, error) {
+		if path == "lib/b.py" {
+			return facts.Empty(path), syntax.ErrTooSlow
+		}
+		return usual(path, text, test)
+	}
+	w := newTree(t, twoFiles)
+	w.settle()
+	if warnings := w.Snapshot().Warnings(); len(warnings) != 1 || !strings.Contains(warnings[0], "lib/b.py was skipped") {
+		t.Errorf("warnings: %q", warnings)
+	}
+	*graph.ExtractFile = usual
+	if callers, _ := w.callersOfF(); callers != 1 {
+		t.Errorf("the next process finds %d callers", callers)
+	}
+}
+
+func TestReplacedRoot(t *testing.T) {
+	w := newTree(t, map[string]string{"lib/a.py": twoFiles["lib/a.py"], "lib/b.py": "def g():\n    pass\n"})
+	old := t.TempDir() + "/old"
+	w.must(os.Rename(w.dir, old))
+	w.must(os.CopyFS(w.dir, os.DirFS(old)))
+	w.write("lib/b.py", twoFiles["lib/b.py"])
+	w.settle()
+	if s := w.Snapshot(); len(s.Incoming(s.Find("f")[0])) != 1 {
+		t.Error("the server still reads the old folder")
+	}
+	if callers, _ := w.callersOfF(); callers != 1 {
+		t.Errorf("the next process finds %d callers", callers)
+	}
+}
+
+type records map[string]store.Record
+
+func (r records) Len() int        { return len(r) }
+func (r records) Paths() []string { return slices.Sorted(maps.Keys(r)) }
+func (r records) Record(path string) (store.Record, bool) {
+	record, ok := r[path]
+	return record, ok
+}
+
+// The records here pass their checksums, and fail only when a question or an update decodes them.
+func TestBytesThatDoNotDecodeAreACacheMiss(t *testing.T) {
+	spoil := func(data []byte, n int) []byte {
+		return slices.Concat(data[:len(data)-n], bytes.Repeat([]byte{0xff}, n))
+	}
+	for name, damage := range map[string]func(*tree, *store.Record){
+		"edges, met by a question": func(_ *tree, r *store.Record) { r.Links = spoil(r.Links, 6) },
+		"facts, met by an update": func(w *tree, r *store.Record) {
+			r.Facts = spoil(r.Facts, 6)
+			w.write("lib/a.py", "def f(x=1):\n    return 1\n")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newTree(t, twoFiles)
+			w.settle()
+			s := store.New(w.Root(), store.ThisBuild())
+			contents, err := s.Load()
+			w.must(err)
+			stored := records{}
+			for _, r := range contents.Graph {
+				if r.Path == "lib/b.py" {
+					damage(w, &r)
+				}
+				stored[r.Path] = r
+			}
+			w.must(s.Save(stored, stored.Paths()))
+			for _, wantNotices := range []int{1, 0} {
+				if callers, notices := w.callersOfF(); callers != 1 || len(notices) != wantNotices {
+					t.Errorf("%d callers, with the notices %q", callers, notices)
+				}
+			}
+		})
+	}
+}
+
+func TestCancelledQueriesStop(t *testing.T) {
+	w := newTree(t, twoFiles)
+	s := w.Snapshot()
+	f := s.Find("f")
+	seeds := graph.Seeds{Changed: f}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	stops := func(_ any, err error) {
+		t.Helper()
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
+		}
+	}
+	stops(s.FindContext(ctx, "f"))
+	stops(s.NamesContext(ctx))
+	stops(s.IncomingContext(ctx, f[0]))
+	stops(s.DependentsContext(ctx, "lib/a.py"))
+	stops(s.ImpactContext(ctx, seeds, 0, true))
+	stops(s.CountContext(ctx, f[0]))
+	stops(s.ReachOfContext(ctx, f))
+	stops(s.ReachesContext(ctx))
+	stops(s.TestsContext(ctx, seeds))
+	if got := s.Count(f[0]); got.Impacted != 1 || s.Reaches()(f[0]) != graph.ReachNone {
+		t.Errorf("a cancelled query left its part of an answer in a cache: %+v", got)
+	}
+}

@@ -1,0 +1,64 @@
+package knockon_test
+
+import (
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers says what each package may import of this module, beside internal/parallel. Names that start with a dot are
+// under graph/internal. The first pattern that matches a package applies, and a package that none matches is an error.
+var layers = []struct{ pattern, mayImport string }{
+	{"cmd/*", "lsp tools tools/* graph .syntax"},
+	{"lsp", "tools tools/report graph"},
+	{"tools/*", "tools graph"},
+	{"tools", "graph"},
+	{"graph", ".config .repo .store .extract .facts .lang .link .index .model .query/* .runner .runner/all"},
+	{".query/changes", ".query/navigate .index .extract .link .facts .model"},
+	{".query/*", ".query/walk .index .link .facts .model"},
+	{".index", ".extract .link .lang .facts .model .wire"},
+	{".extract", ".lang/all .lang .facts .syntax"},
+	{".link", ".lang .facts"},
+	{".lang/all", ".lang .lang/*"},
+	{".lang/*", ".lang .lang/jvm .facts .syntax"},
+	{".lang", ".facts .syntax"},
+	{".runner/*", ".runner .runner/*"},
+	{".runner", ".repo"},
+	{".facts", ".wire"},
+	{".store", ".repo .wire"},
+	{".*", ""},
+	{"internal/parallel", ""},
+	{"github.com/knockon-lsp/knockon", ""},
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	const module = "github.com/knockon-lsp/knockon/"
+	short := strings.NewReplacer(module+"graph/internal/", ".", module, "").Replace
+	matches := func(pattern, name string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		name := short(paths[0])
+		layer := slices.IndexFunc(layers, func(l struct{ pattern, mayImport string }) bool { return matches(l.pattern, name) })
+		if layer < 0 {
+			if !strings.Contains(name, "node_modules") {
+				t.Errorf("%s has no layer", name)
+			}
+			continue
+		}
+		allowed := strings.Fields(layers[layer].mayImport + " internal/parallel")
+		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, module) && !slices.ContainsFunc(allowed, func(p string) bool { return matches(p, short(imported)) }) {
+				t.Errorf("%s imports %s", name, short(imported))
+			}
+		}
+	}
+}
