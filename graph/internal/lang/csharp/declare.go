@@ -237,7 +237,8 @@ func (x *extractor) property(n node) {
 	declared := x.typ(n.Field("type"))
 	x.Returns(declared)
 	x.BindTyped("value", 0, declared)
-	if x.value(initialValue(n), declared); bodies == nil {
+	x.value(initialValue(n), declared)
+	if bodies == nil {
 		x.NoBody()
 		return
 	}

@@ -223,7 +223,8 @@ func (x *extractor) reference(n node) expr {
 	if !token.OK() { // whoever is given a class may construct it
 		return x.Builtin("KClass", x.Instance(x.Use(facts.UseValue, of, lang.Span(owner))))
 	}
-	if x.Use(facts.UseReceiver, of, lang.Span(owner)); owner.Text() == "this" {
+	x.Use(facts.UseReceiver, of, lang.Span(owner))
+	if owner.Text() == "this" {
 		of = x.this("")
 	}
 	return x.Use(facts.UseValue, x.Extended(x.First(x.Instance(of), of), name(token), facts.WantAny), lang.Span(token))

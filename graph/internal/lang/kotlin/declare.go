@@ -290,7 +290,8 @@ func (x *extractor) initial(n node, declared expr) expr {
 		x.Implied(value, "getValue", lang.Point(delegate), x.Spread(facts.Unknown))
 		value = x.Member(value, "value", facts.WantField)
 	}
-	if x.Expect(value, declared); declared != facts.Unknown {
+	x.Expect(value, declared)
+	if declared != facts.Unknown {
 		return declared
 	}
 	return value

@@ -175,7 +175,8 @@ func (x *extractor) readParameter(p node) (param facts.Param, value expr) {
 
 func (x *extractor) parameter(p node) {
 	param, value := x.readParameter(p)
-	if x.Param(param); param.Flags&facts.Variadic != 0 {
+	x.Param(param)
+	if param.Flags&facts.Variadic != 0 {
 		x.BindTyped(param.Name, 0, value)
 	}
 }
@@ -250,7 +251,8 @@ func (x *extractor) functionBody(n node) expr {
 	}
 	x.Body(body.Start())
 	value := x.Visit(body)
-	if x.Expect(value, declared); t.OK() {
+	x.Expect(value, declared)
+	if t.OK() {
 		return declared
 	}
 	return value
@@ -262,7 +264,8 @@ func (x *extractor) value(n node) {
 		n.Field("value").Or(n.Field("body"))
 	read := func() expr {
 		value, declared := x.Visit(body), x.typ(t)
-		if x.Expect(value, declared); t.OK() {
+		x.Expect(value, declared)
+		if t.OK() {
 			return declared
 		}
 		return value

@@ -188,7 +188,8 @@ func (c *component) readTemplate(root node) {
 		if n.Is("empty_statement") {
 			continue
 		}
-		if apply(n.Start()); n.Is("expression_statement") {
+		apply(n.Start())
+		if n.Is("expression_statement") {
 			n = n.Child(0)
 		}
 		last = c.Visit(n)

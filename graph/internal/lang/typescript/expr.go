@@ -80,7 +80,8 @@ func (x *extractor) operation(n node, kind facts.UseKind) expr {
 		return x.Children(n)
 	case "as_expression", "satisfies_expression":
 		value, stated := x.operand(n.Child(0), kind), x.typ(n.Child(1))
-		if x.Expect(value, stated); n.Is("satisfies_expression") {
+		x.Expect(value, stated)
+		if n.Is("satisfies_expression") {
 			return value
 		}
 		return x.First(stated, value)

@@ -214,7 +214,8 @@ func (m *markup) closeElement(name string) {
 		if len(m.open) == 0 {
 			m.open = nil
 		}
-		if m.mark(closes, m.at, m.at, ""); last == name {
+		m.mark(closes, m.at, m.at, "")
+		if last == name {
 			return
 		}
 	}
