@@ -4,15 +4,16 @@ import "strings"
 
 // A Builder collects the facts of one file while an extractor walks its syntax. Positions are byte offsets.
 type Builder struct {
-	text   string
-	draft  File
-	names  map[string]int32
-	spans  []declSpans // beside draft.Decls
-	uses   []draftUse
-	merged map[member]DeclID
-	values map[DeclID][]ExprID // what is assigned to a variable or returned by a function
-	plain  map[int32]ExprID    // by name, the Builtin that has no arguments
-	skips  []Span
+	text    string
+	draft   File
+	names   map[string]int32
+	spans   []declSpans // beside draft.Decls
+	uses    []draftUse
+	merged  map[member]DeclID
+	values  map[DeclID][]ExprID // what is assigned to a variable or returned by a function
+	plain   map[int32]ExprID    // by name, the Builtin that has no arguments
+	skips   []Span
+	imports []draftImport
 	// starred are the declarations that hold a star import.
 	starred map[DeclID]bool
 	locals
@@ -65,6 +66,9 @@ func NewBuilder(path, text string, test bool) *Builder {
 
 // Path returns the file's path.
 func (b *Builder) Path() string { return b.draft.Path }
+
+// Text returns the file's text, as its author wrote it.
+func (b *Builder) Text() string { return b.text }
 
 // Decl returns a declaration for changing. The pointer is valid until the next one is declared.
 func (b *Builder) Decl(id DeclID) *Decl { return &b.draft.Decls[id] }
@@ -240,6 +244,7 @@ func (b *Builder) Share(key string) {
 }
 
 // Skip leaves a range, such as a docstring or an import, out of the hashes by which changes are seen.
+// Whatever has a meaning in it must be given to Import or Fold.
 func (b *Builder) Skip(span Span) { b.skips = append(b.skips, span) }
 
 // Use records that the current declaration depends on e, whose name token is at the span. It returns e.

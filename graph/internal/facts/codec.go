@@ -2,7 +2,7 @@ package facts
 
 import "github.com/knockon-lsp/knockon/graph/internal/wire"
 
-// The stored form has two parts. The outline is all that queries need: the declarations without their types.
+// The stored form has two parts. The outline is all that queries need: the declarations without their types, and the imports.
 // The detail is what only the linker reads. Each has its own string table.
 
 type encoder struct {
@@ -73,9 +73,15 @@ func (f *File) encodeOutline() []byte {
 		w.Delta(d.Pos.Line - d.StartLine)
 		w.Delta(d.EndLine - d.Pos.Line)
 		if d.Visible() {
-			w.Hash(d.Hash)
-			w.Hash(d.Signature)
+			w.Hash64(d.Hash)
+			w.Hash64(d.Signature)
 		}
+	}
+	w.Int(len(f.Imports))
+	for _, i := range f.Imports {
+		w.name(i.Name)
+		w.Hash64(i.Hash)
+		w.pos(i.Pos, &line)
 	}
 	return w.finish()
 }
@@ -193,12 +199,13 @@ func DecodeOutline(path string, outline []byte) (*File, error) {
 		d.Parent, d.Key, d.Pos = DeclID(id-r.Below(id+1)), r.Hash(), r.pos(&line)
 		d.StartLine, d.EndLine = line-r.Delta(), line+r.Delta()
 		if d.Visible() {
-			d.Hash, d.Signature = r.Hash(), r.Hash()
+			d.Hash, d.Signature = r.Hash64(), r.Hash64()
 		}
 		if id > 0 && int(d.Parent) == id {
 			r.Fail()
 		}
 	}
+	f.Imports = list(r, func() Import { return Import{r.name(), r.Hash64(), r.pos(&line)} })
 	if len(f.Decls) == 0 || f.Decls[0].Kind != FileKind || !f.Decls[0].Visible() {
 		r.Fail()
 	}
@@ -287,7 +294,7 @@ func (f *File) valid(e Expr, id ExprID) bool {
 
 // Empty returns the facts of a file that declares nothing but the given settings.
 func Empty(path string, settings ...Setting) *File {
-	f := NewBuilder(path, "", false).Finish(func(func(string, int32, int32)) {})
+	f := NewBuilder(path, "", false).Finish(func(func(Token)) {})
 	f.Settings = settings
 	return f
 }

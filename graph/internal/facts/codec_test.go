@@ -9,6 +9,8 @@ import (
 // everything returns facts that hold each kind, flag, operation, want and kind of use.
 func everything(t *testing.T) *File {
 	f := &File{Path: "a", Decls: []Decl{{}}, Exprs: []Expr{{}, {Op: OpNothing}}, Lists: []ExprID{0, 1, Nothing}, Names: []string{"", "n"}}
+	f.Decls[0].Hash, f.Decls[0].Signature = math.MaxUint64, 1<<63
+	f.Imports = []Import{{Star, math.MaxUint64, Pos{3, 2, 1}}}
 	for kind := range kindCount {
 		for bit := range 64 {
 			f.Decls = append(f.Decls, Decl{Kind: kind, Flags: 1 << bit, Params: []Param{{Flags: math.MaxUint8}}})

@@ -10,10 +10,12 @@ package facts
 type File struct {
 	Path  string
 	Decls []Decl // Decls[0] is the file itself; a parent precedes its children
-	Uses  []Use
-	Exprs []Expr   // Exprs[0] is Unknown; operands precede the expressions that use them
-	Lists []ExprID // each list is its length, then its items
-	Names []string // the strings of Exprs; Names[0] is ""
+	// Imports are in the order of the source. Like Decls, they are a part of the outline.
+	Imports []Import
+	Uses    []Use
+	Exprs   []Expr   // Exprs[0] is Unknown; operands precede the expressions that use them
+	Lists   []ExprID // each list is its length, then its items
+	Names   []string // the strings of Exprs; Names[0] is ""
 	// Marks are names whose mere existence matters, such as a namespace or a folder.
 	Marks []string
 	// Settings are a manifest's values.
@@ -50,9 +52,10 @@ type Decl struct {
 	Type ExprID
 	// Context is the function type that is expected of a function literal. It types the untyped parameters.
 	Context ExprID
-	// Hash covers the declaration's own syntax without its name, comments, layout and nested symbols.
-	// Signature covers the part from the name to the body.
-	Hash, Signature    uint32
+	// Hash covers the declaration's own tokens and their tree, without its name, prose comments, layout and nested symbols.
+	// It is 0 for a file that has no code of its own.
+	// Signature covers the tokens from the name to the body.
+	Hash, Signature    uint64
 	Pos                Pos
 	StartLine, EndLine int32
 }

@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// Tokens yields the tokens of a file that carry meaning, in order, each with the range that it belongs to.
-type Tokens func(yield func(token string, start, end int32))
-
 // Finish resolves local names and returns the facts. They keep no reference to the text.
 func (b *Builder) Finish(tokens Tokens) *File {
 	b.settle()
@@ -35,6 +32,7 @@ func (b *Builder) Finish(tokens Tokens) *File {
 	for i, u := range uses {
 		out.Uses[i] = u.Use
 	}
+	out.Imports = b.finishImports(lines)
 	b.hashDecls(tokens)
 	b.keyDecls()
 	for _, d := range b.draft.Decls {

@@ -15,7 +15,14 @@ type Walker struct {
 }
 
 // Walk parses text, lets walk record the root, and finishes the facts. The repairs apply to a text with errors.
+// The text may be a rewritten one, as long as no position has moved: the hashes are those of the builder's.
 func Walk(g *syntax.Grammar, b *facts.Builder, text string, walk func(root syntax.Node), repairs ...Repair) (*facts.File, error) {
+	return WalkPart(g, b, b.Text(), text, walk, repairs...)
+}
+
+// WalkPart is Walk for a file of which the grammar reads only a part, such as the scripts of a Vue component.
+// original is the file with the rest blanked.
+func WalkPart(g *syntax.Grammar, b *facts.Builder, original, text string, walk func(syntax.Node), repairs ...Repair) (*facts.File, error) {
 	tree, err := g.Parse(text)
 	if err == nil && tree.HasError {
 		if repaired := repair(text, repairs); repaired != text {
@@ -27,11 +34,12 @@ func Walk(g *syntax.Grammar, b *facts.Builder, text string, walk func(root synta
 		return nil, err
 	}
 	defer tree.Close()
+	tree.Original = original
 	if tree.HasError {
 		b.Decl(0).Flags |= facts.SyntaxErrors
 	}
 	walk(tree.Root())
-	return b.Finish(tree.Meaning), nil
+	return b.Finish(Tokens(tree.Root())), nil
 }
 
 // Span returns a node's range.

@@ -91,6 +91,7 @@ func (l *linker) linkFunctions(kind Kind, functions []*value) {
 	winners := best(l.evaluator, functions, func(f *value) Ref { return f.ref })
 	for _, f := range functions {
 		if f.ref.decl().Has(facts.Prototype) {
+			l.linkDefaults(f.ref)
 			f = l.definition(f)
 			if f == nil {
 				continue
@@ -108,6 +109,14 @@ func (l *linker) linkFunctions(kind Kind, functions []*value) {
 		if l.rules.DuckTyping && owner.Has(facts.Interface) && kind == Calls {
 			l.guess(Runs, callKey(l.self.Lang, f.ref.decl().Name)) // a class need not name the interfaces that it fits
 		}
+	}
+}
+
+// linkDefaults makes a call depend on a prototype's default arguments, which its definition does not repeat.
+// For `int pad(int n, int by = 1);` they are code of the header, or of the class that declares it.
+func (l *linker) linkDefaults(prototype Ref) {
+	if slices.ContainsFunc(prototype.decl().Params, func(p facts.Param) bool { return p.Flags&facts.Optional != 0 }) {
+		l.add(Mentions, 0, prototype)
 	}
 }
 

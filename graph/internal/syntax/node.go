@@ -13,7 +13,7 @@ type Node struct {
 	at   int32
 }
 
-var errorSymbol = symbol{name: "ERROR", named: true}
+var errorSymbol = symbol{name: "ERROR", named: true, hash: 1}
 
 func (t *Tree) symbol(at int32) *symbol {
 	if s := int(t.nodes[at].symbol); s < len(t.grammar.symbols) {
@@ -167,6 +167,39 @@ func (n Node) Next() Node {
 		}
 	}
 	return Node{}
+}
+
+// NextToken returns the following sibling that is no comment, named or not.
+func (n Node) NextToken() Node {
+	parent := n.Parent()
+	if !parent.OK() {
+		return Node{}
+	}
+	nodes := n.tree.nodes
+	for i := nodes[n.at].after; i < nodes[parent.at].after; i = nodes[i].after {
+		if !n.tree.symbol(i).comment {
+			return Node{n.tree, i}
+		}
+	}
+	return Node{}
+}
+
+// Broken reports whether the grammar had to skip or invent a token within the node.
+func (n Node) Broken() bool {
+	if n.tree == nil || !n.tree.HasError {
+		return false
+	}
+	for i := n.at; i < n.tree.nodes[n.at].after; i++ {
+		if n.tree.symbol(i) == &errorSymbol || (Node{n.tree, i}).missing() {
+			return true
+		}
+	}
+	return false
+}
+
+// missing reports whether the node is punctuation or a keyword that the grammar invented.
+func (n Node) missing() bool {
+	return n.tree.HasError && n.Start() == n.End() && !n.tree.symbol(n.at).named
 }
 
 // Or returns the node, or other if it is absent.

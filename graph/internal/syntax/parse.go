@@ -11,8 +11,9 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"runtime"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 	"unsafe"
@@ -48,6 +49,8 @@ type Tree struct {
 	grammar *tables
 	nodes   []flatNode
 	text    string
+	// Original is the text as its author wrote it. Set it if the parsed text is a rewritten one of the same length.
+	Original string
 	// HasError reports that the grammar could not read all of the text.
 	HasError bool
 }
@@ -65,28 +68,29 @@ type tables struct {
 	language unsafe.Pointer
 	symbols  []symbol
 	fields   []string
+	layout   *Layout
 }
 
 type symbol struct {
 	name           string
 	named, comment bool
-	literal        bool // white space inside it is content
+	hash           uint64 // of the name
+	// The rest is what the Layout says of it.
+	literal, inline, unparsed, terminator bool
+	markup                                func(string) string
+	leaf                                  func(Node) string
 }
 
 // NewGrammar wraps the GetLanguage function of a go-tree-sitter grammar package.
-func NewGrammar(get func() *sitter.Language) *Grammar {
+func NewGrammar(get func() *sitter.Language, layout *Layout) *Grammar {
 	return &Grammar{sync.OnceValue(func() *tables {
 		language := get()
 		t := &tables{language: *(*unsafe.Pointer)(unsafe.Pointer(language))} // the C pointer is its only field
+		t.layout = layout
 		for i := range language.SymbolCount() {
 			name := language.SymbolName(sitter.Symbol(i))
 			named := language.SymbolType(sitter.Symbol(i)) == sitter.SymbolTypeRegular
-			t.symbols = append(t.symbols, symbol{
-				name:    name,
-				named:   named,
-				comment: named && (strings.HasSuffix(name, "comment") || name == "line_continuation"),
-				literal: named && name != "concatenated_string" && (strings.Contains(name, "string") || strings.Contains(name, "heredoc")),
-			})
+			t.symbols = append(t.symbols, newSymbol(name, named, layout))
 		}
 		for i := range int(C.flat_field_count(t.language)) + 1 {
 			t.fields = append(t.fields, language.FieldName(i))
@@ -95,12 +99,27 @@ func NewGrammar(get func() *sitter.Language) *Grammar {
 	})}
 }
 
+func newSymbol(name string, named bool, layout *Layout) symbol {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return symbol{
+		name: name, named: named, hash: hash.Sum64(),
+		comment:    named && slices.Contains(layout.Comments, name),
+		literal:    named && slices.Contains(layout.Literals, name),
+		inline:     slices.Contains(layout.Inline, name),
+		unparsed:   slices.Contains(layout.Unparsed, name),
+		terminator: name == layout.Terminator,
+		markup:     layout.Markup[name],
+		leaf:       layout.Leaves[name],
+	}
+}
+
 // Parse reads text, or says which limit it is beyond.
 func (g *Grammar) Parse(text string) (*Tree, error) {
 	t := g.load()
 	flat := C.flat_parse(t.language, (*C.char)(unsafe.Pointer(unsafe.StringData(text))), C.uint32_t(len(text)),
 		C.uint64_t(MaxParseTime.Microseconds()), MaxDepth)
-	tree := &Tree{t, unsafe.Slice((*flatNode)(unsafe.Pointer(flat.nodes)), flat.count), text, flat.has_error != 0}
+	tree := &Tree{t, unsafe.Slice((*flatNode)(unsafe.Pointer(flat.nodes)), flat.count), text, text, flat.has_error != 0}
 	if flat.status == C.FLAT_OK {
 		return tree, nil
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-var grammar = syntax.NewGrammar(python.GetLanguage)
+var grammar = syntax.NewGrammar(python.GetLanguage, &syntax.Layout{Comments: []string{"comment"}})
 
 // TestTreeShape fails if tree-sitter's structures stop matching the declarations in flatten.c.
 func TestTreeShape(t *testing.T) {
@@ -19,7 +19,8 @@ func TestTreeShape(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer tree.Close()
-	const want = "(module (expression_statement (assignment left:(identifier `x`) right:(call function:(identifier `f`) arguments:(argument_list (integer `1`))))))"
+	const want = "(module (expression_statement (assignment left:(identifier `x`) " +
+		"right:(call function:(identifier `f`) arguments:(argument_list (integer `1`))))))"
 	if got := tree.Root().String(); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

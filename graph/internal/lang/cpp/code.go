@@ -9,6 +9,9 @@ import (
 
 // visit reads a declaration or statement. Anything else is an expression.
 func (x *extractor) visit(n node) expr {
+	if n.Is("preproc_if", "preproc_ifdef", "preproc_elif", "preproc_elifdef", "preproc_else") && !isIncludeGuard(n) {
+		defer x.Guard(x.Checkpoint(), n)
+	}
 	switch n.Type() {
 	case "preproc_include":
 		x.include(n)

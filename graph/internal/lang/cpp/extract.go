@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	cGrammar   = syntax.NewGrammar(cgrammar.GetLanguage)
-	cppGrammar = syntax.NewGrammar(cppgrammar.GetLanguage)
+	cGrammar   = syntax.NewGrammar(cgrammar.GetLanguage, layout)
+	cppGrammar = syntax.NewGrammar(cppgrammar.GetLanguage, layout)
 )
 
 type (

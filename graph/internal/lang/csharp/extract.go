@@ -12,7 +12,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-var csharp = syntax.NewGrammar(grammar.GetLanguage)
+var csharp = syntax.NewGrammar(grammar.GetLanguage, layout)
 
 // repairs read C# 12's collection expressions as parentheses, and give a body to a type that has none.
 var repairs = sync.OnceValue(func() []lang.Repair {

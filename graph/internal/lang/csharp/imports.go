@@ -6,7 +6,6 @@ import (
 )
 
 func (x *extractor) using(n node) {
-	x.Skip(lang.Span(n))
 	target, flags := n.Last(), lang.If(!n.Has("global"), facts.Private)
 	name := facts.Star
 	var value expr
@@ -21,6 +20,7 @@ func (x *extractor) using(n node) {
 	default:
 		value = x.class(target, facts.NoUse)
 	}
+	x.ImportLine(name, target, n)
 	x.Alias(name, flags, lang.Span(target), x.Use(facts.UseImport, value, lang.Span(target)))
 }
 

@@ -33,28 +33,61 @@ func (x *extractor) decls(decls []ast.Decl) {
 
 func (x *extractor) group(d *ast.GenDecl) {
 	if d.Tok == token.IMPORT {
-		x.Skip(x.span(d))
 		return
 	}
 	if !x.Local() && len(d.Specs) > 0 { // so that adding a declaration does not change the file's own code
 		x.Skip(facts.Span{Start: x.at(d.Pos()), End: x.at(d.Specs[0].Pos())})
 		x.Skip(facts.Span{Start: x.at(d.Specs[len(d.Specs)-1].End()), End: x.at(d.End())})
 	}
-	var repeated ast.Expr // a constant with no value has the type of the one before
-	for _, spec := range d.Specs {
+	var repeated ast.Expr      // a constant with no value has the type of the one before
+	var spelled *ast.ValueSpec // the last with values, which a constant without any repeats
+	var spelledID facts.DeclID
+	for i, spec := range d.Specs {
+		start := x.Checkpoint()
 		switch s := spec.(type) {
 		case *ast.TypeSpec:
 			x.typeSpec(s)
 		case *ast.ValueSpec:
 			if s.Type != nil || s.Values != nil {
-				repeated = s.Type
+				repeated, spelled, spelledID = s.Type, s, start.Next()
 			}
 			if x.Local() {
 				x.localVariables(s)
 			} else {
 				x.variables(s, repeated)
+				if d.Tok == token.CONST && spelled != nil {
+					x.constants(start, i, spelled, spelledID)
+				}
 			}
 		}
+		x.FoldSince(start, func() uint64 { return facts.Digest(d.Tok.String()) })
+	}
+}
+
+// constants adds what the constants since start take from their group: their index, which is the value of iota, and the
+// expressions that they repeat. In `A = base + iota; B`, B changes if a constant is put before it, and depends on base.
+func (x *extractor) constants(start facts.Checkpoint, index int, spelled *ast.ValueSpec, spelledID facts.DeclID) {
+	counts, refers := false, false
+	for _, value := range spelled.Values {
+		for n := range ast.Preorder(value) {
+			if name, ok := n.(*ast.Ident); ok {
+				counts = counts || name.Name == "iota"
+				refers = refers || !predeclared[name.Name]
+			}
+		}
+	}
+	repeats := start.Next() != spelledID
+	for id := start.Next(); repeats && refers && int(id) < x.Count(); id++ {
+		x.UseBy(id, facts.UseType, x.Ref(spelledID), x.span(spelled.Names[0]))
+	}
+	if counts {
+		x.FoldSince(start, func() uint64 { return uint64(index) })
+	}
+	if repeats {
+		text := x.Text()
+		end := min(int(x.at(spelled.End())), len(text))
+		values := text[min(int(x.at(spelled.Names[len(spelled.Names)-1].End())), end):end]
+		x.FoldSince(start, func() uint64 { return facts.DigestTokens(significantTokens(values), "") })
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/build"
 	"go/parser"
-	"go/scanner"
 	"go/token"
 	"io"
 	"path"
@@ -49,13 +48,14 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 		x.salvage(string(source))
 	}
 	x.base = 1
+	x.skipImports(file, err)
 	for _, spec := range file.Imports {
 		x.importSpec(spec)
 	}
 	if x.tooDeep {
 		return nil, syntax.ErrTooDeep
 	}
-	return b.Finish(func(yield func(string, int32, int32)) { meaning(source, yield) }), nil
+	return b.Finish(significantTokens(text)), nil
 }
 
 func (x *extractor) at(p token.Pos) int32 { return int32(max(0, int(p)-x.base)) }
@@ -74,7 +74,8 @@ func (x *extractor) header(file *ast.File, source []byte) {
 		x.Alias(facts.SelfName+name, 0, facts.Span{}, facts.Nothing)
 	}
 	x.Decl(0).Inner = x.space
-	x.Skip(facts.Span{End: x.at(file.Name.End())})
+	x.Skip(facts.Span{Start: x.at(file.Package), End: x.at(file.Name.End())})
+	x.Import(facts.Star, x.span(file.Name), facts.Digest("package", name))
 	if !inDefaultBuild(path.Base(x.Path()), string(source[:min(len(source), int(x.at(file.Name.End())))])) {
 		x.Decl(0).Flags |= facts.Inactive
 	}
@@ -100,23 +101,5 @@ func (x *extractor) salvage(text string) {
 		piece, _ := parser.ParseFile(token.NewFileSet(), "", clause+text[start[0]:starts[i+1][0]], parser.SkipObjectResolution|parser.AllErrors)
 		x.base = 1 + len(clause) - start[0]
 		x.decls(piece.Decls)
-	}
-}
-
-// meaning yields the tokens that gofmt cannot add or remove.
-func meaning(source []byte, yield func(string, int32, int32)) {
-	var s scanner.Scanner
-	s.Init(token.NewFileSet().AddFile("", 1, len(source)), source, nil, 0)
-	for {
-		pos, kind, text := s.Scan()
-		switch {
-		case kind == token.EOF:
-			return
-		case kind == token.SEMICOLON || kind == token.COMMA:
-			continue
-		case text == "":
-			text = kind.String()
-		}
-		yield(text, int32(pos)-1, int32(pos)-1+int32(len(text)))
 	}
 }

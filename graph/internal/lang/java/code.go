@@ -9,10 +9,10 @@ import (
 // visit reads a declaration or statement. Anything else is an expression.
 func (x *extractor) visit(n node) expr {
 	switch n.Type() {
-	case "package_declaration", "module_declaration":
-		x.Skip(lang.Span(n))
+	case "package_declaration":
+		x.ImportLine(facts.Star, n.Last(), n)
+	case "module_declaration": // it counts as the file's own code, and names no symbol
 	case "import_declaration":
-		x.Skip(lang.Span(n))
 		x.importLine(n)
 	case "class_declaration", "interface_declaration", "enum_declaration", "record_declaration", "annotation_type_declaration":
 		x.typeDeclaration(n)

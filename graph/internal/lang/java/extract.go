@@ -10,7 +10,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-var java = syntax.NewGrammar(grammar.GetLanguage)
+var java = syntax.NewGrammar(grammar.GetLanguage, layout)
 
 type (
 	node = syntax.Node

@@ -9,10 +9,12 @@ func (x *extractor) importLine(n node) {
 	path := n.Child(0)
 	target := x.qualified(path)
 	if n.Has("asterisk") {
+		x.ImportLine(facts.Star, path, n)
 		x.Alias(facts.Star, facts.Private, lang.Span(path), x.Use(facts.UseImport, target, lang.Span(path)))
 		return
 	}
 	name := path.Field("name").Or(path)
+	x.ImportLine(name.Text(), name, n)
 	x.Alias(name.Text(), facts.Private, lang.Span(name), x.Use(facts.UseImport, target, lang.Span(name)))
 }
 

@@ -13,7 +13,7 @@ import (
 func (x *extractor) visit(n node) expr {
 	switch n.Type() {
 	case "package_header":
-		x.Skip(lang.Span(n))
+		x.ImportLine(facts.Star, n.Child(0), n)
 	case "import_header":
 		x.importLine(n)
 	case "class_declaration", "object_declaration", "companion_object":

@@ -11,7 +11,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-var kotlin = syntax.NewGrammar(grammar.GetLanguage)
+var kotlin = syntax.NewGrammar(grammar.GetLanguage, layout)
 
 type (
 	node = syntax.Node

@@ -6,7 +6,6 @@ import (
 )
 
 func (x *extractor) importLine(n node) {
-	x.Skip(lang.Span(n))
 	target, last := x.Space(""), n.Child(0).Last()
 	for part := range n.Child(0).Children() {
 		target = x.Member(target, name(part), facts.WantAny)
@@ -15,5 +14,6 @@ func (x *extractor) importLine(n node) {
 	if n.Has("wildcard_import") {
 		bound = facts.Star
 	}
+	x.ImportLine(bound, last, n)
 	x.Alias(bound, facts.Private, lang.Span(last), x.Use(facts.UseImport, target, lang.Span(last)))
 }

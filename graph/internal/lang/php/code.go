@@ -13,6 +13,9 @@ var makers = lang.Words(`createMock createStub createPartialMock createConfigure
 
 // visit reads a declaration or statement. Anything else is an expression.
 func (x *extractor) visit(n node) expr {
+	if n.Is("if_statement", "else_if_clause", "else_clause") {
+		defer x.Guard(x.Checkpoint(), n)
+	}
 	switch n.Type() {
 	case "namespace_use_declaration":
 		x.use(n)

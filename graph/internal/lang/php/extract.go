@@ -8,7 +8,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-var php = syntax.NewGrammar(grammar.GetLanguage)
+var php = syntax.NewGrammar(grammar.GetLanguage, layout)
 
 type (
 	node = syntax.Node

@@ -20,7 +20,7 @@ func (x *extractor) enterNamespace(n node) {
 }
 
 func (x *extractor) use(n node) {
-	x.Skip(lang.Span(n))
+	x.SkipImport(n)
 	prefix := n.Find("namespace_name").Text()
 	for clause := range n.Find("namespace_use_group").Or(n).Children() {
 		full, want := strings.TrimLeft(prefix+`\`+clause.Child(0).Text(), `\`), facts.WantType
@@ -30,6 +30,8 @@ func (x *extractor) use(n node) {
 		at := lastName(clause.Child(0))
 		target := x.Use(facts.UseImport, x.rooted(full, want), lang.Span(at))
 		name := clause.Find("namespace_aliasing_clause").Child(0).Or(at)
+		kind := clause.Find("function", "const").Or(n.Find("function", "const"))
+		x.Import(name.Text(), lang.Span(name), facts.Digest(kind.Type(), x.space, full))
 		if want == facts.WantType {
 			x.imported[name.Text()] = target
 			x.imported[name.Text()+`\`] = x.Space(strings.ReplaceAll(full, `\`, "."))

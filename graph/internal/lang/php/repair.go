@@ -24,18 +24,5 @@ func walk(b *facts.Builder, text string, read func(root node)) (*facts.File, err
 	if !strings.Contains(text, "enum ") || !enumStart.MatchString(text) {
 		return lang.Walk(php, b, text, read, setVisibility)
 	}
-	found, err := lang.Walk(php, b, text, read, enumConstants...)
-	if err != nil {
-		return nil, err
-	}
-	hash := uint32(0) // an edit of a value that was blanked is still a change of the enum
-	for _, constant := range constantValue.FindAllString(text, -1) {
-		hash = facts.Mix(hash, facts.HashText(strings.Join(strings.Fields(constant), "")))
-	}
-	for i := range found.Decls {
-		if d := &found.Decls[i]; d.Kind == facts.Class {
-			d.Hash = facts.Mix(d.Hash, hash)
-		}
-	}
-	return found, nil
+	return lang.Walk(php, b, text, read, enumConstants...)
 }

@@ -7,19 +7,21 @@ import (
 
 // visit reads a statement. Anything else is an expression.
 func (x *extractor) visit(n node) expr {
+	if n.Is("if_statement", "elif_clause", "else_clause", "try_statement", "except_clause", "with_statement") {
+		defer x.Guard(x.Checkpoint(), n)
+	}
 	switch n.Type() {
 	case "import_statement", "import_from_statement":
-		x.Skip(lang.Span(n))
 		x.imports(n)
 	case "future_import_statement":
-		x.Skip(lang.Span(n))
+		x.futureImports(n)
 	case "decorated_definition":
 		x.definition(n.Field("definition"), n)
 	case "function_definition", "class_definition":
 		x.definition(n, n)
 	case "expression_statement":
-		if text := n.Child(0); text.Is("string", "concatenated_string") && !text.Has("interpolation") {
-			x.Skip(lang.Span(n)) // a docstring is a comment
+		if isDocstring(n) {
+			x.docstring(n)
 		} else {
 			x.Children(n)
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-var python = syntax.NewGrammar(grammar.GetLanguage)
+var python = syntax.NewGrammar(grammar.GetLanguage, layout)
 
 // repairs cover the newer syntax that the grammar lacks: template strings, and defaults of type parameters.
 var repairs = []lang.Repair{

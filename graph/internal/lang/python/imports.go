@@ -8,9 +8,11 @@ import (
 )
 
 func (x *extractor) imports(n node) {
+	x.SkipImport(n)
 	from := n.Field("module_name")
 	source := x.Module(dotted(from))
 	if n.Has("wildcard_import") {
+		x.Import(facts.Star, lang.Span(from), facts.Digest(dotted(from)))
 		x.Alias(facts.Star, 0, lang.Span(n), x.Use(facts.UseImport, source, lang.Span(from)))
 	}
 	for item := range n.Fields("name") {
@@ -23,11 +25,21 @@ func (x *extractor) imports(n node) {
 		if !from.OK() && !alias.OK() {
 			target = x.Module(local.Text())
 		}
+		// `import a.b` binds a, whereas `import a.b as a` binds b under that name.
+		x.Import(local.Text(), lang.Span(local), facts.Digest(dotted(from), dotted(name), alias.Text()))
 		x.note(x.Alias(local.Text(), 0, lang.Span(local), target))
 		for spec := dotted(from.Or(name)); strings.Contains(strings.TrimLeft(spec, "."), "."); { // the packages above it load first
 			spec = spec[:strings.LastIndexByte(spec, '.')]
 			x.UseBy(0, facts.UseRuns, x.Module(spec), lang.Span(name))
 		}
+	}
+}
+
+// futureImports reads `from __future__ import annotations`, which changes how the whole file is compiled.
+func (x *extractor) futureImports(n node) {
+	x.SkipImport(n)
+	for feature := range n.Fields("name") {
+		x.Import("", lang.Span(feature), lang.Digest(feature))
 	}
 }
 

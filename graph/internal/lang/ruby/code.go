@@ -9,6 +9,9 @@ import (
 
 // visit reads a definition or control flow. Anything else is an operand.
 func (x *extractor) visit(n node) expr {
+	if n.Is("if", "unless", "elsif", "else", "if_modifier", "unless_modifier", "begin", "rescue") {
+		defer x.Guard(x.Checkpoint(), n)
+	}
 	switch n.Type() {
 	case "class", "module":
 		x.module(n, n.Field("name"), n.Field("superclass").Child(0), n.Field("body"), func() {})

@@ -8,7 +8,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-var ruby = syntax.NewGrammar(grammar.GetLanguage)
+var ruby = syntax.NewGrammar(grammar.GetLanguage, layout)
 
 type (
 	node = syntax.Node

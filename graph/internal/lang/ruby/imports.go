@@ -1,6 +1,8 @@
 package ruby
 
 import (
+	"slices"
+
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
@@ -15,7 +17,13 @@ func (x *extractor) require(n node, name string) bool {
 	if name == "require_relative" {
 		spec = "./" + spec
 	}
-	x.Skip(lang.Span(n))
+	bound := ""
+	if name == "autoload" {
+		bound = literalName(n.Field("arguments").Child(0))
+	}
+	x.SkipImport(n)
+	arguments := slices.Collect(n.Field("arguments").Children()) // the parentheses around them are optional
+	x.Import(bound, lang.Span(source), lang.Digest(append(arguments, n.Field("receiver"), n.Field("method"), n.Field("block"))...))
 	x.Use(facts.UseImport, x.Module(spec), lang.Span(source))
 	return true
 }

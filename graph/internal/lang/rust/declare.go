@@ -37,10 +37,10 @@ func (x *extractor) item(n node) bool {
 	name := n.Field("name")
 	switch n.Type() {
 	case "use_declaration":
-		x.skipWithAttributes(n)
+		x.useBindings(n.Field("argument"), "", x.skipWithAttributes(n))
 		x.use(n.Field("argument"), facts.Unknown, node{})
 	case "extern_crate_declaration":
-		x.skipWithAttributes(n)
+		x.itemBinding(n.Field("alias").Or(name), n)
 		if alias := n.Field("alias"); alias.OK() {
 			x.Alias(alias.Text(), 0, lang.Span(alias), x.head(name))
 		}
@@ -142,7 +142,7 @@ func (x *extractor) variant(n node, enum facts.DeclID) {
 
 func (x *extractor) impl(n node) {
 	name, trait, body := typeName(n.Field("type")), n.Field("trait"), n.Field("body")
-	x.skipBrackets(n, body)
+	defer x.foldHeading(x.Checkpoint(), x.skipHeading(n, body, name.Text()))
 	id := x.define(facts.Extension, name, n, facts.Private)
 	x.Enter(id)
 	defer x.Leave()

@@ -10,7 +10,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-var rust = syntax.NewGrammar(grammar.GetLanguage)
+var rust = syntax.NewGrammar(grammar.GetLanguage, layout)
 
 // repairs cover the newer syntax that the grammar lacks.
 var repairs = []lang.Repair{

@@ -9,7 +9,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-var scala = syntax.NewGrammar(grammar.GetLanguage)
+var scala = syntax.NewGrammar(grammar.GetLanguage, layout)
 
 type (
 	node = syntax.Node

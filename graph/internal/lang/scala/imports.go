@@ -14,7 +14,7 @@ func (x *extractor) packageClause(n node) {
 	full := strings.TrimPrefix(outer+"."+strings.ReplaceAll(n.Field("name").Text(), "`", ""), ".")
 	x.packages = append(x.packages, full)
 	if !n.Field("body").OK() && n.Is("package_clause") {
-		x.Skip(lang.Span(n))
+		x.ImportLine(facts.Star, n.Field("name"), n)
 		x.Alias(facts.Star, facts.Private, lang.Point(n), x.Space(outer))
 		x.Publish(0, full)
 		return
@@ -49,7 +49,7 @@ func (x *extractor) importRoot(n node) expr {
 }
 
 func (x *extractor) importLine(n node) {
-	x.Skip(lang.Span(n))
+	x.importBindings(n)
 	from := facts.Nothing
 	var pending node // the last name, which is imported unless more follows
 	step := func() {
@@ -94,5 +94,32 @@ func (x *extractor) selector(from expr, n node) {
 			x.Alias(bound, facts.Private|facts.TypeOnly, lang.Span(token),
 				x.Use(facts.UseImport, x.Member(from, name(token), facts.WantType), lang.Span(token)))
 		}
+	}
+}
+
+// importBindings records what a line such as `import a.b.{C, D => E}, f._` binds.
+func (x *extractor) importBindings(n node) {
+	x.SkipImport(n)
+	prefix := n.Type()
+	bind := func(selector node) {
+		bound := name(selector.Field("alias").Or(selector))
+		if bound == "_" || !selector.Field("alias").Or(selector).Is("identifier", "operator_identifier") { // a wildcard, or a given
+			bound = facts.Star
+		}
+		x.Import(bound, lang.Span(selector), facts.Combine(facts.Digest(prefix), lang.Digest(selector)))
+	}
+	for part := range n.Children() {
+		switch next := part.NextToken(); {
+		case next.Is("."):
+			prefix += "." + part.Text()
+			continue
+		case part.Is("namespace_selectors"):
+			for selector := range part.Children() {
+				bind(selector)
+			}
+		default:
+			bind(part)
+		}
+		prefix = n.Type()
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-var swift = syntax.NewGrammar(grammar.GetLanguage)
+var swift = syntax.NewGrammar(grammar.GetLanguage, layout)
 
 // repairs cover the newer syntax that the grammar lacks.
 var repairs = []lang.Repair{

@@ -7,9 +7,12 @@ import (
 
 // visit reads a statement. Anything else is an expression.
 func (x *extractor) visit(n node) expr {
+	if n.Is("if_statement", "else_clause", "try_statement", "catch_clause") {
+		defer x.Guard(x.Checkpoint(), n)
+	}
 	switch n.Type() {
 	case "import_statement":
-		x.Skip(lang.Span(n))
+		x.importBindings(n)
 		x.imports(n)
 	case "export_statement":
 		x.exportStatement(n)

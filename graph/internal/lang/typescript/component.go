@@ -47,7 +47,9 @@ func extractComponent(b *facts.Builder, text string) (*facts.File, error) {
 	holder := b.DeclareIn(0, facts.Closure, "", facts.Private, facts.Span{}, whole) // so that its name hides none of the script's
 	c.id = b.DeclareIn(holder, facts.Function, lang.Stem(b.Path()), 0, facts.Span{}, whole)
 	c.export("default", node{}, b.Ref(c.id))
-	found, err := lang.Walk(grammar, b, string(c.scripts), func(root node) {
+	b.Fold(c.id, facts.Combine(c.hash, lang.Digest(template.Root())))
+	scripts := string(c.scripts)
+	return lang.WalkPart(grammar, b, scripts, scripts, func(root node) {
 		c.globals(root, text)
 		c.readScripts(root)
 		c.Enter(c.id)
@@ -55,10 +57,6 @@ func extractComponent(b *facts.Builder, text string) (*facts.File, error) {
 		c.Param(facts.Param{Flags: facts.Variadic})
 		c.readTemplate(template.Root())
 	}, repairs...)
-	if err == nil {
-		found.Decls[c.id].Hash = facts.Mix(found.Decls[c.id].Hash, c.hash)
-	}
-	return found, err
 }
 
 func (c *component) readScripts(root node) {

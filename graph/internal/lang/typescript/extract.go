@@ -73,9 +73,9 @@ func (x *extractor) globals(root node, text string) {
 }
 
 var (
-	typedGrammar   = syntax.NewGrammar(typescript.GetLanguage)
-	tsxGrammar     = syntax.NewGrammar(tsx.GetLanguage)
-	untypedGrammar = syntax.NewGrammar(javascript.GetLanguage)
+	typedGrammar   = syntax.NewGrammar(typescript.GetLanguage, layout)
+	tsxGrammar     = syntax.NewGrammar(tsx.GetLanguage, layout)
+	untypedGrammar = syntax.NewGrammar(javascript.GetLanguage, layout)
 )
 
 func extract(b *facts.Builder, text string) (*facts.File, error) {

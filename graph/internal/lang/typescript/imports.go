@@ -47,7 +47,7 @@ func (x *extractor) exportStatement(n node) {
 		x.declaration(declaration, n)
 		x.exportDeclared(first, n)
 	case source.OK() || n.Has("export_clause"):
-		x.Skip(lang.Span(n))
+		x.exportBindings(n)
 		x.reexport(n, source)
 	case n.Has("default"):
 		x.exportValue("default", n.Find("default"), n.Field("value"), n)
@@ -64,9 +64,11 @@ func (x *extractor) exportDeclared(first facts.DeclID, n node) {
 			continue
 		}
 		if n.Has("default") {
+			x.Import("default", lang.Span(n.Find("default")), facts.Digest("export", name))
 			x.export("default", n, x.Global(name, 0, facts.WantAny))
 		} else {
 			x.exported[name] = true
+			x.Import(name, lang.Span(n.Find("export")), facts.Digest("export", name))
 			x.export(name, n, x.Global(name, 0, facts.WantAny))
 		}
 	}
@@ -102,9 +104,11 @@ func (x *extractor) exportValue(name string, at, value, whole node) expr {
 		shown = "default"
 	}
 	var target expr
+	meaning := facts.Digest("export", shown)
 	switch {
 	case bare.Is("identifier") || isRequire(bare):
-		x.Skip(lang.Span(whole))
+		x.SkipImport(whole)
+		meaning = lang.Digest(whole)
 		target = x.operand(bare, facts.NoUse)
 		if bare.Is("identifier") {
 			x.Use(facts.UseImport, target, lang.Span(bare))
@@ -120,6 +124,7 @@ func (x *extractor) exportValue(name string, at, value, whole node) expr {
 		x.Leave()
 		x.Decl(id).Type, target = held, x.Ref(id)
 	}
+	x.Import(name, lang.Span(at), meaning)
 	x.export(name, at, target)
 	return target
 }
@@ -145,17 +150,24 @@ func (x *extractor) commonExport(n, left, right node) (expr, bool) {
 		}
 		return x.exportValue(facts.WholeName, left.Field("property"), right, n), true
 	}
-	x.Skip(lang.Span(left))
+	x.ImportLine(facts.WholeName, left.Field("property"), left)
+	for mark := range unwrap(right).Tokens() {
+		if mark.Is(",") { // so that adding an export does not change the file's own code
+			x.Skip(lang.Span(mark))
+		}
+	}
 	for entry := range unwrap(right).Children() {
 		switch name := entry.Field("key").Or(entry.Field("name")); entry.Type() {
 		case "shorthand_property_identifier":
-			x.Skip(lang.Span(entry))
+			x.ImportLine(entry.Text(), entry, entry)
 			x.export(entry.Text(), entry, x.Use(facts.UseImport, x.Ident(entry, facts.WantAny), lang.Span(entry)))
 		case "pair":
 			x.exportValue(x.key(name), name, entry.Field("value"), entry)
 		case "method_definition":
+			x.Import(name.Text(), lang.Span(name), facts.Digest("export", name.Text()))
 			x.export(x.key(name), name, x.function(entry, x.DeclareIn(0, facts.Function, name.Text(), 0, lang.Span(name), lang.Span(entry))))
 		case "spread_element":
+			x.ImportLine(facts.Star, entry, entry)
 			x.export(facts.Star, entry, x.Optional(entry.Child(0)))
 		}
 	}
@@ -171,7 +183,7 @@ func (x *extractor) requireInto(pattern, value, whole node) bool {
 	if !isRequire(call) {
 		return false
 	}
-	x.Skip(lang.Span(whole))
+	x.requireBindings(pattern, value, whole)
 	source := call.Field("arguments").Child(0)
 	target := x.Module(lang.Unquote(source))
 	if call != value {

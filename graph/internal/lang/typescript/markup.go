@@ -20,7 +20,9 @@ type markup struct {
 	setup         []facts.Span // the scripts that run for each instance
 	sources       []facts.Span // the paths of scripts that stand in other files
 	marks         []mark       // in order
-	hash          uint32       // of all but scripts, comments and layout
+	hash          uint64       // of all but scripts, comments and layout
+	last          byte         // the last byte in hash
+	spaced        bool         // white space has followed it
 	at            int
 	open          []string // the names of the elements around
 }
@@ -84,12 +86,19 @@ func readMarkup(text string, svelte bool) *markup {
 	return m
 }
 
-// fold adds text to the hash.
+// fold adds text to the hash. White space counts as one space between two words, as in `class="a b"`, and else not at all.
 func (m *markup) fold(start, end int) {
+	inWord := func(c byte) bool { return c >= 0x80 || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)) }
 	for _, c := range []byte(m.text[start:end]) {
-		if c > ' ' {
-			m.hash = facts.Mix(m.hash+1, uint32(c))
+		if c <= ' ' {
+			m.spaced = true
+			continue
 		}
+		if m.spaced && inWord(m.last) && inWord(c) {
+			m.hash = facts.Combine(m.hash, ' ')
+		}
+		m.hash = facts.Combine(m.hash, uint64(c))
+		m.last, m.spaced = c, false
 	}
 }
 
@@ -184,6 +193,7 @@ func (m *markup) element() {
 		}
 		if name == "script" && m.open == nil {
 			m.script(attributes, from, to)
+			m.fold(start, from)
 		} else {
 			m.fold(start, m.at)
 		}

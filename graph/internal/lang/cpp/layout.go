@@ -1,0 +1,19 @@
+package cpp
+
+import (
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
+)
+
+var layout = &syntax.Layout{
+	Comments:   []string{"comment"},
+	Literals:   []string{"string_literal", "raw_string_literal", "char_literal"},
+	Unparsed:   []string{"preproc_arg"},
+	Leaves:     lang.Leaves{",": lang.TrailingComma(), "\n": lang.Optional},
+	Terminator: ";",
+}
+
+// isIncludeGuard reports whether a conditional starts as `#ifndef A_H` and `#define A_H` do.
+func isIncludeGuard(n node) bool {
+	return n.Has("#ifndef") && n.Child(1).Is("preproc_def") && n.Child(1).Field("name").Text() == n.Field("name").Text()
+}

@@ -1,0 +1,12 @@
+package kotlin
+
+import (
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
+)
+
+var layout = &syntax.Layout{
+	Comments: []string{"line_comment", "multiline_comment"},
+	Literals: []string{"string_literal", "character_literal"},
+	Leaves:   lang.Leaves{",": lang.TrailingComma(), ";": lang.Optional},
+}
