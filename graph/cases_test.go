@@ -218,10 +218,6 @@ func (c *testCase) related(verb, a, b string) bool {
 	switch verb {
 	case "broken":
 		return slices.ContainsFunc(c.diff.Broken, func(x graph.Broken) bool { return means(a, x.From.ID) && means(b, x.Target) })
-	case "command":
-		commands := c.snapshot.TestCommands(seeds.Changed)
-		c.Log(commands)
-		return len(commands) == 1 && commands[0].Dir+": "+strings.Join(commands[0].Argv, " ") == b
 	}
 	c.find(b)
 	switch verb {

@@ -1,50 +1,177 @@
 package graph
 
 import (
+	"context"
 	"slices"
 	"strings"
 
-	"github.com/knockon-lsp/knockon/graph/internal/extract"
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
-	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/query/navigate"
+	"github.com/knockon-lsp/knockon/graph/internal/runner"
+	runners "github.com/knockon-lsp/knockon/graph/internal/runner/all"
 )
 
 // Command is a program to run in a folder that is relative to the root.
 type Command struct {
 	Dir  string
 	Argv []string
+	// Prepares marks a step, such as a build, that runs no test and that the next command needs.
+	Prepares bool
+	// Empty tells a run in which no test ran.
+	Empty EmptyRun
 }
 
-// TestCommands returns what runs just those tests, as nearly as each ecosystem's runner allows.
-func (s *Snapshot) TestCommands(tests []Symbol) []Command {
-	cases := map[*lang.Language][]lang.TestCase{}
+// EmptyRun describes a run in which no test ran: it ends with Status, or a line of its output matches the regular
+// expression Line and none matches Unless. A zero field is not used.
+type EmptyRun = runner.Empty
+
+// TestPlan is how some tests are run.
+type TestPlan struct {
+	Commands []Command // To be run in order.
+	// NotCollected are the tests that the project's own configuration leaves out, such as those outside pytest's testpaths.
+	NotCollected []Symbol
+	// WithoutCommand are the tests for which no runner is known.
+	WithoutCommand []Symbol
+}
+
+// PlanTests returns what runs those tests as the project would, and as few others as is safe. It reads the runners'
+// configuration as it is saved now, and runs nothing.
+func (s *Snapshot) PlanTests(ctx context.Context, tests []Symbol) (TestPlan, error) {
+	d := describer{ctx: ctx, graph: s.graph, selected: map[index.Node]bool{}, allOf: map[index.FileID]bool{}, loaders: map[string][]string{}}
+	var nodes []index.Node
 	for _, n := range s.graph.NodesOf(tests...) {
-		l := s.graph.At(n.File).Language()
-		cases[l] = append(cases[l], s.testCase(n))
+		if !d.selected[n] {
+			d.selected[n] = true
+			nodes = append(nodes, n)
+		}
 	}
-	var commands []Command
-	for _, l := range extract.Languages() {
-		if cases[l] == nil || l.Commands == nil {
+	selected := make([]runners.Selected, len(nodes))
+	for i, n := range nodes {
+		if ctx.Err() != nil {
+			return TestPlan{}, ctx.Err()
+		}
+		selected[i] = d.describe(n)
+	}
+	made := runners.NewPlan(runner.NewProject(s.scan.root), s.scan.config, selected)
+	var plan TestPlan
+	for _, c := range made.Commands {
+		plan.Commands = append(plan.Commands, Command(c))
+	}
+	for _, i := range made.Excluded {
+		plan.NotCollected = append(plan.NotCollected, s.graph.Symbol(nodes[i]))
+	}
+	for _, i := range made.Uncovered {
+		plan.WithoutCommand = append(plan.WithoutCommand, s.graph.Symbol(nodes[i]))
+	}
+	return plan, ctx.Err()
+}
+
+// TestCommands returns the commands of [Snapshot.PlanTests].
+func (s *Snapshot) TestCommands(tests []Symbol) []Command {
+	return must(s.PlanTests(context.Background(), tests)).Commands
+}
+
+// Governed says which test files a change to a file bears on, if that file configures a test runner, as pytest.ini
+// does, or is loaded by such a file, as jest's setupFiles are. A manifest such as package.json is not among them.
+func (s *Snapshot) Governed(changed string) (governs func(testFile string) bool, ok bool) {
+	return s.scan.runners.Governed(changed)
+}
+
+// A describer tells the runners what the graph knows of the selected tests.
+type describer struct {
+	ctx      context.Context
+	graph    *index.Graph
+	selected map[index.Node]bool
+	allOf    map[index.FileID]bool
+	loaders  map[string][]string
+}
+
+func (d describer) describe(n index.Node) runners.Selected {
+	file := d.graph.At(n.File).Outline()
+	s := runners.Selected{Test: d.placeOf(n), Loaders: func() []string { return d.loadersOf(file.Path) }}
+	s.Name, s.AllOfFile = file.Decls[n.Decl].Name, d.hasAllOf(n.File)
+	var inner []string // The classes between the test and the one that is inherited from.
+	for in := file.Decls[n.Decl].Parent; in != 0; in = file.Decls[in].Parent {
+		around := &file.Decls[in]
+		s.InFunction = s.InFunction || around.Callable()
+		if !around.HoldsMethods() {
 			continue
 		}
-		for _, c := range l.Commands(link.NewProject(s.graph.World(), l), cases[l]) {
-			commands = append(commands, Command(c))
+		for _, heir := range d.heirsOf(d.graph.Shown(index.Node{File: n.File, Decl: in})) {
+			t := d.placeOf(heir)
+			t.Scope = slices.Concat(t.Scope, []string{d.graph.Decl(heir).Name}, inner)
+			t.Name, t.Inherited, t.Shared = s.Name, true, d.heirsOf(heir) != nil
+			s.Heirs = append(s.Heirs, t)
 		}
+		inner = append([]string{around.Name}, inner...)
 	}
-	return commands
+	s.Shared = s.Heirs != nil
+	return s
 }
 
-func (s *Snapshot) testCase(n index.Node) lang.TestCase {
-	u := s.graph.At(n.File).Unit()
-	t := lang.TestCase{File: u.Path, Scope: index.Scope(u.File, n.Decl, true), Name: u.Decls[n.Decl].Name}
-	class := index.Node{File: n.File, Decl: u.Decls[n.Decl].Parent}
-	t.Shared = slices.ContainsFunc(s.graph.Incoming(class), func(e index.InEdge) bool { return e.Kind == link.Inherits })
+// placeOf describes where a declaration stands.
+func (d describer) placeOf(n index.Node) runner.Test {
+	file := d.graph.At(n.File).Unit().File
+	decl := &file.Decls[n.Decl]
+	t := runner.Test{File: file.Path, Scope: index.Scope(file, n.Decl, true), Line: int(decl.Pos.Line), EndLine: int(decl.EndLine)}
 	for in := n.Decl; in != 0 && t.Space == ""; {
-		in = u.Decls[in].Parent
-		if !u.Decls[in].HoldsMethods() {
-			t.Space = strings.TrimPrefix(u.Decls[in].Inner, ".")
+		in = file.Decls[in].Parent
+		if !file.Decls[in].HoldsMethods() {
+			t.Space = strings.TrimPrefix(file.Decls[in].Inner, ".")
 		}
 	}
 	return t
+}
+
+// heirsOf returns the classes that inherit from a class or mix it in, directly or not.
+func (d describer) heirsOf(class index.Node) []index.Node {
+	var heirs []index.Node
+	seen := map[index.Node]bool{class: true}
+	for queue := []index.Node{class}; len(queue) > 0; queue = queue[1:] {
+		for _, e := range d.graph.Incoming(queue[0]) {
+			if e.Kind != link.Inherits {
+				continue
+			}
+			heir := d.graph.Shown(e.From)
+			if !seen[heir] && d.graph.Decl(heir).Kind == facts.Class {
+				seen[heir] = true
+				heirs, queue = append(heirs, heir), append(queue, heir)
+			}
+		}
+	}
+	return heirs
+}
+
+func (d describer) hasAllOf(file index.FileID) bool {
+	all, known := d.allOf[file]
+	if known {
+		return all
+	}
+	all = true
+	for id, decl := range d.graph.At(file).Outline().Decls {
+		all = all && (decl.Kind != facts.Test || d.selected[index.Node{File: file, Decl: facts.DeclID(id)}])
+	}
+	d.allOf[file] = all
+	return all
+}
+
+// loadersOf returns the test files that import a file, directly or through other test files.
+func (d describer) loadersOf(file string) []string {
+	if known, ok := d.loaders[file]; ok {
+		return known
+	}
+	found, seen := []string{file}, map[string]bool{file: true}
+	for i := 0; i < len(found); i++ {
+		dependents, _ := navigate.Dependents(d.ctx, d.graph, found[i]) // PlanTests reports the end of its context.
+		for _, dependent := range dependents {
+			if !seen[dependent.File] && d.graph.File(dependent.File).InTest() {
+				seen[dependent.File] = true
+				found = append(found, dependent.File)
+			}
+		}
+	}
+	d.loaders[file] = found[1:]
+	return found[1:]
 }

@@ -201,7 +201,7 @@ func (w *Workspace) readBase(ctx context.Context, b *baseline, paths []string) e
 	var ids []repo.ObjectID
 	for _, path := range paths {
 		object := b.tree[path]
-		if known, ok := b.files[path]; ok && known.test == isTest(b.scan.config, path) {
+		if known, ok := b.files[path]; ok && known.test == b.scan.isTest(path) {
 			files[path] = known
 		} else if info := b.scan.files[path]; info.Indexed && info.Digest.Is(object.ID) {
 			files[path] = scanned(path)
@@ -212,7 +212,7 @@ func (w *Workspace) readBase(ctx context.Context, b *baseline, paths []string) e
 	read := make([]baseFile, len(missing))
 	err := w.eachBlob(ctx, ids, func(i int, data []byte) {
 		path, digest := missing[i], repo.DigestOf(data)
-		read[i] = baseFile{test: isTest(b.scan.config, path)}
+		read[i] = baseFile{test: b.scan.isTest(path)}
 		if info := b.scan.files[path]; info.Indexed && info.Digest.Plain == digest.Plain {
 			read[i] = scanned(path)
 		} else if data != nil {

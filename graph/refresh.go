@@ -9,8 +9,11 @@ import (
 	"time"
 
 	"github.com/knockon-lsp/knockon/graph/internal/config"
+	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
+	"github.com/knockon-lsp/knockon/graph/internal/runner"
+	runners "github.com/knockon-lsp/knockon/graph/internal/runner/all"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
 	"github.com/knockon-lsp/knockon/internal/parallel"
 )
@@ -46,7 +49,7 @@ func (w *Workspace) rebuild(ctx context.Context, progress func(Progress)) error 
 type found struct {
 	path  string
 	stamp repo.Stamp
-	test  bool
+	test  bool // By its name or by the settings.
 }
 
 func (w *Workspace) refresh(ctx context.Context, progress func(Progress)) error {
@@ -77,9 +80,11 @@ func (w *Workspace) refresh(ctx context.Context, progress func(Progress)) error 
 	}
 
 	old := w.saved
-	next := &scan{config: settings, listing: listing, files: make(map[string]store.FileInfo, len(present))}
+	next := &scan{root: w.repo.Root, config: settings, listing: listing, files: make(map[string]store.FileInfo, len(present))}
+	next.runners = runners.Configure(runner.NewProject(next.root), listing.Tracked, listing.Untracked)
 	var stale []found
 	for _, f := range present {
+		f.test = f.test || next.runners.Declares(f.path)
 		if info, ok := old.info(f.path); ok && info.Stamp == f.stamp && f.stamp != (repo.Stamp{}) && info.Test == f.test {
 			next.files[f.path] = info
 		} else {
@@ -159,7 +164,7 @@ func (w *Workspace) stamp(settings *config.Config, paths []string) []found {
 			continue
 		}
 		if stamp, ok := w.repo.Stamp(path); ok {
-			files = append(files, found{path, stamp, isTest(settings, path)})
+			files = append(files, found{path, stamp, extract.IsTestPath(path) || settings.IsTest(path)})
 		}
 	}
 	return files

@@ -8,6 +8,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
+	runners "github.com/knockon-lsp/knockon/graph/internal/runner/all"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
 )
 
@@ -21,7 +22,9 @@ type savedState struct {
 
 // scan is what one look at the whole working tree found. It is immutable.
 type scan struct {
+	root    string
 	config  *config.Config
+	runners *runners.Configuration
 	listing *repo.Listing
 	files   map[string]store.FileInfo // Every file that belongs in the graph.
 	skipped []string                  // Those of them that have a problem.
@@ -41,7 +44,10 @@ func wants(c *config.Config, path string) bool {
 	return extract.Wants(path) && c.LeftOut(path, extract.IsManifest(path)) == ""
 }
 
-func isTest(c *config.Config, path string) bool { return extract.IsTestPath(path) || c.IsTest(path) }
+// isTest reports whether a file is test code: by its name, by the settings, or by a test runner's configuration.
+func (s *scan) isTest(path string) bool {
+	return extract.IsTestPath(path) || s.config.IsTest(path) || s.runners.Declares(path)
+}
 
 // info describes a file that belongs in the graph and exists.
 func (d *savedState) info(path string) (store.FileInfo, bool) {

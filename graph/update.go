@@ -52,6 +52,9 @@ func (w *Workspace) relative(p string) (string, bool) {
 
 // needsScan reports whether only a scan can tell what a change at p means.
 func (w *Workspace) needsScan(p string) bool {
+	if w.saved.scan.runners.DependsOn(p) && !w.outside[p] {
+		return true
+	}
 	return p == config.FileName || path.Base(p) == ".gitignore" || (!w.saved.scan.listing.Has(p) && !w.outside[p])
 }
 
@@ -105,7 +108,7 @@ func (w *Workspace) update(ctx context.Context, paths []string) error {
 func (w *Workspace) readSaved(old *savedState, path string) reading {
 	stamp, exists := w.repo.Stamp(path)
 	if exists && wants(old.scan.config, path) {
-		return w.read(old, path, stamp, isTest(old.scan.config, path))
+		return w.read(old, path, stamp, old.scan.isTest(path))
 	}
 	r := reading{path: path, version: version{gone: !exists}}
 	data, err := w.repo.Read(path)
@@ -180,7 +183,7 @@ func (w *Workspace) offer(ctx context.Context, p string, text []byte) (accepted 
 	if b.file != nil {
 		standing = b.info
 	}
-	info, file := parse(p, text, b.latest, isTest(w.saved.scan.config, p))
+	info, file := parse(p, text, b.latest, w.saved.scan.isTest(p))
 	if info.Problem != "" || (info.SyntaxErrors && !standing.SyntaxErrors) {
 		w.unsaved[p] = b
 		return false, nil

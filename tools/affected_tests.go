@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph"
@@ -21,6 +22,9 @@ type AffectedTestsInput struct {
 type AffectedTestsResult struct {
 	Tests    []Test    `json:"tests"`
 	Commands []Command `json:"commands" jsonschema:"Commands that run just the affected tests, including any cut from the list."`
+
+	NotCollected   []Symbol `json:"not_collected,omitempty" jsonschema:"Affected tests that their runner's configuration leaves out. They are not in tests."`
+	WithoutCommand []Symbol `json:"without_command,omitempty" jsonschema:"Those of the tests that no command runs, because their runner is not known."`
 	Notes
 
 	Changed []graph.Change `json:"-"` // What the input stood for.
@@ -36,8 +40,11 @@ type Test struct {
 
 // Command runs tests. Dir is relative to the root.
 type Command struct {
-	Dir  string   `json:"dir"`
-	Argv []string `json:"argv"`
+	Dir      string   `json:"dir"`
+	Argv     []string `json:"argv"`
+	Prepares bool     `json:"prepares,omitempty" jsonschema:"It runs no test, and the next command needs it to pass."`
+
+	Empty graph.EmptyRun `json:"-"`
 }
 
 // AffectedTests lists the tests that a change can affect, and how to run them.
@@ -65,15 +72,47 @@ func affectedTests(ctx context.Context, env Env, in AffectedTestsInput) (*Affect
 		name := graph.Site{File: hit.File, Line: hit.Line, Column: hit.Column, EndColumn: hit.EndColumn}
 		r.Tests = append(r.Tests, Test{Symbol: symbol(hit.Symbol), Confidence: confidence(hit.Possible), Site: name})
 	}
-	for _, command := range env.Snapshot.TestCommands(tests) {
-		r.Commands = append(r.Commands, Command{Dir: cmp.Or(command.Dir, "."), Argv: command.Argv})
+	if err := r.plan(ctx, env.Snapshot, tests); err != nil {
+		return nil, err
 	}
 	return limited(r, in.Limit), ctx.Err()
+}
+
+// plan adds the commands for the tests, takes those that no runner collects off the list, and warns of those left over.
+func (r *AffectedTestsResult) plan(ctx context.Context, s *graph.Snapshot, tests []graph.Symbol) error {
+	plan, err := s.PlanTests(ctx, tests)
+	if err != nil {
+		return err
+	}
+	for _, c := range plan.Commands {
+		r.Commands = append(r.Commands, Command(c))
+	}
+	for _, test := range plan.NotCollected {
+		r.NotCollected = append(r.NotCollected, symbol(test))
+	}
+	notCollected := set(r.NotCollected)
+	r.Tests = slices.DeleteFunc(r.Tests, func(t Test) bool { return notCollected[t.Symbol] })
+	var files []string
+	for _, test := range plan.WithoutCommand {
+		r.WithoutCommand = append(r.WithoutCommand, symbol(test))
+		files = append(files, test.File)
+	}
+	if files != nil {
+		warning := fmt.Sprintf("no test runner is known for %s in %s; a [[run]] table in .knockon.toml can give the command",
+			Count(len(files), "test"), some(distinct(files)))
+		r.Warnings = append(slices.Clip(r.Warnings), warning)
+	}
+	return nil
 }
 
 func (r AffectedTestsResult) cut(c cutter) any {
 	c.begin(&r.Notes)
 	shorten(&c, "tests", &r.Tests)
+	for name, list := range map[string]*[]Symbol{"not_collected": &r.NotCollected, "without_command": &r.WithoutCommand} {
+		if *list != nil {
+			shorten(&c, name, list)
+		}
+	}
 	// Some of the commands would pass for all of them, so it is all or none.
 	r.Totals["commands"] = max(r.Totals["commands"], len(r.Commands))
 	if text, _ := json.Marshal(r.Commands); c.size > 0 && len(text) > c.size*2/3 {

@@ -1,13 +1,7 @@
 package main
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -51,6 +45,9 @@ func writeTests(p *page, r *tools.AffectedTestsResult, rows int) {
 	writeList(p, list{title: span{bold, "Affected tests"}, total: r.Totals["tests"], rows: rows}, r.Tests, func(t tools.Test) []span {
 		return []span{p.place(t.File, t.Line), {plain, nameOf(t.ID)}, {dim, map[string]string{tools.Possible: tools.Possible}[t.Confidence]}}
 	})
+	skipped := list{title: span{bold, "Not collected"}, note: "their runner's configuration leaves them out", rows: rows}
+	skipped.total = r.Totals["not_collected"]
+	writeList(p, skipped, r.NotCollected, func(t tools.Symbol) []span { return []span{p.place(t.File, t.Line), {plain, nameOf(t.ID)}} })
 	commands := list{title: span{bold, "Commands"}, note: "from the root; --run runs them", rows: rows}
 	writeList(p, commands, r.Commands, func(c tools.Command) []span { return []span{{plain, brief(c, rows > 0)}} })
 }
@@ -63,35 +60,4 @@ func brief(c tools.Command, shorten bool) string {
 		return string(line)
 	}
 	return fmt.Sprintf("%s… (%d more characters)", string(line[:longest/2]), len(line)-longest/2)
-}
-
-// runTests runs every command, and ends with the first status that is not 0.
-func (a *app) runTests(ctx context.Context, root string, r *tools.AffectedTestsResult) error {
-	if len(r.Commands) == 0 && len(r.Tests) > 0 {
-		return errors.New("no test runner is known for the affected tests; list them without --run")
-	}
-	out := os.Stdout
-	if a.json {
-		out = os.Stderr
-	}
-	if len(r.Tests) == 0 {
-		a.say(plain, "", noTests)
-	}
-	status := 0
-	for _, c := range r.Commands {
-		a.say(bold, "$ ", brief(c, true))
-		runner := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
-		runner.Dir = filepath.Join(root, filepath.FromSlash(c.Dir))
-		runner.Stdin, runner.Stdout, runner.Stderr = os.Stdin, out, os.Stderr
-		err := runner.Run()
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() > 0 {
-			status = cmp.Or(status, exit.ExitCode())
-		} else if err != nil {
-			return fmt.Errorf("running %s: %w", c.Argv[0], err)
-		}
-	}
-	if err := a.print(r, tools.Env{}, r.Warnings, func(*page) {}); err != nil {
-		return err
-	}
-	return exitStatus(status)
 }

@@ -1,0 +1,98 @@
+// Package all lists the test runners, and chooses among them.
+package all
+
+import (
+	"path"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/runner"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/ava"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/cargo"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/ceedling"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/ctest"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/django"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/dotnet"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/gotest"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/gradle"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/jest"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/maven"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/minitest"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/mocha"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/nodetest"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/npmtest"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/phpunit"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/playwright"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/pytest"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/rspec"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/sbt"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/swift"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/unittest"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/vitest"
+)
+
+// runners is in order of preference, for suites of one folder and rank, and for fallbacks.
+var runners = []*runner.Runner{
+	gotest.Runner,
+	django.Runner, unittest.Runner, pytest.Runner,
+	playwright.Runner, vitest.Runner, jest.Runner, mocha.Runner, ava.Runner, npmtest.Runner, nodetest.Runner,
+	cargo.Runner,
+	sbt.Runner, maven.Runner, gradle.Runner,
+	dotnet.Runner,
+	ceedling.Runner, ctest.Runner,
+	rspec.Runner, minitest.Runner,
+	phpunit.Runner,
+	swift.Runner,
+}
+
+func reads(r *runner.Runner, file string) bool { return slices.Contains(r.Extensions, path.Ext(file)) }
+
+// suitesIn returns the suites that are configured in a folder for files with an extension, in order of preference.
+func suitesIn(p *runner.Project, dir, extension string) []*runner.Suite {
+	return runner.Once(p, "suites "+dir+"\x00"+extension, func() []*runner.Suite {
+		var suites []*runner.Suite
+		for _, r := range runners {
+			if slices.Contains(r.Extensions, extension) {
+				suites = append(suites, suitesOf(p, r, dir)...)
+			}
+		}
+		slices.SortStableFunc(suites, func(a, b *runner.Suite) int { return a.Rank - b.Rank })
+		return suites
+	})
+}
+
+func suitesOf(p *runner.Project, r *runner.Runner, dir string) []*runner.Suite {
+	return runner.Once(p, "suites of "+string(rune(slices.Index(runners, r)))+dir, func() []*runner.Suite {
+		if r.Suites == nil || p.First(dir, slices.Concat(r.Configs, r.Manifests)...) == "" {
+			return nil
+		}
+		return r.Suites(p, dir)
+	})
+}
+
+// suiteFor returns the nearest suite that collects a test, or else says whether one excludes it.
+func suiteFor(p *runner.Project, t runner.Test) (*runner.Suite, runner.Verdict) {
+	verdict := runner.Unknown
+	collects := func(suite *runner.Suite) bool {
+		said := suite.Collects(t)
+		if said == runner.Excluded {
+			verdict = said
+		}
+		return said == runner.Collected
+	}
+	for dir := range runner.Upwards(path.Dir(t.File)) {
+		for _, suite := range suitesIn(p, dir, path.Ext(t.File)) {
+			if collects(suite) {
+				return suite, runner.Collected
+			}
+		}
+	}
+	for _, r := range runners {
+		if verdict == runner.Excluded || r.Fallback == nil || !reads(r, t.File) {
+			continue
+		}
+		if suite := r.Fallback(p, t.File); suite != nil && collects(suite) {
+			return suite, runner.Collected
+		}
+	}
+	return nil, verdict
+}

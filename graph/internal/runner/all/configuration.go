@@ -1,0 +1,120 @@
+package all
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/knockon-lsp/knockon/graph/internal/runner"
+)
+
+// A Configuration is what the runners' configuration files say about the other files of a working tree.
+// It is safe for concurrent use.
+type Configuration struct {
+	suites    []configured
+	declaring map[string][]configured // By folder: the suites that have patterns of their own.
+}
+
+type configured struct {
+	*runner.Suite
+	runner *runner.Runner
+	dir    string
+}
+
+// Configure reads the configuration files among the listed ones.
+func Configure(p *runner.Project, listings ...[]string) *Configuration {
+	c := &Configuration{declaring: map[string][]configured{}}
+	seen := map[configured]bool{}
+	for _, files := range listings {
+		for _, file := range files {
+			for _, r := range configuredBy(file) {
+				key := configured{runner: r, dir: path.Dir(file)}
+				if !seen[key] && !strings.Contains(file, "node_modules/") {
+					seen[key] = true
+					c.add(p, r, key.dir)
+				}
+			}
+		}
+	}
+	return c
+}
+
+func (c *Configuration) add(p *runner.Project, r *runner.Runner, dir string) {
+	for _, suite := range r.Suites(p, dir) {
+		c.suites = append(c.suites, configured{suite, r, dir})
+		if suite.Declares != nil {
+			c.declaring[dir] = append(c.declaring[dir], configured{suite, r, dir})
+		}
+	}
+}
+
+// A marker is a glob for the name of a file that configures a runner.
+type marker struct {
+	glob   string
+	runner *runner.Runner
+}
+
+// markers files the globs by their first byte, since every path of a scan is held against them.
+var markers = sync.OnceValue(func() (byFirst [256][]marker) {
+	for _, r := range runners {
+		for _, glob := range slices.Concat(r.Configs, r.Manifests) {
+			byFirst[glob[0]] = append(byFirst[glob[0]], marker{glob, r})
+		}
+	}
+	return byFirst
+})
+
+func configuredBy(file string) []*runner.Runner {
+	name := path.Base(file)
+	var found []*runner.Runner
+	for _, first := range []byte{name[0], '*'} {
+		for _, m := range markers()[first] {
+			if m.runner.Suites != nil && runner.NameMatches(name, m.glob) {
+				found = append(found, m.runner)
+			}
+		}
+	}
+	return found
+}
+
+// Declares reports whether a runner's configuration makes a file test code, as python_files = check_*.py does.
+func (c *Configuration) Declares(file string) bool {
+	if len(c.declaring) == 0 {
+		return false
+	}
+	for dir := range runner.Upwards(path.Dir(file)) {
+		for _, suite := range c.declaring[dir] {
+			if reads(suite.runner, file) && suite.Declares(file) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// DependsOn reports whether a change to the file can change the configuration.
+func (c *Configuration) DependsOn(file string) bool {
+	return configuredBy(file) != nil || slices.ContainsFunc(c.suites, func(s configured) bool { return slices.Contains(s.Setup, file) })
+}
+
+// Governed says which test files a change to a file bears on, if that file configures a runner, as pytest.ini does,
+// or is loaded by such a file, as jest's setupFiles are. It may have been deleted. A manifest such as package.json is
+// not among them, since most changes to one have nothing to do with the runner.
+func (c *Configuration) Governed(changed string) (governs func(testFile string) bool, ok bool) {
+	var scopes []configured
+	for _, suite := range c.suites {
+		if slices.Contains(suite.Setup, changed) {
+			scopes = append(scopes, suite)
+		}
+	}
+	for _, r := range runners {
+		if runner.NameMatches(changed, r.Configs...) {
+			scopes = append(scopes, configured{runner: r, dir: path.Dir(changed)})
+		}
+	}
+	// What the suite collects now is no guide: the change may be the very one that left a test out.
+	return func(testFile string) bool {
+		return slices.ContainsFunc(scopes, func(s configured) bool { return reads(s.runner, testFile) && runner.IsBelow(s.dir, testFile) })
+	}, scopes != nil
+}

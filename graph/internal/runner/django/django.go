@@ -1,0 +1,50 @@
+// Package django runs tests with manage.py test.
+package django
+
+import (
+	"path"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/runner"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/python"
+)
+
+// Runner is Django's own. A project that has pytest-django is left to pytest.
+var Runner = &runner.Runner{Extensions: python.Extensions, Manifests: []string{"manage.py"}, Suites: suites}
+
+var (
+	startsDjango  = runner.LazyRegexp(`django|DJANGO_SETTINGS_MODULE`)
+	pytestDjango  = runner.LazyRegexp(`pytest[-_]django|(?m)^DJANGO_SETTINGS_MODULE\s*=|--ds[= ]`)
+	importsPytest = runner.LazyRegexp(`(?m)^(import|from) pytest\b`)
+)
+
+func suites(p *runner.Project, dir string) []*runner.Suite {
+	if !p.Mentions(path.Join(dir, "manage.py"), startsDjango) || python.Requires(p, dir, pytestDjango) {
+		return nil
+	}
+	collects := func(t runner.Test) runner.Verdict {
+		isFunction := t.Name != "" && len(t.Scope) == 0
+		switch {
+		case isFunction || p.Mentions(t.File, importsPytest):
+			return runner.Unknown
+		case t.Shared && python.IsPlainClass(p, t):
+			return runner.Excluded
+		case python.IsPlainClass(p, t):
+			return runner.Unknown
+		case runner.NameMatches(t.File, "test*.py", "*_test.py", "*_tests.py"): // The last two need --pattern, or a label.
+			return runner.Collected
+		case runner.NameMatches(t.File, "__init__.py"):
+			return runner.Collected
+		}
+		return runner.Excluded
+	}
+	commands := func(tests []runner.Test) []runner.Command {
+		interpreter := python.Interpreter(p, dir, "django-admin")
+		if interpreter == nil {
+			interpreter = python.Default()
+		}
+		argv := slices.Concat(interpreter, []string{"manage.py", "test"}, python.Labels(p, dir, tests))
+		return []runner.Command{{Dir: dir, Argv: argv, Empty: python.NoTests}}
+	}
+	return []*runner.Suite{{Collects: collects, Commands: commands, Setup: []string{path.Join(dir, "manage.py")}}}
+}

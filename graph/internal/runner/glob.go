@@ -1,0 +1,88 @@
+package runner
+
+import (
+	"path"
+	"regexp"
+	"strings"
+)
+
+// Globs matches paths from the root against the patterns of a configuration.
+type Globs []glob
+
+type glob struct {
+	pattern func() *regexp.Regexp
+	negated bool
+}
+
+// NewGlobs reads patterns that are relative to dir. It knows *, **, ?, [a-z], {a,b}, a leading !, and the extended
+// forms of JavaScript's runners, as in "**/?(*.)+(spec|test).[jt]s?(x)". A pattern for a folder covers all in it.
+func NewGlobs(dir string, patterns ...string) Globs {
+	var globs Globs
+	for _, pattern := range patterns {
+		pattern, negated := strings.CutPrefix(pattern, "!")
+		base := dir
+		for pattern = path.Clean(pattern); strings.HasPrefix(pattern, "../"); pattern = pattern[len("../"):] {
+			base = path.Dir(base)
+		}
+		expression := strings.TrimPrefix(regexp.QuoteMeta(base+"/"), `\./`) + globExpression(pattern) + "(/|$)"
+		if pattern == "." {
+			expression = strings.TrimPrefix(regexp.QuoteMeta(base+"/"), `\./`)
+		}
+		globs = append(globs, glob{LazyRegexp("^" + expression), negated})
+	}
+	return globs
+}
+
+// Match reports whether the last pattern that matches the file is not a negated one.
+func (globs Globs) Match(file string) bool {
+	matched := false
+	for _, g := range globs {
+		if g.pattern().MatchString(file) {
+			matched = !g.negated
+		}
+	}
+	return matched
+}
+
+// groupEnds has, for each sign before a parenthesis, the end of its regular expression. "All but these" has none,
+// so it matches any name.
+var groupEnds = map[byte]string{'?': ")?", '*': ")*", '+': ")+", '@': ")", '!': "|[^/]*)"}
+
+func globExpression(pattern string) string {
+	var out strings.Builder
+	var open []string // What ends each group that is open.
+	for i := 0; i < len(pattern); i++ {
+		c, rest := pattern[i], pattern[i+1:]
+		switch {
+		case groupEnds[c] != "" && strings.HasPrefix(rest, "("):
+			open = append(open, groupEnds[c])
+			out.WriteString("(?:")
+			i++
+		case c == '{' || c == '(':
+			open = append(open, ")")
+			out.WriteString("(?:")
+		case (c == '}' || c == ')') && len(open) > 0:
+			out.WriteString(open[len(open)-1])
+			open = open[:len(open)-1]
+		case (c == ',' || c == '|') && len(open) > 0:
+			out.WriteString("|")
+		case c == '*' && strings.HasPrefix(rest, "*/"):
+			out.WriteString("(?:.*/)?")
+			i += len("*/")
+		case c == '*' && rest == "*":
+			out.WriteString(".*")
+			i++
+		case c == '*':
+			out.WriteString("[^/]*")
+		case c == '?':
+			out.WriteString("[^/]")
+		case c == '[' && strings.Contains(rest, "]"):
+			class, _, _ := strings.Cut(rest, "]")
+			out.WriteString(strings.Replace("["+class+"]", "[!", "[^", 1))
+			i += len(class) + 1
+		default:
+			out.WriteString(regexp.QuoteMeta(pattern[i : i+1]))
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,341 @@
+// Package node holds what JavaScript's runners share: reading package.json, its scripts and configuration files,
+// starting a program through the package manager, and picking tests by title.
+package node
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/runner"
+)
+
+// Extensions are those of JavaScript's and TypeScript's tests.
+var Extensions = []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}
+
+// Manifests are the files beside a runner's own that may configure it.
+var Manifests = []string{"package.json"}
+
+// A Program describes a runner's command line.
+type Program struct {
+	// Names are the words that start it in a script: {"jest"}, or {"react-scripts", "test"}. The first is its own.
+	Names [][]string
+	// Module is what its tests may import, and Dependency the package that brings it.
+	Module, Dependency string
+	// Valued lists the options that take a value, and Subcommands the words that are no paths.
+	Valued, Subcommands []string
+	// AllSkipped, if set, matches the line that it prints when a pattern for titles left no test to run.
+	AllSkipped string
+}
+
+// An Invocation is one way in which a package starts a runner.
+type Invocation struct {
+	Package
+	Rank    int
+	Options []string // With their values.
+	Paths   []string // The other arguments, which say where its tests are.
+
+	program Program
+	script  string // If set, arguments can be added to this script.
+	start   step   // Up to the runner's name.
+	before  []step
+}
+
+// The ranks of suites: what "npm test" runs comes first, and a runner that is merely installed last.
+const (
+	rankTest = iota
+	rankScript
+	rankInstalled
+	// RankLast is for a suite that knows nothing of its tests.
+	RankLast
+)
+
+// Invocations returns the scripts that start a program, and then the bare program if it is configured or a dependency.
+func (pkg Package) Invocations(program Program, configured bool) []Invocation {
+	var found []Invocation
+	for _, name := range pkg.testScripts() {
+		script := pkg.Script(name)
+		if !slices.ContainsFunc(program.Names, func(words []string) bool { return strings.Contains(script, words[0]) }) {
+			continue
+		}
+		steps := stepsOf(script)
+		for i, s := range steps {
+			in, ok := pkg.invocation(program, s)
+			if !ok {
+				continue
+			}
+			in.before = slices.Concat(stepsOf(pkg.Script("pre"+name)), steps[:i])
+			isAlone := len(steps) == 1 && !strings.ContainsAny(script, "<>")
+			if isAlone && len(in.start.words)+len(in.Options) == len(s.words) {
+				in.script = name
+			}
+			if name == "test" {
+				in.Rank = rankTest
+			}
+			if in.script != "" || !s.computed {
+				found = append(found, in)
+			}
+		}
+	}
+	if configured || pkg.Version(program.Dependency) != "" {
+		found = append(found, pkg.Bare(program))
+	}
+	return found
+}
+
+// Bare returns the invocation of a program with no script.
+func (pkg Package) Bare(program Program) Invocation {
+	return Invocation{Package: pkg, Rank: rankInstalled, program: program, start: step{words: program.Names[0]}}
+}
+
+var watches = runner.LazyRegexp(`^(--watch(All)?(=true)?|watch)$`)
+
+// invocation finds a program in a step, behind any wrapper: "cross-env CI=1 c8 node_modules/.bin/mocha -r ts-node test".
+func (pkg Package) invocation(program Program, s step) (Invocation, bool) {
+	end := program.endOfName(s.words)
+	if end == 0 || slices.ContainsFunc(s.words[end:], func(word string) bool { return word[:min(1, len(word))] == "-" && interactive().MatchString(word) }) {
+		return Invocation{}, false
+	}
+	in := Invocation{Package: pkg, Rank: rankScript, program: program, start: step{env: s.env, words: s.words[:end]}}
+	for i := end; i < len(s.words); i++ {
+		switch word := s.words[i]; {
+		case watches().MatchString(word):
+		case slices.Contains(program.Valued, word) && i+1 < len(s.words):
+			in.Options = append(in.Options, word, s.words[i+1])
+			i++
+		case strings.HasPrefix(word, "-") || slices.Contains(program.Subcommands, word):
+			in.Options = append(in.Options, word)
+		case strings.HasPrefix(s.words[i-1], "-") && !strings.Contains(s.words[i-1], "=") && !pkg.isPath(word):
+			in.Options = append(in.Options, word) // The value of an option that is not listed.
+		default:
+			in.Paths = append(in.Paths, word)
+		}
+	}
+	return in, true
+}
+
+func (pkg Package) isPath(word string) bool {
+	return strings.ContainsAny(word, "*/") || pkg.Exists(path.Join(pkg.Dir, word))
+}
+
+// endOfName returns the index after the program's name among some words, or 0.
+func (program Program) endOfName(words []string) int {
+	for i, word := range words {
+		for _, name := range program.Names {
+			isProgram := strings.TrimPrefix(word, "_") == name[0] || strings.Contains(word, "bin/") && runner.Stem(word) == name[0]
+			isScript := i > 0 && words[i-1] == "run" // "npm run jest" starts a script of that name.
+			if end := i + len(name); isProgram && !isScript && end <= len(words) && slices.Equal(words[i+1:end], name[1:]) {
+				return end
+			}
+		}
+	}
+	return 0
+}
+
+// Has reports whether an option is given, with a value or without.
+func (in Invocation) Has(option string) bool {
+	return slices.ContainsFunc(in.Options, func(word string) bool { return word == option || strings.HasPrefix(word, option+"=") })
+}
+
+// Through reports whether a word stands before the runner's arguments, as "react-scripts" may.
+func (in Invocation) Through(word string) bool { return slices.Contains(in.start.words, word) }
+
+// ConfigFile returns the file that an option names, or else the first in the package's folder that matches, or "".
+func (in Invocation) ConfigFile(options []string, globs ...string) string {
+	if named := runner.Option(in.Options, options...); named != nil {
+		return path.Join(in.Dir, named[0])
+	}
+	return in.First(in.Dir, globs...)
+}
+
+// Commands returns what runs the tests: one command for the files that run whole, and one for those whose tests are
+// picked by title. arguments spells the files and the regular expression for the titles, which may be "".
+func (in Invocation) Commands(tests []runner.Test, empty runner.Empty, arguments func(files []string, titles string) []string) []runner.Command {
+	named, whole := runner.ByName(tests, in.hasCertainTitle)
+	titles := runner.Selection(named, func(t runner.Test) string { return regexp.QuoteMeta(t.Name) })
+	// A script's own filter would be replaced by ours, or be in conflict with it.
+	if titles == nil || runner.Option(in.Options, "-g", "--grep", "-f", "--fgrep", "-t", "--testNamePattern") != nil {
+		named, whole = nil, tests
+	}
+	start, commands := in.Start()
+	run := func(tests []runner.Test, titles string) {
+		files := runner.Files(in.Dir, tests)
+		argv := slices.Concat(start, arguments(files, titles))
+		if files == nil {
+			argv = append(argv, in.Paths...)
+		}
+		commands = append(commands, runner.Command{Dir: in.Dir, Argv: argv, Empty: empty})
+	}
+	if whole != nil {
+		run(whole, "")
+	}
+	if named != nil {
+		if in.program.AllSkipped != "" {
+			empty.Line += "|" + in.program.AllSkipped
+		}
+		run(named, "("+strings.Join(titles, "|")+")") // The parentheses keep a title such as "--help" from being an option.
+	}
+	return commands
+}
+
+// Start returns the words that start the runner with the script's options, and the commands that must go before.
+func (in Invocation) Start() (words []string, preparations []runner.Command) {
+	if in.script != "" {
+		return in.Run(in.script), nil
+	}
+	return append(in.spell(in.start), in.Options...), in.preparations(in.before)
+}
+
+// WholeFiles is Commands for a runner that is not asked for titles.
+func (in Invocation) WholeFiles(tests []runner.Test, empty runner.Empty, arguments func(files []string) []string) []runner.Command {
+	var files []runner.Test
+	for _, t := range tests {
+		files = append(files, runner.Test{File: t.File})
+	}
+	return in.Commands(files, empty, func(files []string, _ string) []string { return arguments(files) })
+}
+
+// aliases matches a test function that gets another name, as in "const dbTest = test.extend(…)".
+var aliases = runner.LazyRegexp(`(?m)^\s*(export )?(const|let|var) \w+\s*=[^"'\x60\n]*(.*\? )?\b(test|it|describe)\b(\.\w+|\s*[:;]|\s*$)|\b(test|it) as \w+`)
+
+func (in Invocation) hasCertainTitle(t runner.Test) bool {
+	return !strings.ContainsAny(t.Name, "%$\\\n") && strings.TrimSpace(t.Name) == t.Name && !in.Mentions(t.File, aliases) &&
+		!in.Mentions(t.File, dependsOnOrder) && !in.Mentions(t.File, skips)
+}
+
+var (
+	// skips matches a file in which a run of some titles may rightly skip them all.
+	skips          = runner.LazyRegexp(`\.(skip|skipIf|runIf|todo|only)\b|\b[xf](it|test|describe)\(|\bskip\(`)
+	dependsOnOrder = runner.LazyRegexp(`\.serial\b|mode: *["']serial`)
+	runnerImport   = runner.LazyRegexp(`(?:from|import|require\()\s*["'](vitest|@jest/globals|ava|mocha|node:test|bun:test|@playwright/test)["']`)
+)
+
+// ImportedRunner returns the module of the runner that a file imports, such as "vitest", or "".
+func ImportedRunner(p *runner.Project, file string) string {
+	return runner.Once(p, "node import "+file, func() string {
+		if match := runnerImport().FindStringSubmatch(p.Text(file)); match != nil {
+			return match[1]
+		}
+		return ""
+	})
+}
+
+// IsForeign reports whether a file is written for another runner, whatever this one's patterns say.
+func (in Invocation) IsForeign(file string) bool {
+	imported := ImportedRunner(in.Project, file)
+	return imported != "" && imported != in.program.Module || strings.Contains(path.Base(file), ".cy.")
+}
+
+// Resolve returns the files that module names such as "./setup" may mean, from dir.
+func Resolve(dir string, modules ...string) []string {
+	var files []string
+	for _, module := range modules {
+		base := path.Join(dir, module)
+		files = append(files, base)
+		if !slices.Contains(Extensions, path.Ext(base)) {
+			for _, extension := range Extensions {
+				files = append(files, base+extension, base+"/index"+extension)
+			}
+		}
+	}
+	return files
+}
+
+// Patterns says which files a configuration collects.
+type Patterns struct {
+	Include, Exclude func(file string) bool
+	// Own says that Include is the configuration's and not the runner's default.
+	Own bool
+}
+
+var conventionalName = runner.LazyRegexp(`[._-](test|spec)\.\w+$|/__tests__/`)
+
+// Matcher returns a test for the files that some values of a configuration name: globs relative to dir, and regular
+// expressions for a whole path. A value that is not known is taken to name the files with a conventional test name, if
+// guess is set. known says whether all are known.
+func Matcher(dir string, values []any, guess bool) (matches func(file string) bool, known bool) {
+	var globs []string
+	var expressions []*regexp.Regexp
+	known = true
+	for _, value := range values {
+		switch value := value.(type) {
+		case string:
+			globs = append(globs, value)
+		case Regexp:
+			expression, err := regexp.Compile(string(value))
+			if err == nil {
+				expressions = append(expressions, expression)
+			}
+			known = known && err == nil
+		default:
+			known = false
+		}
+	}
+	if !known && guess {
+		expressions = append(expressions, conventionalName())
+	}
+	compiled := runner.NewGlobs(dir, globs...)
+	return func(file string) bool {
+		return runner.IsBelow(dir, file) &&
+			(compiled.Match(file) || slices.ContainsFunc(expressions, func(e *regexp.Regexp) bool { return e.MatchString("/" + file) }))
+	}, known
+}
+
+// NewPatterns reads the values that include and exclude files. defaults are used if there are none that include.
+func NewPatterns(dir string, include, exclude []any, defaults ...string) Patterns {
+	own := include != nil
+	if !own {
+		include = Values(defaults)
+	}
+	includes, known := Matcher(dir, include, true)
+	excludes, _ := Matcher(dir, exclude, false)
+	return Patterns{Include: includes, Exclude: excludes, Own: own && known}
+}
+
+// Values returns strings as the values of a configuration.
+func Values(texts []string) []any {
+	var values []any
+	for _, text := range texts {
+		values = append(values, text)
+	}
+	return values
+}
+
+// Suite returns the suite of an invocation that collects what any of the patterns do, as its projects may have several.
+// narrow, if set, applies the invocation's Paths.
+func (in Invocation) Suite(patterns []Patterns, narrow func(file string) bool) *runner.Suite {
+	suite := &runner.Suite{Rank: in.Rank}
+	suite.Collects = func(t runner.Test) runner.Verdict {
+		verdict := runner.Unknown
+		if in.IsForeign(t.File) || narrow != nil && in.Paths != nil && !narrow(t.File) {
+			return verdict
+		}
+		for _, p := range patterns {
+			if p.Include(t.File) && !p.Exclude(t.File) {
+				return runner.Collected
+			} else if p.Include(t.File) {
+				verdict = runner.Excluded
+			}
+		}
+		return verdict
+	}
+	if slices.ContainsFunc(patterns, func(p Patterns) bool { return p.Own }) {
+		suite.Declares = func(file string) bool {
+			declares := func(p Patterns) bool { return p.Own && p.Include(file) && !p.Exclude(file) }
+			return slices.ContainsFunc(patterns, declares) && definesTest().MatchString(in.Read(file))
+		}
+	}
+	return suite
+}
+
+// definesTest keeps a wide pattern, such as "src/**/*.js", from making test code of everything.
+var definesTest = runner.LazyRegexp(`(?m)^\s*(await )?(describe|suite|context|it|test|specify)(\.\w+)*\s*[(\x60]`)
+
+// NamedIn reports whether a file's path holds one of the invocation's Paths, which is how jest and vitest read them.
+func (in Invocation) NamedIn(file string) bool {
+	return slices.ContainsFunc(in.Paths, func(part string) bool {
+		part = strings.TrimPrefix(part, "./")
+		return strings.Contains(file, part) || runner.NewGlobs(in.Dir, part).Match(file) || runner.LazyRegexp(part)().MatchString(file)
+	})
+}

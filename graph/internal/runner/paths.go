@@ -1,0 +1,72 @@
+package runner
+
+import (
+	"iter"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Upwards yields dir and the folders above it, ending with ".".
+func Upwards(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(dir) && dir != "." && dir != "/" {
+			dir = path.Dir(dir)
+		}
+	}
+}
+
+// Below returns file relative to dir, and whether it is dir or lies in it.
+func Below(dir, file string) (string, bool) {
+	switch {
+	case dir == file:
+		return ".", true
+	case dir == ".":
+		return file, true
+	}
+	return strings.CutPrefix(file, dir+"/")
+}
+
+// IsBelow reports whether file is dir or lies in it.
+func IsBelow(dir, file string) bool {
+	_, inside := Below(dir, file)
+	return inside
+}
+
+// Relative returns file as an argument of a program that runs in dir. "-x.py" is "./-x.py", which is no option.
+func Relative(dir, file string) string {
+	relative, _ := filepath.Rel(dir, file) // Cannot fail: both start at the root.
+	if strings.HasPrefix(relative, "-") || strings.HasPrefix(relative, "@") {
+		relative = "./" + relative
+	}
+	return filepath.ToSlash(relative)
+}
+
+// Dotted is Relative with a leading "./" or "../", which tells a path from a name that is searched for.
+func Dotted(dir, file string) string {
+	relative := Relative(dir, file)
+	if relative == "." || strings.HasPrefix(relative, "./") || strings.HasPrefix(relative, "../") {
+		return relative
+	}
+	return "./" + relative
+}
+
+// Stem returns a file's name without its folder and extension.
+func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+// NameMatches reports whether the last part of a path matches one of the simple globs, such as "test_*.py".
+func NameMatches(file string, globs ...string) bool {
+	name := file[strings.LastIndexByte(file, '/')+1:]
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		matches, _ := path.Match(glob, name) // A malformed glob matches nothing.
+		return matches
+	})
+}
+
+// Installed reports whether a program is on PATH.
+func Installed(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}

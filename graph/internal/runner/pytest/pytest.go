@@ -1,0 +1,181 @@
+// Package pytest runs tests with pytest.
+package pytest
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/runner"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/python"
+)
+
+// Runner is pytest. It also takes the Python tests that no other runner does.
+var Runner = &runner.Runner{
+	Extensions: python.Extensions,
+	Configs:    []string{"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"},
+	Manifests:  []string{"pyproject.toml", "tox.ini", "setup.cfg"},
+	Suites:     suites,
+	Fallback: func(p *runner.Project, file string) *runner.Suite {
+		dir := python.ProjectDir(p, file)
+		return runner.Once(p, "pytest "+dir, func() *runner.Suite { return newSuite(p, dir, nil) })
+	},
+}
+
+type suite struct {
+	*runner.Project
+	dir       string
+	options   options
+	testPaths runner.Globs // Nil for the whole folder.
+	ignored   runner.Globs
+}
+
+func suites(p *runner.Project, dir string) []*runner.Suite {
+	file, o := readOptions(p, dir)
+	if file == "" {
+		return nil
+	}
+	s := newSuite(p, dir, o)
+	if path.Base(file) != "pyproject.toml" {
+		s.Setup = []string{file}
+	}
+	for _, plugin := range runner.Option(o["addopts"], "-p") {
+		for _, root := range append([]string{"."}, o["pythonpath"]...) {
+			s.Setup = append(s.Setup, path.Join(dir, root, strings.ReplaceAll(plugin, ".", "/")+".py"))
+		}
+	}
+	return []*runner.Suite{s}
+}
+
+func newSuite(p *runner.Project, dir string, o options) *runner.Suite {
+	s := suite{Project: p, dir: dir, options: o}
+	// pytest searches the whole folder if none of the testpaths exists.
+	if slices.ContainsFunc(o["testpaths"], func(name string) bool { return strings.Contains(name, "*") || p.Exists(path.Join(dir, name)) }) {
+		s.testPaths = runner.NewGlobs(dir, o["testpaths"]...)
+	}
+	s.ignored = runner.NewGlobs(dir, runner.Option(o["addopts"], "--ignore", "--ignore-glob")...)
+	made := &runner.Suite{Collects: s.collects, Commands: s.commands}
+	if o["python_files"] != nil {
+		made.Declares = s.declares
+	}
+	return made
+}
+
+// searches reports whether pytest, given no paths, looks into the file's folder.
+func (s suite) searches(file string) bool {
+	if s.testPaths != nil && !s.testPaths.Match(file) || s.ignored.Match(file) {
+		return false
+	}
+	skipped := s.options.or("norecursedirs", "*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}")
+	for dir := path.Dir(file); dir != s.dir; dir = path.Dir(dir) {
+		isStart := s.testPaths != nil && !s.testPaths.Match(path.Dir(dir))
+		if isStart {
+			break
+		}
+		if matchesPath(dir, skipped) {
+			return false
+		}
+	}
+	return true
+}
+
+// matchesPath holds a glob against a path's name or, if the glob has a slash, against its end.
+func matchesPath(file string, globs []string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		parts := strings.Split(file, "/")
+		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "**/")
+		matches, _ := path.Match(glob, strings.Join(parts[max(0, len(parts)-1-strings.Count(glob, "/")):], "/"))
+		return matches
+	})
+}
+
+func (s suite) isTestFile(file string) bool {
+	return matchesPath(file, s.options.or("python_files", "test_*.py", "*_test.py"))
+}
+
+var definition = runner.LazyRegexp(`(?m)^[ \t]*(?:async )?def (\w+)`)
+
+// declares takes "python_files = *.py" to mean only the files that define a test, since it matches the code as well.
+func (s suite) declares(file string) bool {
+	if !s.isTestFile(file) || !s.searches(file) {
+		return false
+	}
+	takesAnyName := s.isTestFile(path.Join(path.Dir(file), "x.py"))
+	return !takesAnyName || slices.ContainsFunc(runner.Captures(definition(), s.Read(file)), s.isTestFunction)
+}
+
+// matchesName applies python_classes or python_functions, whose entries are prefixes or globs.
+func matchesName(name string, patterns []string) bool {
+	return runner.NameMatches(name, patterns...) || slices.ContainsFunc(patterns, func(prefix string) bool {
+		return strings.HasPrefix(name, prefix)
+	})
+}
+
+func (s suite) isTestFunction(name string) bool {
+	return matchesName(name, s.options.or("python_functions", "test"))
+}
+
+func (s suite) inTestClasses(t runner.Test) bool {
+	return !slices.ContainsFunc(t.Scope, func(class string) bool { return !matchesName(class, s.options.or("python_classes", "Test")) })
+}
+
+var (
+	doctest = runner.LazyRegexp(`(?m)^\s*>>> `)
+	// hidesNames matches what keeps pytest from finding a test by its id. One such id would abort the whole run.
+	hidesNames = runner.LazyRegexp(`importorskip|allow_module_level|__test__|def __(init|new)__|\bABC(Meta)?\b|(?m)^del |^if .*:\n\s+(def test|class |@)`)
+)
+
+func (s suite) collects(t runner.Test) runner.Verdict {
+	hasDoctests := slices.Contains(s.options["addopts"], "--doctest-modules") && s.Mentions(t.File, doctest)
+	// Without a configuration nothing speaks against a name such as tests.py, and pytest runs any file that it is given.
+	byConvention := s.options == nil && !t.Shared && (t.Name != "" || runner.NameMatches(t.File, "test*.py"))
+	switch {
+	case !s.searches(t.File) && !runner.IsBelow(python.ProjectDir(s.Project, t.File), s.dir):
+		return runner.Unknown // It belongs to a project of its own.
+	case !s.searches(t.File):
+		return runner.Excluded
+	case hasDoctests:
+		return runner.Collected
+	case !s.isTestFile(t.File) && !byConvention:
+		return runner.Excluded
+	case !s.inTestClasses(t) && python.IsPlainClass(s.Project, t) && !s.Mentions(t.File, hidesNames):
+		return runner.Excluded
+	}
+	return runner.Collected
+}
+
+func (s suite) hasCertainID(t runner.Test) bool {
+	collected := s.inTestClasses(t) && s.isTestFunction(t.Name) ||
+		len(t.Scope) == 1 && python.IsTestCase(s.Project, t) && strings.HasPrefix(t.Name, "test")
+	// With python_functions, the file may have tests that knockon takes for helpers.
+	return collected && s.options["python_functions"] == nil && s.isTestFile(t.File) &&
+		!s.Mentions(t.File, hidesNames) && !s.Mentions(t.File, python.Generates)
+}
+
+// noTestsCollected is pytest's exit status for an empty run.
+const noTestsCollected = 5
+
+func (s suite) commands(tests []runner.Test) []runner.Command {
+	// "python -m" also puts the folder on the path, which many projects rely on.
+	argv := []string{"pytest"}
+	if interpreter := python.Interpreter(s.Project, s.dir, "pytest"); interpreter != nil {
+		argv = append(interpreter, "-m", "pytest")
+	}
+	if slices.ContainsFunc(s.options["addopts"], func(word string) bool { return strings.HasPrefix(word, "--cov") }) {
+		argv = append(argv, "--no-cov") // A part of the suite would miss the coverage that is asked of the whole.
+	}
+	_, whole := runner.ByName(tests, s.hasCertainID)
+	isWhole := map[string]bool{}
+	for _, t := range whole {
+		isWhole[t.File] = true
+	}
+	file := func(t runner.Test) string { return runner.Relative(s.dir, t.File) }
+	id := func(t runner.Test) string {
+		if isWhole[t.File] {
+			return file(t)
+		}
+		return strings.Join(slices.Concat([]string{file(t)}, t.Scope, []string{t.Name}), "::")
+	}
+	argv = append(argv, runner.Selection(tests, id, file)...)
+	return []runner.Command{{Dir: s.dir, Argv: argv, Empty: runner.Empty{Status: noTestsCollected}}}
+}

@@ -1,0 +1,141 @@
+// Package python holds what pytest, unittest and Django share: the interpreter, and the names of tests.
+package python
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/runner"
+)
+
+// Extensions are those of Python's tests.
+var Extensions = []string{".py"}
+
+// ProjectDir returns the folder of the project that holds a file, or else the root.
+func ProjectDir(p *runner.Project, file string) string {
+	return path.Dir(p.Nearest(path.Dir(file), "pyproject.toml", "setup.py", "setup.cfg"))
+}
+
+var managers = map[string]string{"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
+
+// Interpreter returns the words that start the project's Python from dir: its virtual environment's, else its package
+// manager's, else the one that a program such as "pytest" on PATH belongs to. It returns nil if that program is
+// there and does not show which that is.
+func Interpreter(p *runner.Project, dir, program string) []string {
+	if venv := p.Nearest(dir, ".venv/bin/python", ".venv/Scripts/python.exe", "venv/bin/python", "venv/Scripts/python.exe"); venv != "" {
+		return []string{runner.Relative(dir, venv)}
+	}
+	manager := managers[path.Base(p.Nearest(dir, "uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock"))]
+	installed, missing := exec.LookPath(program)
+	switch {
+	case manager != "" && (missing != nil || runner.Installed(manager)):
+		return []string{manager, "run", "python"}
+	case missing != nil:
+		return Default()
+	}
+	for _, name := range []string{"python", "python3"} {
+		if first, err := exec.LookPath(name); err == nil && filepath.Dir(first) == filepath.Dir(installed) {
+			return []string{name}
+		}
+	}
+	return shebang(installed)
+}
+
+// Default is the Python on PATH.
+func Default() []string {
+	if runner.Installed("python") && !runner.Installed("python3") {
+		return []string{"python"}
+	}
+	return []string{"python3"}
+}
+
+var pythonShebang = runner.LazyRegexp(`^#!\s*(?:/usr/bin/env )?(\S*python[\d.]*)\s`)
+
+func shebang(script string) []string {
+	file, err := os.Open(script)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	head := make([]byte, 256)
+	n, _ := file.Read(head)
+	return runner.Captures(pythonShebang(), string(head[:n]))
+}
+
+// Requires reports whether a list of dependencies in dir or above it matches an expression.
+func Requires(p *runner.Project, dir string, name func() *regexp.Regexp) bool {
+	for above := range runner.Upwards(dir) {
+		lists := p.Find(above, "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "noxfile.py", "Pipfile", "*requirements*.txt")
+		lists = append(lists, p.Find(path.Join(above, "requirements"), "*.txt", "*.in")...)
+		if slices.ContainsFunc(lists, func(file string) bool { return p.Mentions(file, name) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Bases returns the text between the parentheses of the test's innermost class, and whether that class was found.
+func Bases(p *runner.Project, t runner.Test) (bases string, found bool) {
+	if len(t.Scope) == 0 {
+		return "", false
+	}
+	classes := runner.Once(p, "python classes "+t.File, func() map[string]string {
+		classes := map[string]string{}
+		for _, match := range classHeader().FindAllStringSubmatch(p.Text(t.File), -1) {
+			classes[match[1]] += strings.TrimSuffix(strings.TrimSpace(match[2]), "object")
+		}
+		return classes
+	})
+	bases, found = classes[t.Scope[len(t.Scope)-1]]
+	return bases, found
+}
+
+var (
+	classHeader = runner.LazyRegexp(`(?m)^[ \t]*class\s+([\pL\pN_]+)(?:\[[^\]]*\])?\s*(?:\(([^:]*)\))?\s*:`)
+	// Generates matches the libraries and hooks that run a test under another name than it was written with.
+	Generates = runner.LazyRegexp(`\b(parameterized\w*|ddt|testscenarios|load_tests|setattr\(\s*(cls|[A-Z]\w*)|metaclass)\b`)
+)
+
+// IsPlainClass reports whether the test's class has no base, so that it cannot be a unittest.TestCase.
+func IsPlainClass(p *runner.Project, t runner.Test) bool {
+	bases, found := Bases(p, t)
+	return found && bases == ""
+}
+
+// IsTestCase reports whether the test's class is surely a unittest.TestCase. A class that others inherit from may be
+// a mixin, whatever its bases are called.
+func IsTestCase(p *runner.Project, t runner.Test) bool {
+	bases, _ := Bases(p, t)
+	return strings.Contains(bases, "TestCase") || !t.Shared && strings.Contains(bases, "Test") && !strings.Contains(bases, "Mixin")
+}
+
+// Labels returns the dotted names by which unittest's loader finds tests from dir, as in "shop.tests.CartTests.test_add".
+// It returns nil if they are too many.
+func Labels(p *runner.Project, dir string, tests []runner.Test) []string {
+	_, whole := runner.ByName(tests, func(t runner.Test) bool {
+		return len(t.Scope) == 1 && IsTestCase(p, t) && !p.Mentions(t.File, Generates)
+	})
+	isWhole := map[string]bool{}
+	for _, t := range whole {
+		isWhole[t.File] = true
+	}
+	module := func(t runner.Test) string {
+		file, _ := runner.Below(dir, t.File)
+		return cmp.Or(strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__"), "/", "."), ".")
+	}
+	return runner.Selection(tests, func(t runner.Test) string {
+		if isWhole[t.File] {
+			return module(t)
+		}
+		return module(t) + "." + t.Scope[0] + "." + t.Name
+	}, module)
+}
+
+// NoTests is how unittest's runner says that it ran none.
+var NoTests = runner.Empty{Line: `^Ran 0 tests|^Found 0 test`}

@@ -1,0 +1,90 @@
+// Package runner defines what a test runner tells the rest of knockon, and holds what the runners share.
+//
+// Each runner is a package below this one. It reads its own configuration from the working tree, says which tests
+// that collects, and spells the commands that run them. It never runs anything to find out, and never sees the graph.
+package runner
+
+// A Runner is one program that runs tests.
+type Runner struct {
+	// Extensions are those of the files that can hold its tests.
+	Extensions []string
+	// Configs are globs for the names of files that exist only to configure it, such as pytest.ini.
+	// Manifests are those for files that may configure it among other things, such as pyproject.toml.
+	Configs, Manifests []string
+	// Suites reads what is configured in a folder that has one of those files.
+	Suites func(p *Project, dir string) []*Suite
+	// Fallback, if set, is asked for a file that no configured suite knows. It may return nil.
+	Fallback func(p *Project, file string) *Suite
+}
+
+// A Suite is a runner with one configuration. For example, a package whose scripts run "jest" and
+// "jest --config e2e.json" has two.
+type Suite struct {
+	// Rank orders the suites of one folder, lowest first. The first that collects a test runs it.
+	Rank int
+	// Collects says whether the suite runs a test.
+	Collects func(t Test) Verdict
+	// Commands returns what runs some of the collected tests, and as few others as is safe.
+	Commands func(tests []Test) []Command
+	// Declares, if set, reports whether the configuration's own patterns make a file test code.
+	Declares func(file string) bool
+	// Setup lists the files that are read or run before each of its tests: its configuration, and what that loads.
+	Setup []string
+}
+
+// A Verdict is what a suite says of a test.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Unknown   Verdict = iota // Not this suite's. Another may run it.
+	Collected                //
+	Excluded                 // This suite's kind of test, which it is certain to leave out.
+)
+
+// CollectedIf returns Collected or Unknown.
+func CollectedIf(condition bool) Verdict {
+	if condition {
+		return Collected
+	}
+	return Unknown
+}
+
+// A Test is a test at one place where it runs. A method that two classes inherit is three Tests.
+type Test struct {
+	File string
+	// Scope holds the names around the test, outermost first: namespaces, classes and suites.
+	Scope []string
+	// Name is empty for all the tests that the file may have.
+	Name string
+	// Space is the package or namespace that it is published in, dotted.
+	Space string
+	// Line has its name, and EndLine its end. For an inherited test they are the lines of the class.
+	Line, EndLine int
+	// Inherited says that its class has it from a base or a mixin, and Shared that other classes have it from this one.
+	Inherited, Shared bool
+	// AllOfFile says that every known test of the file is wanted. Then the file is better run whole, since it may
+	// also make tests that only running it would show.
+	AllOfFile bool
+}
+
+// Untitled is the Name of a test whose title is worked out at run time.
+const Untitled = "(test)"
+
+// A Command is a program to run in a folder that is relative to the root.
+type Command struct {
+	Dir  string
+	Argv []string
+	// Prepares marks a step, such as a build, that runs no test and that the next command needs.
+	Prepares bool
+	// Empty tells a run in which no test ran.
+	Empty Empty
+}
+
+// Empty describes a run in which no test ran: it ends with Status, or a line of its output matches the regular
+// expression Line and none matches Unless. Cargo, for example, prints "running 0 tests" for one program and may go
+// on to print "running 3 tests" for the next. A zero field is not used.
+type Empty struct {
+	Status       int
+	Line, Unless string
+}

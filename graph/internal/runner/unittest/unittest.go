@@ -1,0 +1,70 @@
+// Package unittest runs tests with Python's own runner, in a project that shows no sign of pytest.
+package unittest
+
+import (
+	"path"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/runner"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/python"
+)
+
+// Runner is python -m unittest.
+var Runner = &runner.Runner{Extensions: python.Extensions, Fallback: suiteFor}
+
+var (
+	pytestName  = runner.LazyRegexp(`\bpytest\b`)
+	needsPytest = runner.LazyRegexp(`(?m)^((import|from) pytest\b|(async )?def test)`)
+)
+
+func suiteFor(p *runner.Project, file string) *runner.Suite {
+	dir := python.ProjectDir(p, file)
+	if p.Mentions(file, needsPytest) || p.Nearest(path.Dir(file), "conftest.py") != "" || python.Requires(p, dir, pytestName) {
+		return nil
+	}
+	return runner.Once(p, "unittest "+dir, func() *runner.Suite {
+		return &runner.Suite{
+			Collects: func(t runner.Test) runner.Verdict {
+				return runner.CollectedIf(python.IsTestCase(p, t) && runner.NameMatches(t.File, "test*.py", "*_test.py"))
+			},
+			Commands: func(tests []runner.Test) []runner.Command { return commands(p, dir, tests) },
+		}
+	})
+}
+
+func commands(p *runner.Project, dir string, tests []runner.Test) []runner.Command {
+	interpreter := python.Interpreter(p, dir, "python3")
+	if interpreter == nil {
+		interpreter = python.Default()
+	}
+	var all []runner.Command
+	run := func(args ...string) {
+		all = append(all, runner.Command{Dir: dir, Argv: slices.Concat(interpreter, []string{"-m", "unittest"}, args), Empty: python.NoTests})
+	}
+	for top, tests := range runner.Group(tests, func(t runner.Test) string { return importRoot(p, dir, t.File) }) {
+		if top == dir {
+			run(python.Labels(p, dir, tests)...)
+			continue
+		}
+		// Only discovery puts another folder on the path. It takes patterns in place of labels, and 3.7 brought -k.
+		args := []string{"discover", "-s", runner.Relative(dir, top), "-p", "*test*.py"}
+		if files := runner.Selection(tests, func(t runner.Test) string { return path.Base(t.File) }); len(files) == 1 {
+			args[len(args)-1] = files[0]
+		}
+		for _, label := range python.Labels(p, top, tests) {
+			args = append(args, "-k", label)
+		}
+		run(args...)
+	}
+	return all
+}
+
+// importRoot returns the nearest folder around a file that is no package: "tests" for tests/test_a.py, unless there is
+// a tests/__init__.py.
+func importRoot(p *runner.Project, project, file string) string {
+	dir := path.Dir(file)
+	for dir != project && p.Exists(path.Join(dir, "__init__.py")) {
+		dir = path.Dir(dir)
+	}
+	return dir
+}

@@ -1,0 +1,120 @@
+package runner
+
+import (
+	"iter"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/shell"
+)
+
+// Group yields the tests by a key, in the keys' order.
+func Group(tests []Test, key func(Test) string) iter.Seq2[string, []Test] {
+	groups := map[string][]Test{}
+	for _, t := range tests {
+		k := key(t)
+		groups[k] = append(groups[k], t)
+	}
+	return func(yield func(string, []Test) bool) {
+		for _, k := range slices.Sorted(maps.Keys(groups)) {
+			if !yield(k, groups[k]) {
+				return
+			}
+		}
+	}
+}
+
+// FileOf is the key that groups tests by file.
+func FileOf(t Test) string { return t.File }
+
+// ByName divides tests between the files in which all of them can be picked by name, and the files to run whole.
+func ByName(tests []Test, certain func(Test) bool) (named, whole []Test) {
+	doubtful := func(t Test) bool { return t.Name == "" || t.Name == Untitled || t.AllOfFile || !certain(t) }
+	for _, tests := range Group(tests, FileOf) {
+		if slices.ContainsFunc(tests, doubtful) {
+			whole = append(whole, tests...)
+		} else {
+			named = append(named, tests...)
+		}
+	}
+	return named, whole
+}
+
+// maxSelection bounds the bytes of one list of names or files. Windows allows 32,767 for a whole command line,
+// which may have two such lists.
+const maxSelection = 15000
+
+// Selection returns the distinct, sorted results of the first speller that fits on a command line. Give the spellers
+// from the most exact, such as a test's name, to the coarsest, such as its folder. It returns nil if none fits.
+func Selection(tests []Test, spellers ...func(Test) string) []string {
+	for _, spell := range spellers {
+		var words []string
+		size := 0
+		for word := range Group(tests, spell) {
+			words, size = append(words, word), size+len(word)+1
+		}
+		if size <= maxSelection {
+			return words
+		}
+	}
+	return nil
+}
+
+// Files returns the tests' files as arguments of a program that runs in dir, or nil if they are too many.
+func Files(dir string, tests []Test) []string {
+	return Selection(tests, func(t Test) string { return Relative(dir, t.File) })
+}
+
+// Fields splits a line of options as a shell would, or at blanks if no shell could.
+func Fields(line string) []string {
+	words, err := shell.Fields(strings.ReplaceAll(line, "\n", " "), func(string) string { return "" })
+	if err != nil {
+		return strings.Fields(line)
+	}
+	return words
+}
+
+// Option returns the values of an option with any of the names, given as "--name value" or as "--name=value".
+func Option(words []string, names ...string) []string {
+	var values []string
+	for i, word := range words {
+		name, value, joined := strings.Cut(word, "=")
+		switch {
+		case !slices.Contains(names, name):
+		case joined:
+			values = append(values, value)
+		case i+1 < len(words):
+			values = append(values, words[i+1])
+		}
+	}
+	return values
+}
+
+// LazyRegexp compiles an expression on first use, which spares the commands that never ask about tests.
+// One that Go cannot read matches nothing.
+func LazyRegexp(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp {
+		compiled, err := regexp.Compile(expression)
+		if err != nil {
+			return regexp.MustCompile(`$.^`)
+		}
+		return compiled
+	})
+}
+
+// Mentions reports whether a file's text matches an expression. The answer is remembered.
+func (p *Project) Mentions(file string, expression func() *regexp.Regexp) bool {
+	return Once(p, "mentions "+file+"\x00"+expression().String(), func() bool { return expression().MatchString(p.Text(file)) })
+}
+
+// Captures returns what the first group of an expression matches, at each place in a text.
+func Captures(expression *regexp.Regexp, text string) []string {
+	var captures []string
+	for _, match := range expression.FindAllStringSubmatch(text, -1) {
+		captures = append(captures, match[1])
+	}
+	return captures
+}
