@@ -27,7 +27,6 @@ import (
 //	selects A -> T      the test T is selected for A
 //	tested A, untested A
 //	reach A Reach
-//	command T -> DIR: ARGV
 //
 // Any verb with an arrow can be denied with "no-". Every name must exist, in a denial too.
 //

@@ -34,9 +34,6 @@ type Language struct {
 	// FixtureFiles, if set, lists the files whose fixtures and setup apply to a test file, nearest first, such as conftest.py.
 	FixtureFiles func(p Project, from string) []string
 
-	// Commands returns what runs just these tests.
-	Commands func(p Project, tests []TestCase) []Command
-
 	Rules
 }
 
@@ -59,22 +56,4 @@ type Project interface {
 	Sharing(key string) []string
 	// Named returns, sorted, the family's source files with the base name.
 	Named(base string) []string
-}
-
-// A TestCase is a test to run.
-type TestCase struct {
-	File string
-	// Scope holds the names around the test, outermost first: namespaces, classes and suites.
-	Scope []string
-	Name  string
-	// Space is the package or namespace that it is published in, dotted.
-	Space string
-	// Shared says that its class has subclasses, which run it too.
-	Shared bool
-}
-
-// A Command is a program to run in a folder that is relative to the root.
-type Command struct {
-	Dir  string
-	Argv []string
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 )
 
 // ReadTOML decodes a manifest. An error names the line.
@@ -41,3 +43,6 @@ func Strings(value any) []string {
 	}
 	return nil
 }
+
+// NoSettings reads a manifest that only marks where a project is, as pom.xml does.
+func NoSettings(_, _ string) ([]facts.Setting, error) { return nil, nil }

@@ -2,7 +2,6 @@ package lang
 
 import (
 	"iter"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -84,41 +83,6 @@ func Within(dir, file string) string {
 		return "./" + file
 	}
 	return file
-}
-
-// Group yields the tests by a key, in the keys' order.
-func Group(tests []TestCase, key func(TestCase) string) iter.Seq2[string, []TestCase] {
-	groups := map[string][]TestCase{}
-	for _, t := range tests {
-		k := key(t)
-		groups[k] = append(groups[k], t)
-	}
-	return func(yield func(string, []TestCase) bool) {
-		for _, k := range slices.Sorted(maps.Keys(groups)) {
-			if !yield(k, groups[k]) {
-				return
-			}
-		}
-	}
-}
-
-// maxSelection bounds the bytes that name tests on one command line; Windows allows 32,767 for the whole line.
-const maxSelection = 24000
-
-// Selection returns the distinct, sorted results of the first speller that fits on a command line. Give the spellers
-// from the most exact, such as a test's name, to the coarsest, such as its folder. It returns nil if none fits.
-func Selection(tests []TestCase, spellers ...func(TestCase) string) []string {
-	for _, spell := range spellers {
-		var words []string
-		size := 0
-		for word := range Group(tests, spell) {
-			words, size = append(words, word), size+len(word)+1
-		}
-		if size <= maxSelection {
-			return words
-		}
-	}
-	return nil
 }
 
 // Words makes a set of the words in a text.

@@ -8,11 +8,9 @@ package cpp
 import (
 	_ "embed" // the prelude
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
@@ -27,7 +25,6 @@ var C = &lang.Language{
 	IsTest:     isTest,
 	Extract:    extract,
 	Resolve:    resolve,
-	Commands:   commands,
 	Rules:      lang.Rules{Includes: true, LazyStatics: true},
 }
 
@@ -40,9 +37,8 @@ var Language = &lang.Language{
 	Extract:      extract,
 	Prelude:      prelude,
 	IsManifest:   func(file string) bool { return path.Base(file) == cmake || path.Base(file) == ceedling },
-	ReadManifest: readManifest,
+	ReadManifest: lang.NoSettings,
 	Resolve:      resolve,
-	Commands:     commands,
 	Rules: lang.Overloaded(lang.Rules{
 		Includes: true, SeparateSupertypes: true, Extensions: true, CapitalisedFunctions: true,
 		Call: "operator()", Index: "operator[]", Deref: "operator->",
@@ -90,61 +86,4 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 const (
 	cmake    = "CMakeLists.txt"
 	ceedling = "project.yml"
-	// byName is set in a manifest whose tool can pick tests by their names.
-	byName = "by name"
 )
-
-func readManifest(_, text string) ([]facts.Setting, error) {
-	if strings.Contains(text, "_discover_tests") || strings.Contains(text, "gtest_add_tests") || strings.Contains(text, ":project:") {
-		return []facts.Setting{{Key: byName, Values: []string{"yes"}}}, nil
-	}
-	return nil, nil
-}
-
-// commands runs tests with Ceedling, or with CTest in the folder "build" of the outermost CMake project.
-func commands(p lang.Project, tests []lang.TestCase) []lang.Command {
-	var all []lang.Command
-	for manifest, tests := range lang.Group(tests, func(t lang.TestCase) string { return project(p, t.File) }) {
-		var argv []string
-		switch path.Base(manifest) {
-		case ceedling:
-			argv = append([]string{"ceedling"}, lang.Selection(tests,
-				func(t lang.TestCase) string { return "test:" + lang.Stem(t.File) }, func(lang.TestCase) string { return "test:all" })...)
-		case cmake:
-			argv = []string{"ctest", "--test-dir", "build", "--no-tests=error"}
-			names := lang.Selection(tests, ctestName)
-			if names != nil && !slices.ContainsFunc(tests, func(t lang.TestCase) bool { return !discovered(p, t.File) }) {
-				argv = append(argv, "-R", strings.Join(names, "|"))
-			}
-		default:
-			continue
-		}
-		all = append(all, lang.Command{Dir: path.Dir(manifest), Argv: argv})
-	}
-	return all
-}
-
-// ctestName is a pattern that leaves room for what a parameterised test has around its name.
-func ctestName(t lang.TestCase) string {
-	if len(t.Scope) == 0 {
-		return regexp.QuoteMeta(t.Name)
-	}
-	return regexp.QuoteMeta(t.Scope[len(t.Scope)-1]) + ".*" + regexp.QuoteMeta(t.Name)
-}
-
-func project(p lang.Project, file string) (manifest string) {
-	for dir := range lang.Dirs(file) {
-		if p.Setting(path.Join(dir, ceedling), byName) != nil {
-			return path.Join(dir, ceedling)
-		}
-		if p.Exists(path.Join(dir, cmake)) {
-			manifest = path.Join(dir, cmake)
-		}
-	}
-	return manifest
-}
-
-// discovered reports whether CTest knows the file's tests one by one, rather than only their program.
-func discovered(p lang.Project, file string) bool {
-	return p.Setting(lang.Nearest(p, file, cmake), byName) != nil
-}

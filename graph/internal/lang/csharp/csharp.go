@@ -9,7 +9,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
@@ -25,8 +24,7 @@ var Language = &lang.Language{
 	Extract:      extract,
 	Prelude:      prelude,
 	IsManifest:   func(file string) bool { return path.Ext(file) == ".csproj" },
-	ReadManifest: readProject,
-	Commands:     commands,
+	ReadManifest: lang.NoSettings,
 	Rules: lang.Overloaded(lang.Rules{
 		ImportsShadow: true, ImportsByUse: true, CapitalisedFunctions: true,
 		Iterate: []string{"GetEnumerator"}, Index: indexer, Futures: []string{"Task", "ValueTask"}, Top: "Object",
@@ -48,46 +46,4 @@ func isTest(file string) bool {
 		}
 	}
 	return strings.HasSuffix(file, "Test.cs")
-}
-
-func projectKey(dir string) string { return "csproj " + dir }
-
-// readProject lets a project file, whatever its name, be found by its folder.
-func readProject(file, _ string) ([]facts.Setting, error) {
-	return []facts.Setting{{Key: projectKey(path.Dir(file)), Shared: true}}, nil
-}
-
-func commands(p lang.Project, tests []lang.TestCase) []lang.Command {
-	var all []lang.Command
-	for project, tests := range lang.Group(tests, func(t lang.TestCase) string {
-		for dir := range lang.Dirs(t.File) {
-			if found := p.Sharing(projectKey(dir)); len(found) > 0 {
-				return found[0]
-			}
-		}
-		return ""
-	}) {
-		if project == "" {
-			continue
-		}
-		argv := []string{"dotnet", "test", lang.Within(path.Dir(project), project)}
-		if filters := lang.Selection(tests, func(t lang.TestCase) string {
-			if t.Shared { // its subclasses run it, under names of their own
-				return "FullyQualifiedName~." + t.Name
-			}
-			return classFilter(t) + "." + t.Name
-		}, classFilter); filters != nil {
-			argv = append(argv, "--filter", strings.Join(filters, "|"))
-		}
-		all = append(all, lang.Command{Dir: path.Dir(project), Argv: argv})
-	}
-	return all
-}
-
-func classFilter(t lang.TestCase) string {
-	classes := t.Scope
-	if t.Space != "" {
-		classes = classes[min(len(classes), strings.Count(t.Space, ".")+1):]
-	}
-	return "FullyQualifiedName~" + strings.TrimPrefix(t.Space+"."+strings.Join(classes, "+"), ".")
 }

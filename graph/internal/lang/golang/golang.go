@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -33,7 +32,6 @@ var Language = &lang.Language{
 	IsManifest:   func(file string) bool { return path.Base(file) == "go.mod" },
 	ReadManifest: readModule,
 	Resolve:      resolve,
-	Commands:     commands,
 	Rules: lang.Rules{
 		FlatPackages: true, ClosedPackages: true, CapitalsExport: true, PackageImports: true, WholeClasses: true, Shallowest: true,
 		TupleArguments: true, ExplicitReceiver: true, PlainLibraryMethods: true, CapitalisedFunctions: true, Builtins: predeclared,
@@ -101,31 +99,4 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 		return inFolder(path.Join(path.Dir(std), spec)) // the standard library's import paths have no prefix
 	}
 	return lang.Module{}
-}
-
-func commands(p lang.Project, tests []lang.TestCase) []lang.Command {
-	var all []lang.Command
-	for dir, tests := range lang.Group(tests, func(t lang.TestCase) string { return path.Dir(t.File) }) {
-		root := path.Dir(lang.Nearest(p, tests[0].File, "go.mod"))
-		argv := []string{"go", "test"}
-		benchmark := func(t lang.TestCase) bool { return strings.HasPrefix(t.Name, "Benchmark") }
-		// A method is a test of a suite, which some function of the package runs; then the whole package runs.
-		if !slices.ContainsFunc(tests, func(t lang.TestCase) bool { return t.Scope != nil }) {
-			argv = append(argv, selecting("-run", slices.DeleteFunc(slices.Clone(tests), benchmark))...)
-		}
-		if benchmarks := slices.DeleteFunc(tests, func(t lang.TestCase) bool { return !benchmark(t) }); len(benchmarks) > 0 {
-			argv = append(append(argv, selecting("-bench", benchmarks)...), "-benchtime", "1x")
-		}
-		target := "."
-		if dir != root {
-			target = "./" + strings.TrimPrefix(lang.Within(root, dir), "./")
-		}
-		all = append(all, lang.Command{Dir: root, Argv: append(argv, target)})
-	}
-	return all
-}
-
-func selecting(flag string, tests []lang.TestCase) []string {
-	names := lang.Selection(tests, func(t lang.TestCase) string { return regexp.QuoteMeta(t.Name) }, func(lang.TestCase) string { return ".*" })
-	return []string{flag, "^(" + strings.Join(names, "|") + ")$"}
 }

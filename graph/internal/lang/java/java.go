@@ -19,8 +19,7 @@ var Language = &lang.Language{
 	Extract:      extract,
 	Prelude:      jvm.Prelude,
 	IsManifest:   jvm.IsManifest,
-	ReadManifest: jvm.ReadManifest,
-	Commands:     jvm.Commands,
+	ReadManifest: lang.NoSettings,
 	Rules: lang.Overloaded(lang.Rules{
 		ImportsShadow: true, ImportsByUse: true, SingleMethodTypes: true,
 		Iterate: []string{"iterator"}, Top: "Object",

@@ -24,9 +24,6 @@ var buildFiles = []string{"pom.xml", "build.gradle", "build.gradle.kts", "settin
 // IsManifest reports whether a file marks a Maven or Gradle module.
 func IsManifest(file string) bool { return slices.Contains(buildFiles, path.Base(file)) }
 
-// ReadManifest reads nothing: packages are found by their declarations, and a build file only has to exist.
-func ReadManifest(_, _ string) ([]facts.Setting, error) { return nil, nil }
-
 // IsTest knows the source sets of Maven, Gradle and sbt, and otherwise goes by folder and class name.
 func IsTest(file string) bool {
 	if _, rest, ok := strings.Cut("/"+file, "/src/"); ok {
@@ -76,50 +73,4 @@ var componentAnnotations = lang.Words(`Component Service Repository Controller R
 // Class returns what the simple names of its annotations say of a class: that a container constructs it.
 func Class(annotations []string) facts.Flags {
 	return lang.If(slices.ContainsFunc(annotations, func(name string) bool { return componentAnnotations[name] }), facts.Callback)
-}
-
-// Commands runs tests with Maven or Gradle, whichever builds their module.
-func Commands(p lang.Project, tests []lang.TestCase) []lang.Command {
-	var all []lang.Command
-	for build, tests := range lang.Group(tests, func(t lang.TestCase) string { return lang.Nearest(p, t.File, buildFiles...) }) {
-		module := path.Dir(build)
-		switch path.Base(build) {
-		case "pom.xml":
-			all = append(all, maven(p, module, tests))
-		case ".": // no build file says how
-		default:
-			argv := []string{"gradle", "test"}
-			for _, name := range selection(tests, ".") {
-				argv = append(argv, "--tests", name)
-			}
-			all = append(all, lang.Command{Dir: module, Argv: argv})
-		}
-	}
-	return all
-}
-
-// maven starts at the outermost project, so that the modules which this one needs are built too.
-func maven(p lang.Project, module string, tests []lang.TestCase) lang.Command {
-	root := module
-	for root != "." && p.Exists(path.Join(path.Dir(root), "pom.xml")) {
-		root = path.Dir(root)
-	}
-	argv := []string{"mvn", "test"}
-	if names := selection(tests, "#"); names != nil {
-		argv = append(argv, "-Dtest="+strings.Join(names, ","))
-	}
-	if root != module {
-		argv = append(argv, "-pl", lang.Within(root, module), "-am", "-Dsurefire.failIfNoSpecifiedTests=false")
-	}
-	return lang.Command{Dir: root, Argv: argv}
-}
-
-func selection(tests []lang.TestCase, separator string) []string {
-	class := func(t lang.TestCase) string { return strings.TrimPrefix(t.Space+"."+strings.Join(t.Scope, "$"), ".") }
-	return lang.Selection(tests, func(t lang.TestCase) string {
-		if t.Shared { // its subclasses run it, under names of their own
-			return "*" + separator + t.Name
-		}
-		return class(t) + separator + t.Name
-	}, class)
 }

@@ -22,7 +22,6 @@ var Language = &lang.Language{
 	IsTest:     jvm.IsTest,
 	Extract:    extract,
 	Prelude:    prelude,
-	Commands:   jvm.Commands,
 	Rules:      rules(),
 }
 

@@ -6,8 +6,6 @@ package php
 
 import (
 	"path"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -22,13 +20,12 @@ var Language = &lang.Language{
 	IsTest:       isTest,
 	Extract:      extract,
 	IsManifest:   func(file string) bool { return path.Base(file) == composer },
-	ReadManifest: readComposer,
+	ReadManifest: lang.NoSettings,
 	Resolve: func(p lang.Project, from, spec string) lang.Module {
 		return lang.FirstFile(p, path.Join(path.Dir(from), spec))
 	},
 	Visible:      lang.TestsApart(isTest), // tests stub built-in functions
 	FixtureFiles: fixtureFiles,
-	Commands:     commands,
 	Rules:        lang.Dynamic(lang.Rules{Call: "__invoke", Index: "offsetGet", Iterate: []string{"getIterator"}, Next: "current"}),
 }
 
@@ -61,37 +58,10 @@ func isTest(file string) bool {
 		strings.HasSuffix(lang.Stem(file), "Test") && !lang.InFolder(file, "src", "app", "lib")
 }
 
-func readComposer(_, text string) ([]facts.Setting, error) {
-	if strings.Contains(text, `"pestphp/pest"`) {
-		return []facts.Setting{{Key: "runner", Values: []string{"pest"}}}, nil
-	}
-	return nil, nil
-}
-
 // fixtureFiles is the file in which Pest is set up.
 func fixtureFiles(p lang.Project, from string) []string {
 	if setup := lang.Nearest(p, from, "Pest.php"); setup != "" && setup != from {
 		return []string{setup}
 	}
 	return nil
-}
-
-func commands(p lang.Project, tests []lang.TestCase) []lang.Command {
-	var all []lang.Command
-	for manifest, tests := range lang.Group(tests, func(t lang.TestCase) string { return lang.Nearest(p, t.File, composer) }) {
-		dir, argv := path.Dir(manifest), []string{"vendor/bin/phpunit"}
-		if p.Setting(manifest, "runner") != nil {
-			argv[0] = "vendor/bin/pest"
-		}
-		names := lang.Selection(tests, func(t lang.TestCase) string { return strings.ReplaceAll(regexp.QuoteMeta(t.Name), "/", `\/`) })
-		if names != nil && !slices.ContainsFunc(tests, func(t lang.TestCase) bool { return t.Name == untitled }) {
-			argv = append(argv, "--filter", "/"+strings.Join(names, "|")+"/")
-		}
-		// A test that subclasses inherit runs from their files, and before version 10 PHPUnit takes one path.
-		if !slices.ContainsFunc(tests, func(t lang.TestCase) bool { return t.Shared || t.File != tests[0].File }) {
-			argv = append(argv, lang.Within(dir, tests[0].File))
-		}
-		all = append(all, lang.Command{Dir: dir, Argv: argv})
-	}
-	return all
 }

@@ -25,7 +25,6 @@ var Language = &lang.Language{
 	Resolve:      resolve,
 	Submodule:    submodule,
 	FixtureFiles: conftests,
-	Commands:     commands,
 	Rules: lang.Dynamic(lang.Rules{
 		ExplicitReceiver: true, Top: "object",
 		Iterate: []string{"__iter__", "__aiter__"}, Next: "__next__", Call: "__call__", Index: "__getitem__",
@@ -56,20 +55,4 @@ func conftests(p lang.Project, from string) []string {
 		}
 	}
 	return files
-}
-
-func commands(p lang.Project, tests []lang.TestCase) []lang.Command {
-	var all []lang.Command
-	for dir, tests := range lang.Group(tests, func(t lang.TestCase) string { return path.Dir(lang.Nearest(p, t.File, "pyproject.toml")) }) {
-		file := func(t lang.TestCase) string { return lang.Within(dir, t.File) }
-		exact := func(t lang.TestCase) string {
-			if t.Shared { // it runs as a part of each subclass
-				return file(t)
-			}
-			return strings.Join(append(append([]string{file(t)}, t.Scope...), t.Name), "::")
-		}
-		folder := func(t lang.TestCase) string { return path.Dir(file(t)) }
-		all = append(all, lang.Command{Dir: dir, Argv: append([]string{"pytest"}, lang.Selection(tests, exact, file, folder)...)})
-	}
-	return all
 }

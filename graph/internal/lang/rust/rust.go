@@ -31,7 +31,6 @@ var Language = &lang.Language{
 	ReadManifest: readManifest,
 	Resolve:      resolve,
 	Global:       externCrate,
-	Commands:     commands,
 	Rules: lang.Rules{
 		Extensions: true, OwnMethodsFirst: true, SeparateSupertypes: true,
 		ExplicitReceiver: true, MarksOverrides: true, LazyStatics: true, Top: "AnyValue",
@@ -133,28 +132,4 @@ func parentOf(p lang.Project, file string) string {
 		return lang.FirstFile(p, dir+".rs", dir+"/mod.rs", dir+"/lib.rs", dir+"/main.rs").File
 	}
 	return ""
-}
-
-func commands(p lang.Project, tests []lang.TestCase) []lang.Command {
-	var all []lang.Command
-	for dir, tests := range lang.Group(tests, func(t lang.TestCase) string { return path.Dir(lang.Nearest(p, t.File, "Cargo.toml")) }) {
-		argv := []string{"cargo", "test"}
-		if names := lang.Selection(tests, func(t lang.TestCase) string { return testPath(p, t) }); names != nil {
-			argv = append(append(argv, "--"), names...) // not --exact: a macro may add to a test's name
-		}
-		all = append(all, lang.Command{Dir: dir, Argv: argv})
-	}
-	return all
-}
-
-func testPath(p lang.Project, t lang.TestCase) string {
-	parts := append(slices.Clone(t.Scope), t.Name)
-	for file, parent := t.File, parentOf(p, t.File); parent != "" && len(parts) < 64; file, parent = parent, parentOf(p, parent) {
-		below, ok := strings.CutPrefix(moduleStem(file), childFolder(parent)+"/")
-		if !ok {
-			break
-		}
-		parts = append(strings.Split(below, "/"), parts...)
-	}
-	return strings.Join(parts, "::")
 }

@@ -28,9 +28,8 @@ var Language = &lang.Language{
 	Extract:      extract,
 	Prelude:      prelude,
 	IsManifest:   func(file string) bool { return file == sbt || strings.HasSuffix(file, "/"+sbt) },
-	ReadManifest: jvm.ReadManifest,
+	ReadManifest: lang.NoSettings,
 	Resolve:      resolve,
-	Commands:     commands,
 	Rules:        rules(),
 }
 

@@ -1,12 +1,10 @@
 package scala
 
 import (
-	"path"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
-	"github.com/knockon-lsp/knockon/graph/internal/lang/jvm"
 )
 
 const sbt = "build.sbt"
@@ -69,40 +67,4 @@ func (x *extractor) inTestBody() bool {
 		}
 	}
 	return false
-}
-
-// commands runs the suites that hold the tests, since each framework picks single tests in a way of its own.
-func commands(p lang.Project, tests []lang.TestCase) []lang.Command {
-	var all []lang.Command
-	for build, tests := range lang.Group(tests, func(t lang.TestCase) (outermost string) {
-		for dir := range lang.Dirs(t.File) {
-			if p.Exists(path.Join(dir, sbt)) {
-				outermost = dir
-			}
-		}
-		return outermost
-	}) {
-		for i := range tests {
-			tests[i].Scope, tests[i].Name = tests[i].Scope[:min(1, len(tests[i].Scope))], "*"
-		}
-		if build == "" {
-			all = append(all, jvm.Commands(p, tests)...)
-			continue
-		}
-		task := "test"
-		if suites := lang.Selection(tests, suite); suites != nil {
-			task = "testOnly " + strings.Join(suites, " ")
-		}
-		all = append(all, lang.Command{Dir: build, Argv: []string{"sbt", task}})
-	}
-	return all
-}
-
-// suite names a test's class to sbt, which reads its argument as a command: an odd name is not passed on.
-func suite(t lang.TestCase) string {
-	class := strings.TrimPrefix(t.Space+"."+strings.Join(t.Scope, "."), ".")
-	if t.Shared || strings.ContainsAny(class, " ;\"\n") { // subclasses run a shared test under names of their own
-		return "*"
-	}
-	return class
 }

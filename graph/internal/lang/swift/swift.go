@@ -7,7 +7,6 @@ package swift
 import (
 	_ "embed" // the prelude
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -27,7 +26,6 @@ var Language = &lang.Language{
 	Prelude:    prelude,
 	Visible:    visible,
 	Global:     global,
-	Commands:   commands,
 	Rules: lang.Overloaded(lang.Rules{
 		ImportsShadow: true, ImportsByUse: true, SeparateSupertypes: true, Extensions: true, ExtensionDefaults: true,
 		Labels: true, FewestDefaults: true,
@@ -114,24 +112,4 @@ func isTest(file string) bool {
 		}
 	}
 	return false
-}
-
-func commands(p lang.Project, tests []lang.TestCase) []lang.Command {
-	var all []lang.Command
-	for found, tests := range lang.Group(tests, func(t lang.TestCase) string { return lang.Nearest(p, t.File, manifest) }) {
-		if found == "" { // an Xcode project, whose scheme and destination only its user knows
-			continue
-		}
-		argv := []string{"swift", "test"}
-		if names := lang.Selection(tests, func(t lang.TestCase) string {
-			if len(t.Scope) == 0 || t.Shared {
-				return regexp.QuoteMeta(t.Name)
-			}
-			return t.Scope[len(t.Scope)-1] + "/" + regexp.QuoteMeta(t.Name)
-		}); names != nil {
-			argv = append(argv, "--filter", strings.Join(names, "|"))
-		}
-		all = append(all, lang.Command{Dir: path.Dir(found), Argv: argv})
-	}
-	return all
 }

@@ -66,12 +66,6 @@ func packageSettings(doc any) []facts.Setting {
 	for _, name := range lang.Strings(lang.Dig(doc, "name")) {
 		settings = append(settings, facts.Setting{Key: packageKey(name), Shared: true})
 	}
-	script := strings.Join(lang.Strings(lang.Dig(doc, "scripts", "test")), "")
-	for _, runner := range runners {
-		if lang.Dig(doc, "devDependencies", runner) != nil || lang.Dig(doc, "dependencies", runner) != nil || strings.Contains(script, runner) {
-			return append(settings, setting("runner", runner))
-		}
-	}
 	return settings
 }
 

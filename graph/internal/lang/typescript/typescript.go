@@ -30,7 +30,7 @@ var JavaScript = Dialect("javascript", extract, ".js", ".jsx", ".mjs", ".cjs")
 func Dialect(name string, extract func(*facts.Builder, string) (*facts.File, error), extensions ...string) *lang.Language {
 	return &lang.Language{
 		Name: name, Family: "javascript", Extensions: extensions, Extract: extract,
-		IsTest: isTest, Prelude: prelude, Resolve: resolve, Commands: commands,
+		IsTest: isTest, Prelude: prelude, Resolve: resolve,
 		Rules: lang.Dynamic(lang.Rules{
 			LooseArity: true, Futures: []string{"Promise", "PromiseLike"},
 			Iterate:  []string{"[Symbol.iterator]", "[Symbol.asyncIterator]"},
