@@ -39,6 +39,17 @@ func OptionalParentheses(group string, contexts ...string) func(syntax.Node) str
 	}
 }
 
+// LineSensitive returns the rule for a token that starts a new statement if it starts a line, where the grammar reads it
+// as going on with one of the given nodes either way. In Kotlin, `a` and `-b` on two lines are not `a - b`.
+func LineSensitive(parents ...string) func(syntax.Node) string {
+	return func(n syntax.Node) string {
+		if n.Parent().Is(parents...) && n.StartsLine() {
+			return "\n" + n.Text()
+		}
+		return n.Text()
+	}
+}
+
 // AnyQuote is the rule for the quotes of a language in which 'a' and "a" are the same.
 func AnyQuote(n syntax.Node) string { return strings.ReplaceAll(n.Text(), "'", `"`) }
 

@@ -184,6 +184,11 @@ func (n Node) NextToken() Node {
 	return Node{}
 }
 
+// StartsLine reports whether only white space stands before the node on its line.
+func (n Node) StartsLine() bool {
+	return n.OK() && strings.HasSuffix(strings.TrimRight(n.tree.text[:n.Start()], " \t"), "\n")
+}
+
 // Broken reports whether the grammar had to skip or invent a token within the node.
 func (n Node) Broken() bool {
 	if n.tree == nil || !n.tree.HasError {

@@ -39,10 +39,19 @@ type tokenReader struct {
 	// next has the Depth and Joint of the coming token, and the range of the last.
 	next Token
 	// comments is the row of comments since the last token.
-	comments struct{ start, end int32 }
+	comments     struct{ start, end int32 }
+	splitLineEnd bool // see emit
 }
 
 func (r *tokenReader) emit(text string, start, end int32) {
+	if r.splitLineEnd {
+		text = strings.TrimPrefix(text, "\n")
+	}
+	// A grammar may end an escape between the two bytes of a Windows line end, as in a string continued with a backslash.
+	r.splitLineEnd = strings.HasSuffix(text, "\\\r")
+	if r.splitLineEnd {
+		text += "\n"
+	}
 	if text == "" {
 		return
 	}

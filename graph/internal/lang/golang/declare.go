@@ -60,7 +60,11 @@ func (x *extractor) group(d *ast.GenDecl) {
 				}
 			}
 		}
-		x.FoldSince(start, func() uint64 { return facts.Digest(d.Tok.String()) })
+		keyword := facts.Digest(d.Tok.String())
+		owned := x.FoldSince(start, func() uint64 { return keyword })
+		if !owned && !x.Local() { // as in `var _ I = T{}`
+			x.Fold(0, keyword)
+		}
 	}
 }
 

@@ -8,5 +8,9 @@ import (
 var layout = &syntax.Layout{
 	Comments: []string{"line_comment", "multiline_comment"},
 	Literals: []string{"string_literal", "character_literal"},
-	Leaves:   lang.Leaves{",": lang.TrailingComma(), ";": lang.Optional},
+	Leaves: lang.Leaves{
+		",": lang.TrailingComma(), ";": lang.Optional,
+		"+": lang.LineSensitive("additive_expression"), "-": lang.LineSensitive("additive_expression"),
+		"(": lang.LineSensitive("value_arguments"), "[": lang.LineSensitive("indexing_suffix"),
+	},
 }

@@ -11,7 +11,7 @@ import (
 var layout = &syntax.Layout{
 	Comments:   []string{"comment", "line_continuation"},
 	Directives: lang.Directives("coding:", "coding=", "#!/"),
-	Literals:   []string{"string", "string_content", "format_specifier"},
+	Literals:   []string{"string", "string_content", "interpolation", "format_specifier"},
 	Leaves: lang.Leaves{
 		",": lang.TrailingComma("tuple", "tuple_pattern", "expression_list", "pattern_list", "subscript", "case_clause"),
 		";": lang.Optional, "(": parenthesis, ")": parenthesis, "string_start": lang.AnyQuote, "string_end": lang.AnyQuote,

@@ -11,6 +11,9 @@ import (
 
 // visit reads a declaration or statement. Anything else is an expression.
 func (x *extractor) visit(n node) expr {
+	if n.Is("full_enum_case", "simple_enum_case") {
+		x.ordinal(n)
+	}
 	switch n.Type() {
 	case "package_clause", "package_object":
 		x.packageClause(n)

@@ -24,10 +24,13 @@ type extractor struct {
 	extended node
 	// holes is the function literal whose parameters are the underscores being read.
 	holes facts.DeclID
+	// enumCases counts the cases so far, by their enum.
+	enumCases map[facts.DeclID]uint64
 }
 
 func extract(b *facts.Builder, text string) (*facts.File, error) {
 	x := &extractor{Walker: lang.Walker{Builder: b}, packages: []string{""}, named: map[string]bool{}}
+	x.enumCases = map[facts.DeclID]uint64{}
 	x.Visit, b.ImplicitSelf = x.visit, true
 	return lang.Walk(scala, b, text, func(root node) {
 		b.Publish(0, "")

@@ -15,7 +15,10 @@ var layout = &syntax.Layout{
 	Literals: []string{"string", "template_string", "template_literal_type", "regex"},
 	Markup:   map[string]func(string) string{"jsx_element": jsxText},
 	Inline:   []string{"jsx_text"},
-	Leaves:   lang.Leaves{",": comma, ";": semicolon, "(": parenthesis, ")": parenthesis, "'": lang.AnyQuote},
+	Leaves: lang.Leaves{
+		",": comma, ";": semicolon, "(": parenthesis, ")": parenthesis, "'": lang.AnyQuote,
+		"<": afterMarkup, "</": afterMarkup, "{": afterMarkup,
+	},
 }
 
 var (
@@ -50,15 +53,18 @@ func parenthesis(n node) string {
 	return aroundOperand(n)
 }
 
+// afterMarkup is for the tokens that, inside a JSX element, take in the white space before them.
+func afterMarkup(n node) string { return jsxText(n.Text()) }
+
 // jsxText applies JSX's rule: white space that holds a line break is dropped at the ends, and is one space elsewhere.
 func jsxText(text string) string {
-	lines := strings.Split(text, "\n")
+	lines := strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
 	for i := range lines {
 		if i > 0 {
 			lines[i] = strings.TrimLeft(lines[i], " \t")
 		}
 		if i < len(lines)-1 {
-			lines[i] = strings.TrimRight(lines[i], " \t\r")
+			lines[i] = strings.TrimRight(lines[i], " \t")
 		}
 	}
 	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), " ")
