@@ -14,7 +14,7 @@ var layout = &syntax.Layout{
 		"@ts-ignore", "@ts-expect-error", "@ts-nocheck", "@ts-check", "@vite-ignore", "webpackIgnore", "webpackMode"),
 	Literals: []string{"string", "template_string", "template_literal_type", "regex"},
 	Markup:   map[string]func(string) string{"jsx_element": jsxText},
-	Inline:   []string{"jsx_text"},
+	Inline:   []string{"jsx_text", "html_character_reference"},
 	Leaves: lang.Leaves{
 		",": comma, ";": semicolon, "(": parenthesis, ")": parenthesis, "'": lang.AnyQuote,
 		"<": afterMarkup, "</": afterMarkup, "{": afterMarkup,
