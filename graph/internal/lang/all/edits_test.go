@@ -29,6 +29,7 @@ var edits = []struct{ path, text, changed string }{
 	{"a.go", "package a\nconst (\nA = iota\n«|M\n»B\n)", "B, M"},
 	{"a.go", "package a\nconst (\nA = «1|2» << iota\nB\nC = 9\n)", "A, B"},
 	{"a.go", "package a\nconst (\nA = 1\n«|M = 2\n»B = 3\n)", "M"},
+	{"a.go", "package a\nconst (\nA = 1\n«)|»\nfunc f() {}", "file"},
 	{"a.go", "package a\n«const|var» A = 1", "A"},
 	{"a.go", "package a\nvar x = 1\n//go:embed «a|b».txt\nvar (\ns string\n)", "s"},
 	{"a.go", "//go:build «linux|darwin»\n\npackage a\nfunc f() {}", "file"},

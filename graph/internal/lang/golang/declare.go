@@ -35,7 +35,7 @@ func (x *extractor) group(d *ast.GenDecl) {
 	if d.Tok == token.IMPORT {
 		return
 	}
-	if !x.Local() && len(d.Specs) > 0 { // so that adding a declaration does not change the file's own code
+	if !x.Local() && len(d.Specs) > 0 && x.closed(d) { // so that adding a declaration does not change the file's own code
 		x.Skip(facts.Span{Start: x.at(d.Pos()), End: x.at(d.Specs[0].Pos())})
 		x.Skip(facts.Span{Start: x.at(d.Specs[len(d.Specs)-1].End()), End: x.at(d.End())})
 	}
@@ -66,6 +66,12 @@ func (x *extractor) group(d *ast.GenDecl) {
 			x.Fold(0, keyword)
 		}
 	}
+}
+
+// closed reports whether a group that opens a parenthesis also closes it.
+func (x *extractor) closed(d *ast.GenDecl) bool {
+	text := x.Text()
+	return !d.Lparen.IsValid() || strings.HasPrefix(text[min(int(x.at(d.Rparen)), len(text)):], ")")
 }
 
 // constants adds what the constants since start take from their group: their index, which is the value of iota, and the
