@@ -39,7 +39,10 @@ type TestPlan struct {
 // PlanTests returns what runs those tests as the project would, and as few others as is safe. It reads the runners'
 // configuration as it is saved now, and runs nothing.
 func (s *Snapshot) PlanTests(ctx context.Context, tests []Symbol) (TestPlan, error) {
-	d := describer{ctx: ctx, graph: s.graph, selected: map[index.Node]bool{}, allOf: map[index.FileID]bool{}, loaders: map[string][]string{}}
+	d := describer{
+		ctx: ctx, graph: s.graph, selected: map[index.Node]bool{}, allOf: map[index.FileID]bool{},
+		bases: map[index.FileID]map[facts.DeclID][]index.Node{}, loaders: map[string][]string{},
+	}
 	var nodes []index.Node
 	for _, n := range s.graph.NodesOf(tests...) {
 		if !d.selected[n] {
@@ -85,6 +88,7 @@ type describer struct {
 	graph    *index.Graph
 	selected map[index.Node]bool
 	allOf    map[index.FileID]bool
+	bases    map[index.FileID]map[facts.DeclID][]index.Node
 	loaders  map[string][]string
 }
 
@@ -99,10 +103,15 @@ func (d describer) describe(n index.Node) runners.Selected {
 		if !around.HoldsMethods() {
 			continue
 		}
-		for _, heir := range d.heirsOf(d.graph.Shown(index.Node{File: n.File, Decl: in})) {
+		class := d.graph.Shown(index.Node{File: n.File, Decl: in})
+		if inner == nil {
+			s.Ancestors = d.ancestorsOf(class)
+		}
+		for _, heir := range d.heirsOf(class) {
 			t := d.placeOf(heir)
 			t.Scope = slices.Concat(t.Scope, []string{d.graph.Decl(heir).Name}, inner)
 			t.Name, t.Inherited, t.Shared = s.Name, true, d.heirsOf(heir) != nil
+			t.Ancestors = d.ancestorsOf(heir)
 			s.Heirs = append(s.Heirs, t)
 		}
 		inner = append([]string{around.Name}, inner...)
@@ -142,6 +151,35 @@ func (d describer) heirsOf(class index.Node) []index.Node {
 		}
 	}
 	return heirs
+}
+
+// ancestorsOf returns the classes that a class inherits from, directly or not.
+func (d describer) ancestorsOf(class index.Node) []runner.Class {
+	var ancestors []runner.Class
+	seen := map[index.Node]bool{class: true}
+	for queue := []index.Node{class}; len(queue) > 0; queue = queue[1:] {
+		for _, base := range d.basesIn(queue[0].File)[queue[0].Decl] {
+			if !seen[base] {
+				seen[base] = true
+				queue = append(queue, base)
+				ancestors = append(ancestors, runner.Class{File: d.graph.At(base.File).Path(), Name: d.graph.Decl(base).Name})
+			}
+		}
+	}
+	return ancestors
+}
+
+// basesIn returns the direct bases of each class of a file.
+func (d describer) basesIn(file index.FileID) map[facts.DeclID][]index.Node {
+	if d.bases[file] == nil {
+		d.bases[file] = map[facts.DeclID][]index.Node{}
+		for _, e := range d.graph.Edges(file) {
+			if e.Kind == link.Inherits {
+				d.bases[file][e.From] = append(d.bases[file][e.From], d.graph.Ends(e)...)
+			}
+		}
+	}
+	return d.bases[file]
 }
 
 func (d describer) hasAllOf(file index.FileID) bool {

@@ -273,7 +273,15 @@ func (p *project) lacks(text string, unwanted ...string) {
 func need(t *testing.T, program string) string {
 	path, err := exec.LookPath(program)
 	if err != nil {
-		t.Skipf("%s is not installed", program)
+		missing(t, program)
 	}
 	return path
+}
+
+// missing skips a test, except in CI, where .ci/install has to provide all that the tests need.
+func missing(t *testing.T, what string) {
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing", what)
+	}
+	t.Skipf("%s is missing", what)
 }

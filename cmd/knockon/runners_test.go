@@ -1,13 +1,144 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/txtar"
+
 	"github.com/knockon-lsp/knockon/tools"
 )
+
+// A runnerCase is a file of testdata/runners: a project, and what `knockon tests` does with it. Its header has:
+//
+//	with NAME            adds the files of with/NAME.txtar, whose function Hit(name) appends the name to the file $RAN
+//	select SYMBOL...     what counts as changed; Hit, unless given
+//	needs PROGRAM...     or a path; node_modules and maven_repository are those that .ci/install makes
+//	env NAME=VALUE
+//	command DIR: ARGV    one of the commands, in sorted order. The case is then listed and not run, with only git on PATH
+//	ran NAME...          exactly what the run appends to $RAN, sorted
+//	status N             the exit status of the run; 0, unless given
+//	says TEXT            in the output
+//	not-collected ID...  exactly the tests that the runner leaves out
+//	test-code ID         no-test-code ID
+type runnerCase struct {
+	*project
+	header map[string][]string
+}
+
+func (c runnerCase) words(key string) []string {
+	return strings.Fields(strings.Join(c.header[key], " "))
+}
+
+func TestRunners(t *testing.T) {
+	files, err := filepath.Glob("testdata/runners/*.txtar")
+	if err != nil || len(files) == 0 {
+		t.Fatal("no cases: ", err)
+	}
+	for _, file := range files {
+		t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) {
+			t.Parallel()
+			readRunnerCase(t, file).check()
+		})
+	}
+}
+
+func readRunnerCase(t *testing.T, file string) runnerCase {
+	archive, err := txtar.ParseFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := runnerCase{header: map[string][]string{}}
+	for line := range strings.Lines(string(archive.Comment)) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if !slices.Contains(strings.Fields("# with select needs env command ran status says not-collected test-code no-test-code"), key) {
+			t.Fatal("unknown line: ", line)
+		}
+		c.header[key] = append(c.header[key], value)
+	}
+	for _, name := range c.words("with") {
+		shared, err := txtar.ParseFile(filepath.Join("testdata/runners/with", name+".txtar"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		archive.Files = append(archive.Files, shared.Files...)
+	}
+	c.project = repository(t, string(txtar.Format(archive)))
+	c.env = append(c.words("env"), "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "npm_config_offline=true", "GRADLE_OPTS=-Dorg.gradle.daemon=false",
+		"JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+	for _, needed := range c.words("needs") {
+		c.provide(needed)
+	}
+	return c
+}
+
+func (c runnerCase) provide(needed string) {
+	switch {
+	case needed == "node_modules":
+		c.write(".git/info/exclude", "node_modules\n")
+		c.must(os.Symlink(needPath(c.T, os.Getenv("KNOCKON_TEST_NODE_MODULES"), "KNOCKON_TEST_NODE_MODULES"), c.path("node_modules")))
+	case needed == "maven_repository":
+		c.write(".mvn/maven.config", "-o -B -Dmaven.repo.local="+needPath(c.T, os.Getenv("KNOCKON_TEST_MAVEN"), "KNOCKON_TEST_MAVEN"))
+	case strings.HasPrefix(needed, "/"):
+		needPath(c.T, needed, needed)
+	default:
+		need(c.T, needed)
+	}
+}
+
+func needPath(t *testing.T, path, name string) string {
+	if _, err := os.Stat(path); err != nil {
+		missing(t, name)
+	}
+	return path
+}
+
+func (c runnerCase) check() {
+	args := []string{"tests"}
+	for _, symbol := range c.words("select") {
+		args = append(args, "--symbol", symbol)
+	}
+	if len(args) == 1 {
+		args = append(args, "--symbol", "Hit")
+	}
+	if c.header["command"] != nil {
+		bin := c.TempDir()
+		c.must(os.Symlink(need(c.T, "git"), filepath.Join(bin, "git")))
+		c.env = append(c.env, "PATH="+bin)
+	}
+	listed := ask[tools.AffectedTestsResult](c.project, args...)
+	c.equal(slices.Sorted(slices.Values(each(listed.NotCollected, func(s tools.Symbol) string { return s.ID }))), c.words("not-collected")...)
+	for _, key := range []string{"test-code", "no-test-code"} {
+		for _, id := range c.words(key) {
+			if ask[tools.CallersResult](c.project, "callers", id).Targets[0].InTest != (key == "test-code") {
+				c.Error(key, id)
+			}
+		}
+	}
+	if c.header["command"] != nil {
+		spelled := each(listed.Commands, func(command tools.Command) string { return command.Dir + ": " + strings.Join(command.Argv, " ") })
+		c.equal(slices.Sorted(slices.Values(spelled)), c.header["command"]...)
+		c.contains(strings.Join(listed.Warnings, "\n"), c.header["says"]...)
+		return
+	}
+	record := folder(c.T, "-- ran --\n")
+	o := c.with("RAN=" + record.path("ran")).finishRun(append(args, "--run"))
+	if want := cmp.Or(strings.Join(c.words("status"), ""), "0"); strconv.Itoa(o.status) != want {
+		c.Errorf("status %d, want %s", o.status, want)
+	}
+	c.equal(slices.Compact(slices.Sorted(strings.FieldsSeq(record.read("ran")))), c.words("ran")...)
+	if c.Failed() {
+		c.Fatal(o.stdout, o.stderr)
+	}
+	c.contains(o.stderr, c.header["says"]...)
+}
+
+func (p *project) finishRun(args []string) outcome { return p.finish(p.command(binary, args...)) }
 
 // runsJustTheAffected really runs a project's tests. One of them calls a
 // function that returns 41, and the others fail whenever they are run.
@@ -49,59 +180,6 @@ import "testing"
 
 func TestAnswer(t *testing.T) { t.Fatal("not affected") }
 `), "svc/calc/calc.go")
-}
-
-func TestRunPytest(t *testing.T) {
-	pytest := need(t, "pytest")
-	p := repository(t, `
--- .gitignore --
-__pycache__
-.pytest_cache
--- pyproject.toml --
-[tool.pytest.ini_options]
-pythonpath = ["."]
--- calc.py --
-def answer():
-    return 41
--- tests/test_calc.py --
-import pytest
-from calc import answer
-
-class TestCalc:
-    @pytest.mark.parametrize("n", [41])
-    def test_answer(self, n):
-        assert answer() == n, "wrong answer"
-
-    def test_answer_of_another_kind(self):
-        assert False
-`)
-	runsJustTheAffected(p.with("PYTHONDONTWRITEBYTECODE=1", "PATH="+filepath.Dir(pytest)+string(os.PathListSeparator)+os.Getenv("PATH")), "calc.py")
-}
-
-func TestRunVitest(t *testing.T) {
-	need(t, "npx")
-	modules := os.Getenv("KNOCKON_TEST_NODE_MODULES")
-	if modules == "" {
-		t.Skip("KNOCKON_TEST_NODE_MODULES does not name a node_modules folder that holds vitest")
-	}
-	p := repository(t, `
--- .gitignore --
-node_modules
--- package.json --
-{"type": "module", "devDependencies": {"vitest": "*"}}
--- calc.ts --
-export function answer() { return 41 }
--- calc.test.ts --
-import { describe, expect, it } from "vitest"
-import { answer } from "./calc"
-
-describe("calc (v2)", () => {
-  it("answers 40 + [one]?", () => expect(answer(), "wrong answer").toBe(41))
-  it("answers another way", () => expect.fail("not affected"))
-})
-`)
-	p.must(os.Symlink(modules, p.path("node_modules")))
-	runsJustTheAffected(p.with("npm_config_offline=true"), "calc.ts")
 }
 
 func TestSelectionThatMayBeIncomplete(t *testing.T) {

@@ -127,6 +127,30 @@ end, 'broken.py')
 vim.fn.delete('broken.py')
 go_to('prices.py', 1)
 
+-- Commands run in order, and a script is found from its command's folder.
+vim.fn.writefile({ '#!/bin/sh', 'sleep 0.2; echo first >> order.txt' }, 'first.sh')
+vim.fn.setfperm('first.sh', 'rwx------')
+vim.fn.writefile({
+  '[[run]]',
+  'files = ["test_a.py"]',
+  'command = ["./first.sh"]',
+  '[[run]]',
+  'files = ["test_b.py"]',
+  'command = ["sh", "-c", "echo second >> order.txt"]',
+}, '.knockon.toml')
+vim.fn.writefile({ 'import prices', 'def test_a(): pass' }, 'test_a.py')
+vim.fn.writefile({ 'import prices', 'def test_b(): pass' }, 'test_b.py')
+await('both tests', function()
+  vim.cmd('Knockon tests')
+  vim.wait(300)
+  return vim.list_contains(quickfix(), 'test_a.py:2') and vim.list_contains(quickfix(), 'test_b.py:2')
+end, true)
+vim.cmd('Knockon run')
+await('the order', function()
+  return vim.fn.filereadable('order.txt') == 1 and vim.fn.readfile('order.txt')
+end, { 'first', 'second' })
+go_to('prices.py', 1)
+
 -- References are left to a main server where there is one. A second knockon stands in for it.
 local function offering_references()
   return vim.tbl_map(function(client)

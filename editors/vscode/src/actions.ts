@@ -39,18 +39,41 @@ export async function peek(server: Server, query: Query): Promise<void> {
   await vscode.commands.executeCommand("editor.action.showReferences", anchor, new vscode.Position(line, character), entries.map(locationOf));
 }
 
-/** Runs the selected tests as tasks, with no shell between their names and the test runner. */
+/** Runs the selected tests as tasks, one after another, with no shell between their names and the test runner. */
 export async function runTests(server: Server, subject: Subject): Promise<void> {
   if (!vscode.workspace.isTrusted) throw new Error("Tests are run only in a trusted workspace.");
   const { commands, warnings } = await server.list({ ...subject, list: "tests" });
   for (const warning of warnings) void vscode.window.showWarningMessage(warning);
   if (commands.length === 0) void vscode.window.showInformationMessage("No tests to run.");
-  for (const { dir, argv } of commands) {
+  for (const [i, { dir, argv, prepares }] of commands.entries()) {
     const [program, ...args] = argv;
     const execution = new vscode.ProcessExecution(program, args, { cwd: dir });
     const task = new vscode.Task({ type: "knockon", dir, argv }, vscode.TaskScope.Workspace, `${program} in ${basename(dir)}`, "knockon", execution);
-    task.presentationOptions = { clear: true };
+    task.presentationOptions = { clear: i === 0 };
+    const status = await runTask(task);
+    if (status === undefined || (prepares && status !== 0)) return; // The user stopped it, or a build failed.
+  }
+}
+
+/** Runs a task to its end, and gives its exit status if it has one. */
+async function runTask(task: vscode.Task): Promise<number | undefined> {
+  const listeners: vscode.Disposable[] = [];
+  const isOurs = ({ execution }: vscode.TaskEndEvent): boolean => execution.task.source === task.source && execution.task.name === task.name;
+  const ended = new Promise<number | undefined>((resolve) => {
+    listeners.push(
+      vscode.tasks.onDidEndTaskProcess((event) => {
+        if (isOurs(event)) resolve(event.exitCode);
+      }),
+      vscode.tasks.onDidEndTask((event) => {
+        if (isOurs(event)) resolve(undefined);
+      }),
+    );
+  });
+  try {
     await vscode.tasks.executeTask(task);
+    return await ended;
+  } finally {
+    for (const listener of listeners) listener.dispose();
   }
 }
 

@@ -37,7 +37,7 @@ export interface List {
   root: string;
   subjects: CodeSymbol[];
   entries: Entry[];
-  commands: { dir: string; argv: [string, ...string[]] }[];
+  commands: { dir: string; argv: [string, ...string[]]; prepares?: boolean }[];
   warnings: string[];
 }
 

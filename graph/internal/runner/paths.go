@@ -20,10 +20,10 @@ func Upwards(dir string) iter.Seq[string] {
 
 // Below returns file relative to dir, and whether it is dir or lies in it.
 func Below(dir, file string) (string, bool) {
-	switch {
-	case dir == file:
+	switch dir {
+	case file:
 		return ".", true
-	case dir == ".":
+	case ".":
 		return file, true
 	}
 	return strings.CutPrefix(file, dir+"/")

@@ -63,10 +63,15 @@ type Test struct {
 	Line, EndLine int
 	// Inherited says that its class has it from a base or a mixin, and Shared that other classes have it from this one.
 	Inherited, Shared bool
+	// Ancestors are the repository's classes that its class inherits from, directly or not.
+	Ancestors []Class
 	// AllOfFile says that every known test of the file is wanted. Then the file is better run whole, since it may
 	// also make tests that only running it would show.
 	AllOfFile bool
 }
+
+// A Class is a class by its bare name.
+type Class struct{ File, Name string }
 
 // Untitled is the Name of a test whose title is worked out at run time.
 const Untitled = "(test)"

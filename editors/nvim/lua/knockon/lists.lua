@@ -39,6 +39,39 @@ function M.show(client, query)
   end)
 end
 
+-- Runs commands one after another, each in a terminal of its own. A build that fails ends the row.
+---@param commands { dir: string, argv: string[], prepares?: boolean }[]
+---@param index integer
+local function run_from(commands, index)
+  local command = commands[index]
+  if not command then
+    return
+  end
+  ---@param status integer
+  local function go_on(status)
+    if status == 0 or not command.prepares then
+      run_from(commands, index + 1)
+    end
+  end
+  local program = command.argv[1]
+  if program:find('/') and vim.fn.isabsolutepath(program) == 0 then
+    program = vim.fs.joinpath(command.dir, program) -- Neovim would look for it in its own folder.
+  end
+  if vim.fn.executable(program) == 0 then
+    knockon.notify(program .. (program:find('/') and ' cannot be run' or ' is not on PATH'), vim.log.levels.ERROR)
+    go_on(1)
+    return
+  end
+  vim.cmd('botright 15new')
+  vim.fn.jobstart({ program, unpack(command.argv, 2) }, {
+    cwd = command.dir,
+    term = true,
+    on_exit = vim.schedule_wrap(function(_, status)
+      go_on(status)
+    end),
+  })
+end
+
 ---@param client vim.lsp.Client
 ---@param query knockon.Query
 function M.run_tests(client, query)
@@ -47,14 +80,7 @@ function M.run_tests(client, query)
     if #list.commands == 0 then
       knockon.notify('no tests to run')
     end
-    for _, command in ipairs(list.commands) do
-      if vim.fn.executable(command.argv[1]) == 0 and not command.argv[1]:find('/') then
-        knockon.notify(command.argv[1] .. ' is not on PATH', vim.log.levels.ERROR)
-      else
-        vim.cmd('botright 15new')
-        vim.fn.jobstart(command.argv, { cwd = command.dir, term = true })
-      end
-    end
+    run_from(list.commands, 1)
   end)
 end
 

@@ -40,6 +40,8 @@ type Invocation struct {
 	script  string // If set, arguments can be added to this script.
 	start   step   // Up to the runner's name.
 	before  []step
+	// bystander says that the runner is only installed, while the script "test" starts another.
+	bystander bool
 }
 
 // The ranks of suites: what "npm test" runs comes first, and a runner that is merely installed last.
@@ -79,7 +81,10 @@ func (pkg Package) Invocations(program Program, configured bool) []Invocation {
 		}
 	}
 	if configured || pkg.Version(program.Dependency) != "" {
-		found = append(found, pkg.Bare(program))
+		bare := pkg.Bare(program)
+		test := pkg.Script("test")
+		bare.bystander = !configured && found == nil && test != "" && !strings.Contains(test, "no test specified")
+		found = append(found, bare)
 	}
 	return found
 }
@@ -224,7 +229,7 @@ func ImportedRunner(p *runner.Project, file string) string {
 // IsForeign reports whether a file is written for another runner, whatever this one's patterns say.
 func (in Invocation) IsForeign(file string) bool {
 	imported := ImportedRunner(in.Project, file)
-	return imported != "" && imported != in.program.Module || strings.Contains(path.Base(file), ".cy.")
+	return (imported != "" || in.bystander) && imported != in.program.Module || strings.Contains(path.Base(file), ".cy.")
 }
 
 // Resolve returns the files that module names such as "./setup" may mean, from dir.

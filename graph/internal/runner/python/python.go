@@ -80,39 +80,56 @@ func Requires(p *runner.Project, dir string, name func() *regexp.Regexp) bool {
 	return false
 }
 
-// Bases returns the text between the parentheses of the test's innermost class, and whether that class was found.
-func Bases(p *runner.Project, t runner.Test) (bases string, found bool) {
-	if len(t.Scope) == 0 {
-		return "", false
-	}
-	classes := runner.Once(p, "python classes "+t.File, func() map[string]string {
-		classes := map[string]string{}
-		for _, match := range classHeader().FindAllStringSubmatch(p.Text(t.File), -1) {
-			classes[match[1]] += strings.TrimSuffix(strings.TrimSpace(match[2]), "object")
-		}
-		return classes
-	})
-	bases, found = classes[t.Scope[len(t.Scope)-1]]
-	return bases, found
-}
-
 var (
 	classHeader = runner.LazyRegexp(`(?m)^[ \t]*class\s+([\pL\pN_]+)(?:\[[^\]]*\])?\s*(?:\(([^:]*)\))?\s*:`)
 	// Generates matches the libraries and hooks that run a test under another name than it was written with.
 	Generates = runner.LazyRegexp(`\b(parameterized\w*|ddt|testscenarios|load_tests|setattr\(\s*(cls|[A-Z]\w*)|metaclass)\b`)
 )
 
-// IsPlainClass reports whether the test's class has no base, so that it cannot be a unittest.TestCase.
-func IsPlainClass(p *runner.Project, t runner.Test) bool {
-	bases, found := Bases(p, t)
-	return found && bases == ""
+// basesOf returns the bases of a class as they are written, and whether the class was found.
+func basesOf(p *runner.Project, class runner.Class) (bases []string, found bool) {
+	classes := runner.Once(p, "python classes "+class.File, func() map[string][]string {
+		classes := map[string][]string{}
+		for _, match := range classHeader().FindAllStringSubmatch(p.Text(class.File), -1) {
+			classes[match[1]] = append(classes[match[1]], strings.Fields(strings.ReplaceAll(match[2], ",", " "))...)
+		}
+		return classes
+	})
+	bases, found = classes[class.Name]
+	return bases, found
 }
 
-// IsTestCase reports whether the test's class is surely a unittest.TestCase. A class that others inherit from may be
-// a mixin, whatever its bases are called.
+// libraryBases returns the names of the classes outside the repository that a test's class inherits from, and whether
+// they are all known. For "class A(Mixin, unittest.TestCase)", with the repository's own Mixin, that is TestCase.
+func libraryBases(p *runner.Project, t runner.Test) (names []string, complete bool) {
+	if len(t.Scope) == 0 {
+		return nil, false
+	}
+	complete = true
+	for _, class := range append([]runner.Class{{File: t.File, Name: t.Scope[len(t.Scope)-1]}}, t.Ancestors...) {
+		bases, found := basesOf(p, class)
+		complete = complete && found
+		for _, base := range bases {
+			name := base[strings.LastIndexByte(base, '.')+1:]
+			isOwn := slices.ContainsFunc(t.Ancestors, func(c runner.Class) bool { return c.Name == name })
+			if name == "TestCase" || name != "object" && !isOwn {
+				names = append(names, name)
+			}
+		}
+	}
+	return names, complete
+}
+
+// IsPlainClass reports whether the test's class is surely no unittest.TestCase.
+func IsPlainClass(p *runner.Project, t runner.Test) bool {
+	names, complete := libraryBases(p, t)
+	return complete && names == nil
+}
+
+// IsTestCase reports whether the test's class is surely a unittest.TestCase, as Django's and other libraries' are.
 func IsTestCase(p *runner.Project, t runner.Test) bool {
-	bases, _ := Bases(p, t)
-	return strings.Contains(bases, "TestCase") || !t.Shared && strings.Contains(bases, "Test") && !strings.Contains(bases, "Mixin")
+	names, _ := libraryBases(p, t)
+	return slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "TestCase") })
 }
 
 // Labels returns the dotted names by which unittest's loader finds tests from dir, as in "shop.tests.CartTests.test_add".

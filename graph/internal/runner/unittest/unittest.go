@@ -4,6 +4,7 @@ package unittest
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/runner"
 	"github.com/knockon-lsp/knockon/graph/internal/runner/python"
@@ -25,6 +26,9 @@ func suiteFor(p *runner.Project, file string) *runner.Suite {
 	return runner.Once(p, "unittest "+dir, func() *runner.Suite {
 		return &runner.Suite{
 			Collects: func(t runner.Test) runner.Verdict {
+				if t.Shared && python.IsPlainClass(p, t) && !strings.HasPrefix(t.Scope[0], "Test") {
+					return runner.Excluded // A mixin.
+				}
 				return runner.CollectedIf(python.IsTestCase(p, t) && runner.NameMatches(t.File, "test*.py", "*_test.py"))
 			},
 			Commands: func(tests []runner.Test) []runner.Command { return commands(p, dir, tests) },
