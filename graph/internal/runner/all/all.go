@@ -7,6 +7,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/runner"
 	"github.com/knockon-lsp/knockon/graph/internal/runner/ava"
+	"github.com/knockon-lsp/knockon/graph/internal/runner/bun"
 	"github.com/knockon-lsp/knockon/graph/internal/runner/cargo"
 	"github.com/knockon-lsp/knockon/graph/internal/runner/ceedling"
 	"github.com/knockon-lsp/knockon/graph/internal/runner/ctest"
@@ -34,7 +35,7 @@ import (
 var runners = []*runner.Runner{
 	gotest.Runner,
 	django.Runner, unittest.Runner, pytest.Runner,
-	playwright.Runner, vitest.Runner, jest.Runner, mocha.Runner, ava.Runner, npmtest.Runner, nodetest.Runner,
+	playwright.Runner, vitest.Runner, jest.Runner, mocha.Runner, ava.Runner, bun.Runner, npmtest.Runner, nodetest.Runner,
 	cargo.Runner,
 	sbt.Runner, maven.Runner, gradle.Runner,
 	dotnet.Runner,

@@ -27,7 +27,7 @@ func suiteFor(p *runner.Project, file string) *runner.Suite {
 	return runner.Once(p, "cargo "+manifest, func() *runner.Suite {
 		c := crate{Project: p, dir: path.Dir(manifest)}
 		c.manifest, _ = lang.ReadTOML(p.Text(manifest)) // Cargo reports a malformed one.
-		return &runner.Suite{Collects: func(runner.Test) runner.Verdict { return runner.Collected }, Commands: c.commands}
+		return &runner.Suite{Collects: c.collects, Commands: c.commands}
 	})
 }
 
@@ -37,32 +37,66 @@ type target struct {
 	features []string // Its required-features.
 	// ownMain says that it does without Rust's harness, and so may not understand a filter.
 	ownMain bool
+	// skipped says that cargo test leaves it out, as it does benchmarks and examples that lack "test = true".
+	skipped bool
 }
 
 var folders = map[string]string{"tests": "test", "benches": "bench", "examples": "example"}
 
-// targetOf returns the targets that may hold a file. tests/api/main.rs and its modules are "--test api".
-func (c crate) targetOf(file string) target {
-	inCrate, _ := runner.Below(c.dir, file)
-	folder, rest, _ := strings.Cut(inCrate, "/")
-	name, _, inFolder := strings.Cut(strings.TrimSuffix(rest, ".rs"), "/")
-	for _, kind := range []string{"test", "bench", "example"} {
+func (c crate) collects(t runner.Test) runner.Verdict {
+	if c.targetOf(t.File).skipped && !c.isDoctest(t) {
+		return runner.Excluded
+	}
+	return runner.Collected
+}
+
+// declared returns the target whose table in the manifest has a file as its root.
+func (c crate) declared(root string) (target, bool) {
+	for folder, kind := range folders {
 		tables, _ := c.manifest[kind].([]any)
 		for _, table := range tables {
-			text := func(key string) string { return strings.Join(lang.Strings(lang.Dig(table, key)), "") }
-			root := path.Clean(text("path"))
-			holds := root == inCrate || path.Base(root) == "main.rs" && runner.IsBelow(path.Dir(root), inCrate) && folder != "src"
-			if holds || text("path") == "" && folders[folder] == kind && text("name") == name {
-				return target{[]string{"--" + kind, text("name")}, lang.Strings(lang.Dig(table, "required-features")), lang.Dig(table, "harness") == false}
+			name, _ := lang.Dig(table, "name").(string)
+			roots := lang.Strings(lang.Dig(table, "path"))
+			if roots == nil {
+				roots = []string{path.Join(folder, name+".rs"), path.Join(folder, name, "main.rs")}
+			}
+			if slices.ContainsFunc(roots, func(file string) bool { return path.Join(c.dir, file) == root }) {
+				tested := lang.Dig(table, "test")
+				return target{
+					flags: []string{"--" + kind, name}, features: lang.Strings(lang.Dig(table, "required-features")),
+					ownMain: lang.Dig(table, "harness") == false, skipped: tested == false || kind != "test" && tested != true,
+				}, true
 			}
 		}
 	}
-	if kind := folders[folder]; kind != "" {
-		discovers := lang.Dig(c.manifest, "package", "auto"+folder) != false
-		if discovers && (!inFolder || c.Exists(path.Join(c.dir, folder, name, "main.rs"))) {
-			return target{flags: []string{"--" + kind, name}}
-		}
-		return target{flags: []string{"--" + folder}} // A module that any of them may include.
+	return target{}, false
+}
+
+// discovered returns the target that Cargo makes of a file by its place alone, as of tests/api.rs and tests/api/main.rs.
+func (c crate) discovered(root string) (target, bool) {
+	inCrate, _ := runner.Below(c.dir, root)
+	folder, name, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(inCrate, ".rs"), "/main"), "/")
+	kind := folders[folder]
+	found := kind != "" && !strings.Contains(name, "/") && lang.Dig(c.manifest, "package", "auto"+folder) != false
+	return target{flags: []string{"--" + kind, name}, skipped: kind != "test"}, found
+}
+
+// rootedAt returns the test, benchmark or example whose root is a file.
+func (c crate) rootedAt(root string) (target, bool) {
+	if declared, ok := c.declared(root); ok {
+		return declared, true
+	}
+	return c.discovered(root)
+}
+
+// targetOf returns the targets that may hold a file. tests/api/main.rs and its modules are "--test api".
+func (c crate) targetOf(file string) target {
+	if found, ok := c.rootedAt(c.placeOf(file).root); ok {
+		return found
+	}
+	inCrate, _ := runner.Below(c.dir, file)
+	if folder, _, _ := strings.Cut(inCrate, "/"); folders[folder] != "" { // A module that any of them may include.
+		return target{flags: []string{"--" + folder}, skipped: folder != "tests"}
 	}
 	var flags []string
 	if c.manifest["lib"] != nil || c.Exists(path.Join(c.dir, "src/lib.rs")) {
@@ -112,7 +146,7 @@ func (c crate) filter(t runner.Test) string {
 	if c.isDoctest(t) {
 		return path.Base(t.File) // A doctest is named "src/lib.rs - twice (line 3)".
 	}
-	modules, _ := c.modulePath(t.File)
+	modules := c.placeOf(t.File).modules
 	isFunction := t.Name != "" && strings.Contains(c.Source(t.File, t.Line, t.Line), "fn "+t.Name)
 	switch {
 	case isFunction && !t.AllOfFile:

@@ -31,26 +31,49 @@ var (
 	feature        = runner.LazyRegexp(`feature\s*=\s*"([^"]+)"`)
 )
 
-// modulePath returns the modules that lead to a file, as far up as their parents confirm them, with the attributes on
-// the way. For src/a/b.rs they are a and b, if a.rs has "mod b" and lib.rs has "mod a", neither with a #[path].
-func (c crate) modulePath(file string) (modules []string, attributes string) {
-	for file != "" {
-		attributes += strings.Join(runner.Captures(innerAttribute(), c.Text(file)), "")
-		dir, name := path.Dir(file), runner.Stem(file)
-		if name == "mod" {
-			dir, name = path.Dir(dir), path.Base(dir)
-		}
-		child := file
-		file = ""
-		for _, parent := range []string{dir + ".rs", path.Join(dir, "mod.rs"), path.Join(dir, "lib.rs"), path.Join(dir, "main.rs")} {
-			declared, found := c.declaration(parent, name)
-			if found && parent != child && !strings.Contains(declared, "#[path") && len(modules) < maxDepth {
-				file, modules, attributes = parent, append([]string{name}, modules...), attributes+declared
+// A place is the way up from a file through the modules that declare it, as far as their text confirms it. For
+// src/a/b.rs it is a and b below lib.rs, if a.rs has "mod b" and lib.rs has "mod a", neither with a #[path].
+type place struct {
+	root       string
+	modules    []string
+	attributes string // All those on the way.
+}
+
+func (c crate) placeOf(file string) place {
+	return runner.Once(c.Project, "rust place "+file, func() place {
+		found := place{root: file}
+		for len(found.modules) < maxDepth {
+			found.attributes += strings.Join(runner.Captures(innerAttribute(), c.Text(found.root)), "")
+			parent, name, attributes := c.parentOf(found.root)
+			if parent == "" {
 				break
 			}
+			found = place{parent, append([]string{name}, found.modules...), found.attributes + attributes}
+		}
+		return found
+	})
+}
+
+// parentOf returns the file that declares a file as a module, or "".
+func (c crate) parentOf(file string) (parent, name, attributes string) {
+	if _, isRoot := c.rootedAt(file); isRoot {
+		return "", "", ""
+	}
+	dir, name := path.Dir(file), runner.Stem(file)
+	if name == "mod" {
+		dir, name = path.Dir(dir), path.Base(dir)
+	}
+	parents := []string{dir + ".rs", path.Join(dir, "mod.rs"), path.Join(dir, "lib.rs"), path.Join(dir, "main.rs")}
+	if dir == path.Join(c.dir, "tests") {
+		parents = c.Find(dir, "*.rs")
+	}
+	for _, parent := range parents {
+		attributes, found := c.declaration(parent, name)
+		if found && parent != file && !strings.Contains(attributes, "#[path") {
+			return parent, name, attributes
 		}
 	}
-	return modules, attributes
+	return "", "", ""
 }
 
 // maxDepth ends the walk through lib.rs and main.rs if each declares the other.
@@ -59,10 +82,7 @@ const maxDepth = 64
 // featuresOf returns the features that the cfg attributes on a test and on the modules around it ask for.
 // Of any(feature = "a", feature = "b") it takes the first.
 func (c crate) featuresOf(t runner.Test) []string {
-	attributes := runner.Once(c.Project, "rust attributes "+t.File, func() string {
-		_, attributes := c.modulePath(t.File)
-		return attributes
-	})
+	attributes := c.placeOf(t.File).attributes
 	for _, module := range t.Scope {
 		declared, _ := c.declaration(t.File, module)
 		attributes += declared
@@ -70,7 +90,7 @@ func (c crate) featuresOf(t runner.Test) []string {
 	attributes += c.attributesAbove(t)
 	conditions := strings.Join(runner.Captures(condition(), attributes), " ")
 	conditions = negation().ReplaceAllString(conditions, "")
-	conditions = alternatives().ReplaceAllStringFunc(conditions, func(any string) string { return feature().FindString(any) })
+	conditions = alternatives().ReplaceAllStringFunc(conditions, feature().FindString)
 	return slices.DeleteFunc(runner.Captures(feature(), conditions), func(name string) bool { return strings.HasPrefix(name, "-") })
 }
 

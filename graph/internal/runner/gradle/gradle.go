@@ -68,14 +68,15 @@ func suites(p *runner.Project, dir string) []*runner.Suite {
 
 // taskOf returns the task that runs a file's source set, or "" for one that holds no tests of its own.
 func (g project) taskOf(file string) string {
-	_, set, inSet := jvm.SourceSet(g.dir, file)
+	module, set, inSet := jvm.SourceSet(g.dir, file)
+	multiplatform := g.First(path.Join(module, "src"), "commonMain", "commonTest") != ""
 	isAndroid := g.Mentions(g.script, android)
 	switch {
 	case g.tasks[set] != "":
 		return g.tasks[set]
 	case set == "androidTest" || set == "androidInstrumentedTest":
 		return "connectedAndroidTest"
-	case set == "commonTest":
+	case multiplatform && set != "jvmTest" && strings.HasSuffix(set, "Test"): // One that targets share, such as appleTest, has no task.
 		return "allTests"
 	case isAndroid && (set == "test" || set == "androidUnitTest") && !g.Mentions(g.script, flavours):
 		return "testDebugUnitTest"
@@ -108,22 +109,33 @@ func (g project) moduleOf(t runner.Test) string {
 func (g project) commands(tests []runner.Test) []runner.Command {
 	var commands []runner.Command
 	for module, tests := range runner.Group(tests, g.moduleOf) {
-		argv := jvm.Program(g.Project, module, "gradle", "gradlew", ".bat")
+		var filtered, whole []string
 		for task, tests := range runner.Group(tests, func(t runner.Test) string { return g.taskOf(t.File) }) {
-			// These only start other tasks, and take no filter.
-			lifecycle := task == "allTests" || task == "connectedAndroidTest" || task == "test" && g.Mentions(g.script, android)
-			if settings := g.Nearest(module, settingsScripts...); settings != "" && path.Dir(settings) == module {
+			// These only start other tasks. They take no filter, and must not meet one on the tasks that they start.
+			startsOthers := task == "allTests" || task == "connectedAndroidTest" || task == "test" && g.Mentions(g.script, android)
+			if g.First(module, settingsScripts...) != "" {
 				task = ":" + task // The bare name would also mean each subproject's task, which fails on finding no test.
 			}
-			argv = append(argv, task)
+			if startsOthers {
+				whole = append(whole, task)
+				continue
+			}
+			filtered = append(filtered, task)
 			for _, filter := range jvm.Filters(g.Project, tests, ".") {
-				if !lifecycle {
-					argv = append(argv, "--tests", filter)
-				}
+				filtered = append(filtered, "--tests", filter)
 			}
 		}
-		empty := runner.Empty{Line: `No tests found for given includes|:test NO-SOURCE`}
-		commands = append(commands, runner.Command{Dir: module, Argv: argv, Empty: empty})
+		if slices.Contains(whole, "allTests") || slices.Contains(whole, ":allTests") {
+			filtered = nil
+		}
+		for _, tasks := range [][]string{whole, filtered} {
+			if tasks != nil {
+				argv := append(jvm.Program(g.Project, module, "gradle", "gradlew", ".bat"), tasks...)
+				commands = append(commands, runner.Command{Dir: module, Argv: argv, Empty: noTests})
+			}
+		}
 	}
 	return commands
 }
+
+var noTests = runner.Empty{Line: `No tests found for given includes|:test NO-SOURCE`}

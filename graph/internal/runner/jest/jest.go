@@ -23,6 +23,8 @@ var program = node.Program{
 		"--coverageDirectory", "--collectCoverageFrom", "--outputFile"},
 }
 
+var usualFiles = []string{"**/__tests__/**/*.?([mc])[jt]s?(x)", "**/?(*.)+(spec|test).?([mc])[jt]s?(x)"}
+
 func suites(p *runner.Project, dir string) []*runner.Suite {
 	pkg := node.PackageIn(p, dir)
 	var all []*runner.Suite
@@ -45,12 +47,12 @@ func newSuite(in node.Invocation) *runner.Suite {
 		setup = append(setup, node.Resolve(in.Dir, "src/setupTests")...)
 	}
 	var patterns []node.Patterns
-	for _, project := range projects(in.Project, project{config, base}) {
+	for _, project := range projects(in.Project, project{config: config, dir: base}) {
 		patterns = append(patterns, project.patterns(in))
 		setup = append(setup, project.setup()...)
 	}
 	suite := in.Suite(patterns, in.NamedIn)
-	suite.Setup = append(setup, project{config, base}.setup()...)
+	suite.Setup = append(setup, project{config: config, dir: base}.setup()...)
 
 	flags := []string{"--runTestsByPath"}
 	if in.Through("react-scripts") || in.Through("craco") {
@@ -75,8 +77,9 @@ func newSuite(in node.Invocation) *runner.Suite {
 
 // A project is a configuration, with the folder of the file that has it.
 type project struct {
-	config node.Config
-	dir    string
+	config  node.Config
+	dir     string
+	folders string // In place of a configuration, a path or a glob for folders that have their own.
 }
 
 // projects returns the entries of a configuration's "projects", or else itself.
@@ -85,15 +88,15 @@ func projects(p *runner.Project, top project) []project {
 	for _, item := range node.Items(top.config, "projects") {
 		switch item := item.(type) {
 		case node.Config:
-			found = append(found, project{item, top.root()})
+			found = append(found, project{config: item, dir: top.root()})
 		case string:
 			if file := top.path(item); path.Ext(file) != "" && p.Exists(file) {
-				found = append(found, project{node.ReadConfig(p, file), path.Dir(file)})
+				found = append(found, project{config: node.ReadConfig(p, file), dir: path.Dir(file)})
 				continue
 			}
-			found = append(found, project{nil, top.root()}) // Folders, whose own configurations are nearer to their tests.
+			found = append(found, project{dir: top.root(), folders: strings.TrimPrefix(item, "<rootDir>/")})
 		default:
-			found = append(found, project{nil, top.root()})
+			found = append(found, project{dir: top.root()})
 		}
 	}
 	if found == nil {
@@ -132,6 +135,9 @@ func (p project) expressions(values []any) []any {
 }
 
 func (p project) patterns(in node.Invocation) node.Patterns {
+	if p.folders != "" {
+		return node.ProjectPatterns(p.dir, p.folders, usualFiles...)
+	}
 	setting := func(key string) []any {
 		if given := runner.Option(in.Options, "--"+key); given != nil {
 			return node.Values(given)
@@ -149,7 +155,7 @@ func (p project) patterns(in node.Invocation) node.Patterns {
 		include = []any{nil, "**/?(*.)+(spec|test).*"} // The project's own preset may have patterns.
 	}
 	exclude := p.expressions(slices.Concat(setting("testPathIgnorePatterns"), setting("modulePathIgnorePatterns")))
-	patterns := node.NewPatterns(p.root(), include, exclude, "**/__tests__/**/*.?([mc])[jt]s?(x)", "**/?(*.)+(spec|test).?([mc])[jt]s?(x)")
+	patterns := node.NewPatterns(p.root(), include, exclude, usualFiles...)
 	if roots := node.Strings(p.config, "roots"); roots != nil {
 		matches := patterns.Include
 		patterns.Include = func(file string) bool {

@@ -23,7 +23,7 @@ var (
 
 // Class returns the full name of the outermost class around a test.
 func Class(p *runner.Project, t runner.Test) string {
-	space := strings.Join(runner.Captures(packageClause(), p.Text(t.File)), ".")
+	space := runner.Once(p, "jvm package "+t.File, func() string { return strings.Join(runner.Captures(packageClause(), p.Text(t.File)), ".") })
 	name := runner.Stem(t.File)
 	if len(t.Scope) > 0 && identifier().MatchString(t.Scope[0]) {
 		name = t.Scope[0]

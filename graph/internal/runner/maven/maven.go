@@ -125,8 +125,10 @@ func (r reactor) verdict(t runner.Test, p plugin, defaults ...string) runner.Ver
 }
 
 func (r reactor) isUnitTest(t runner.Test) bool {
-	surefire, _ := r.settings(t, "maven-surefire-plugin")
-	return r.verdict(t, surefire, "Test*", "*Test", "*Tests", "*TestCase") == runner.Collected
+	return runner.Once(r.Project, "surefire "+t.File+" "+jvm.Class(r.Project, t), func() bool {
+		surefire, _ := r.settings(t, "maven-surefire-plugin")
+		return r.verdict(t, surefire, "Test*", "*Test", "*Tests", "*TestCase") == runner.Collected
+	})
 }
 
 // otherPlugins matches the ways to run tests that are not read here: profiles, TestNG's suites, and Scala's plugin.

@@ -298,6 +298,19 @@ func NewPatterns(dir string, include, exclude []any, defaults ...string) Pattern
 	return Patterns{Include: includes, Exclude: excludes, Own: own && known}
 }
 
+// ProjectPatterns stands for an entry of "projects" that is a path or a glob, such as "packages/*" or "e2e/vitest.config.ts":
+// the usual files in those folders. A configuration in one of them is nearer to its tests, and is asked first.
+func ProjectPatterns(root, entry string, usual ...string) Patterns {
+	if strings.Contains(path.Base(entry), ".config.") {
+		entry = path.Dir(entry)
+	}
+	var globs []string
+	for _, glob := range usual {
+		globs = append(globs, path.Join(entry, glob))
+	}
+	return NewPatterns(root, nil, nil, globs...)
+}
+
 // Values returns strings as the values of a configuration.
 func Values(texts []string) []any {
 	var values []any

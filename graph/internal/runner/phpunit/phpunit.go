@@ -110,7 +110,8 @@ var (
 )
 
 func (pr project) isAbstract(t runner.Test) bool {
-	return len(t.Scope) > 0 && slices.Contains(runner.Captures(abstractType(), pr.Text(t.File)), t.Scope[len(t.Scope)-1])
+	names := runner.Once(pr.Project, "php abstract "+t.File, func() []string { return runner.Captures(abstractType(), pr.Text(t.File)) })
+	return len(t.Scope) > 0 && slices.Contains(names, t.Scope[len(t.Scope)-1])
 }
 
 // program returns the nearest installed runner, since the packages of one repository often share a vendor folder.

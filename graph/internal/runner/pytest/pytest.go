@@ -157,8 +157,12 @@ const noTestsCollected = 5
 
 func (s suite) commands(tests []runner.Test) []runner.Command {
 	// "python -m" also puts the folder on the path, which many projects rely on.
+	dir := s.dir
+	if runner.NameMatches(dir, "test", "tests") { // pytest finds a configuration there from the paths that it is given.
+		dir = path.Dir(dir)
+	}
 	argv := []string{"pytest"}
-	if interpreter := python.Interpreter(s.Project, s.dir, "pytest"); interpreter != nil {
+	if interpreter := python.Interpreter(s.Project, dir, "pytest"); interpreter != nil {
 		argv = append(interpreter, "-m", "pytest")
 	}
 	if slices.ContainsFunc(s.options["addopts"], func(word string) bool { return strings.HasPrefix(word, "--cov") }) {
@@ -169,13 +173,17 @@ func (s suite) commands(tests []runner.Test) []runner.Command {
 	for _, t := range whole {
 		isWhole[t.File] = true
 	}
-	file := func(t runner.Test) string { return runner.Relative(s.dir, t.File) }
+	file := func(t runner.Test) string { return runner.Relative(dir, t.File) }
 	id := func(t runner.Test) string {
 		if isWhole[t.File] {
 			return file(t)
 		}
 		return strings.Join(slices.Concat([]string{file(t)}, t.Scope, []string{t.Name}), "::")
 	}
-	argv = append(argv, runner.Selection(tests, id, file)...)
-	return []runner.Command{{Dir: s.dir, Argv: argv, Empty: runner.Empty{Status: noTestsCollected}}}
+	paths := runner.Selection(tests, id, file)
+	if paths == nil && dir != s.dir {
+		paths = []string{path.Base(s.dir)}
+	}
+	argv = append(argv, paths...)
+	return []runner.Command{{Dir: dir, Argv: argv, Empty: runner.Empty{Status: noTestsCollected}}}
 }

@@ -23,6 +23,8 @@ var program = node.Program{
 	Valued:     []string{"-c", "--config", "-r", "--root", "--dir", "--project", "--exclude", "--reporter", "--outputFile", "--workspace"},
 }
 
+const usualFiles = "**/*.{test,spec}.?(c|m)[jt]s?(x)"
+
 func suites(p *runner.Project, dir string) []*runner.Suite {
 	vite := p.First(dir, "vite.config.*")
 	configured := p.First(dir, "vitest.config.*", "vitest.workspace.*") != "" || vite != "" && node.ReadConfig(p, vite)["test"] != nil
@@ -48,7 +50,11 @@ func newSuite(in node.Invocation) *runner.Suite {
 	var patterns []node.Patterns
 	wanted := runner.Option(in.Options, "--project")
 	for _, item := range slices.Concat(node.Items(top, "projects"), node.Items(top, "workspace")) {
-		project, _ := item.(node.Config) // A path has a configuration of its own, which is nearer to its tests.
+		if entry, ok := item.(string); ok {
+			patterns = append(patterns, node.ProjectPatterns(root, entry, usualFiles))
+			continue
+		}
+		project, _ := item.(node.Config)
 		test := node.Object(project, "test")
 		if name := node.Text(test, "name"); wanted != nil && name != "" && !runner.NameMatches(name, wanted...) {
 			patterns = append(patterns, node.NewPatterns(root, []any{}, nil))
@@ -93,7 +99,7 @@ func patternsOf(in node.Invocation, root string, test node.Config) node.Patterns
 		dir = path.Join(in.Dir, given[0])
 	}
 	exclude := slices.Concat(node.Items(test, "exclude"), node.Values(runner.Option(in.Options, "--exclude")))
-	return node.NewPatterns(dir, node.Items(test, "include"), exclude, "**/*.{test,spec}.?(c|m)[jt]s?(x)")
+	return node.NewPatterns(dir, node.Items(test, "include"), exclude, usualFiles)
 }
 
 func setupFiles(root string, test node.Config) []string {
