@@ -81,7 +81,10 @@ func (w *Workspace) refresh(ctx context.Context, progress func(Progress)) error 
 
 	old := w.saved
 	next := &scan{root: w.repo.Root, config: settings, listing: listing, files: make(map[string]store.FileInfo, len(present))}
-	next.runners = runners.Configure(runner.NewProject(next.root), listing.Tracked, listing.Untracked)
+	next.runners, err = runners.Configure(ctx, runner.NewProject(next.root), listing.Tracked, listing.Untracked)
+	if err != nil {
+		return stopped(ctx, err, "while reading the test runners' configuration")
+	}
 	var stale []found
 	for _, f := range present {
 		f.test = f.test || next.runners.Declares(f.path)

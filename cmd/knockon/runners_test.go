@@ -69,8 +69,8 @@ func readRunnerCase(t *testing.T, file string) runnerCase {
 		archive.Files = append(archive.Files, shared.Files...)
 	}
 	c.project = repository(t, string(txtar.Format(archive)))
-	c.env = append(c.words("env"), "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "npm_config_offline=true", "GRADLE_OPTS=-Dorg.gradle.daemon=false",
-		"JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+	c.env = append(c.words("env"), "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "npm_config_offline=true",
+		"GRADLE_OPTS=-Dorg.gradle.daemon=false", "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 	for _, needed := range c.words("needs") {
 		c.provide(needed)
 	}

@@ -4,15 +4,20 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // Globs matches paths from the root against the patterns of a configuration.
 type Globs []glob
 
 type glob struct {
+	base    string // The folder that the pattern starts in.
 	pattern func() *regexp.Regexp
 	negated bool
 }
+
+// expressions holds each pattern once, since the packages of a large repository mostly repeat a few.
+var expressions sync.Map
 
 // NewGlobs reads patterns that are relative to dir. It knows *, **, ?, [a-z], {a,b}, a leading !, and the extended
 // forms of JavaScript's runners, as in "**/?(*.)+(spec|test).[jt]s?(x)". A pattern for a folder covers all in it.
@@ -24,11 +29,12 @@ func NewGlobs(dir string, patterns ...string) Globs {
 		for pattern = path.Clean(pattern); strings.HasPrefix(pattern, "../"); pattern = pattern[len("../"):] {
 			base = path.Dir(base)
 		}
-		expression := strings.TrimPrefix(regexp.QuoteMeta(base+"/"), `\./`) + globExpression(pattern) + "(/|$)"
+		expression := "^" + globExpression(pattern) + "(/|$)"
 		if pattern == "." {
-			expression = strings.TrimPrefix(regexp.QuoteMeta(base+"/"), `\./`)
+			expression = ""
 		}
-		globs = append(globs, glob{LazyRegexp("^" + expression), negated})
+		shared, _ := expressions.LoadOrStore(expression, LazyRegexp(expression))
+		globs = append(globs, glob{base, shared.(func() *regexp.Regexp), negated})
 	}
 	return globs
 }
@@ -37,7 +43,7 @@ func NewGlobs(dir string, patterns ...string) Globs {
 func (globs Globs) Match(file string) bool {
 	matched := false
 	for _, g := range globs {
-		if g.pattern().MatchString(file) {
+		if below, inside := Below(g.base, file); inside && g.pattern().MatchString(below) {
 			matched = !g.negated
 		}
 	}

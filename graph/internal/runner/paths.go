@@ -60,6 +60,9 @@ func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.
 func NameMatches(file string, globs ...string) bool {
 	name := file[strings.LastIndexByte(file, '/')+1:]
 	return slices.ContainsFunc(globs, func(glob string) bool {
+		if !strings.ContainsAny(glob, `*?[\`) {
+			return name == glob
+		}
 		matches, _ := path.Match(glob, name) // A malformed glob matches nothing.
 		return matches
 	})

@@ -1,12 +1,14 @@
 package all
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/runner"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // A Configuration is what the runners' configuration files say about the other files of a working tree.
@@ -23,30 +25,38 @@ type configured struct {
 }
 
 // Configure reads the configuration files among the listed ones.
-func Configure(p *runner.Project, listings ...[]string) *Configuration {
-	c := &Configuration{declaring: map[string][]configured{}}
-	seen := map[configured]bool{}
+func Configure(ctx context.Context, p *runner.Project, listings ...[]string) (*Configuration, error) {
+	var dirs []string
+	runnersIn := map[string][]*runner.Runner{}
 	for _, files := range listings {
 		for _, file := range files {
 			for _, r := range configuredBy(file) {
-				key := configured{runner: r, dir: path.Dir(file)}
-				if !seen[key] && !strings.Contains(file, "node_modules/") {
-					seen[key] = true
-					c.add(p, r, key.dir)
+				dir := path.Dir(file)
+				if slices.Contains(runnersIn[dir], r) || strings.Contains(file, "node_modules/") {
+					continue
 				}
+				if runnersIn[dir] == nil {
+					dirs = append(dirs, dir)
+				}
+				runnersIn[dir] = append(runnersIn[dir], r)
 			}
 		}
 	}
-	return c
-}
-
-func (c *Configuration) add(p *runner.Project, r *runner.Runner, dir string) {
-	for _, suite := range r.Suites(p, dir) {
-		c.suites = append(c.suites, configured{suite, r, dir})
+	found, err := parallel.Map(ctx, len(dirs), func(i int) (suites []configured) {
+		for _, r := range runnersIn[dirs[i]] {
+			for _, suite := range r.Suites(p, dirs[i]) {
+				suites = append(suites, configured{suite, r, dirs[i]})
+			}
+		}
+		return suites
+	})
+	c := &Configuration{suites: slices.Concat(found...), declaring: map[string][]configured{}}
+	for _, suite := range c.suites {
 		if suite.Declares != nil {
-			c.declaring[dir] = append(c.declaring[dir], configured{suite, r, dir})
+			c.declaring[suite.dir] = append(c.declaring[suite.dir], suite)
 		}
 	}
+	return c, err
 }
 
 // A marker is a glob for the name of a file that configures a runner.

@@ -136,7 +136,8 @@ func (c crate) commands(tests []runner.Test) []runner.Command {
 		if filters != nil && !slices.Contains(filters, "") && !c.targetOf(tests[0].File).ownMain {
 			argv = slices.Concat(argv, []string{"--"}, filters)
 		}
-		commands = append(commands, runner.Command{Dir: c.dir, Argv: argv, Empty: runner.Empty{Line: `^running 0 tests`, Unless: `^running [1-9]`}})
+		empty := runner.Empty{Line: `^running 0 tests`, Unless: `^running [1-9]`}
+		commands = append(commands, runner.Command{Dir: c.dir, Argv: argv, Empty: empty})
 	}
 	return commands
 }

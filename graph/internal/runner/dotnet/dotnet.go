@@ -44,7 +44,8 @@ func command(p *runner.Project, project string, tests []runner.Test) runner.Comm
 	dir := path.Dir(project)
 	if p.Mentions(p.Nearest(dir, "global.json"), testingPlatform) {
 		const zeroTests = 8
-		return runner.Command{Dir: dir, Argv: []string{"dotnet", "test", "--project", runner.Relative(dir, project)}, Empty: runner.Empty{Status: zeroTests}}
+		argv := []string{"dotnet", "test", "--project", runner.Relative(dir, project)}
+		return runner.Command{Dir: dir, Argv: argv, Empty: runner.Empty{Status: zeroTests}}
 	}
 	method := func(t runner.Test) string {
 		classes := classesOf(t)

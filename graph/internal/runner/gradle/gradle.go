@@ -24,7 +24,8 @@ var (
 
 var (
 	// testTask matches the start of a task of the type Test, in Groovy or Kotlin.
-	testTask = runner.LazyRegexp(`(?:register|create|task)(?:<Test>\(\s*["'](\w+)|\(\s*["'](\w+)["']\s*,\s*(?:type:\s*)?Test\b|\s+(\w+)\s*\(\s*type:\s*Test\b)` +
+	testTask = runner.LazyRegexp(`(?:register|create|task)(?:<Test>\(\s*["'](\w+)|\(\s*["'](\w+)["']\s*,\s*(?:type:\s*)?Test\b` +
+		`|\s+(\w+)\s*\(\s*type:\s*Test\b)` +
 		`|val (\w+) by tasks\.\w+\(Test::`)
 	classesOf = runner.LazyRegexp(`testClassesDirs\s*=\s*(?:project\.)?(?:sourceSets(?:\.getByName|\.named)?[.\[("']+)?(\w+)`)
 	testSuite = runner.LazyRegexp(`(\w+)\(JvmTestSuite\)|<JvmTestSuite>\(\s*"(\w+)|val (\w+) by \w+\(JvmTestSuite`)

@@ -18,12 +18,15 @@ var (
 	abstractType  = runner.LazyRegexp(`(?m)^[\w \t]*?\b(?:abstract\s+(?:\w+\s+)*class|interface|trait)\s+(\w+)`)
 	identifier    = runner.LazyRegexp(`^[\pL_][\pL\pN_]*$`)
 	// renames matches what runs a method under another name, as JUnit 4 does with "works[0]", or after other methods.
-	renames = runner.LazyRegexp(`@(\w+\.)*(RunWith|Factory|TestMethodOrder|FixMethodOrder|ParameterizedClass)\b|dependsOn(Methods|Groups)|io\.kotest|spekframework`)
+	renames = runner.LazyRegexp(`@(\w+\.)*(RunWith|Factory|TestMethodOrder|FixMethodOrder|ParameterizedClass)\b` +
+		`|dependsOn(Methods|Groups)|io\.kotest|spekframework`)
 )
 
 // Class returns the full name of the outermost class around a test.
 func Class(p *runner.Project, t runner.Test) string {
-	space := runner.Once(p, "jvm package "+t.File, func() string { return strings.Join(runner.Captures(packageClause(), p.Text(t.File)), ".") })
+	space := runner.Once(p, "jvm package "+t.File, func() string {
+		return strings.Join(runner.Captures(packageClause(), p.Text(t.File)), ".")
+	})
 	name := runner.Stem(t.File)
 	if len(t.Scope) > 0 && identifier().MatchString(t.Scope[0]) {
 		name = t.Scope[0]
@@ -42,7 +45,8 @@ func IsAbstract(p *runner.Project, t runner.Test) bool {
 func Filters(p *runner.Project, tests []runner.Test, separator string) []string {
 	_, whole := runner.ByName(tests, func(t runner.Test) bool {
 		// An inherited test may be renamed by an annotation of its base class.
-		return len(t.Scope) == 1 && !t.Inherited && identifier().MatchString(t.Name) && path.Ext(t.File) != ".scala" && !p.Mentions(t.File, renames)
+		return len(t.Scope) == 1 && !t.Inherited && identifier().MatchString(t.Name) &&
+			path.Ext(t.File) != ".scala" && !p.Mentions(t.File, renames)
 	})
 	isWhole := map[string]bool{}
 	for _, t := range whole {

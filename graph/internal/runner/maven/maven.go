@@ -159,7 +159,8 @@ func (r reactor) commands(tests []runner.Test) []runner.Command {
 		case goal == "test":
 			argv = append(argv, "-Dtest="+filters)
 		default:
-			argv = append(argv, "-Dit.test="+filters, "-Dtest=NoUnitTest", "-Dit.failIfNoSpecifiedTests=false", "-Dfailsafe.failIfNoSpecifiedTests=false")
+			argv = append(argv, "-Dit.test="+filters, "-Dtest=NoUnitTest",
+				"-Dit.failIfNoSpecifiedTests=false", "-Dfailsafe.failIfNoSpecifiedTests=false")
 		}
 		if several && modules != nil {
 			argv = append(argv, "-pl", strings.Join(modules, ","), "-am") // The modules that these need are built too.

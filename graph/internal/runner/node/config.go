@@ -29,6 +29,9 @@ func ReadConfig(p *runner.Project, file string) Config {
 		// The runner itself reports a file that is malformed.
 		switch text := p.Text(file); path.Ext(file) {
 		case ".json", ".jsonc":
+			if json.Unmarshal([]byte(text), &config) == nil {
+				break
+			}
 			if standard, err := hujson.Standardize([]byte(text)); err == nil {
 				_ = json.Unmarshal(standard, &config)
 			}

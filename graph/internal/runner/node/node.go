@@ -56,11 +56,8 @@ const (
 // Invocations returns the scripts that start a program, and then the bare program if it is configured or a dependency.
 func (pkg Package) Invocations(program Program, configured bool) []Invocation {
 	var found []Invocation
-	for _, name := range pkg.testScripts() {
+	for _, name := range pkg.testScripts(program) {
 		script := pkg.Script(name)
-		if !slices.ContainsFunc(program.Names, func(words []string) bool { return strings.Contains(script, words[0]) }) {
-			continue
-		}
 		steps := stepsOf(script)
 		for i, s := range steps {
 			in, ok := pkg.invocation(program, s)
@@ -69,7 +66,9 @@ func (pkg Package) Invocations(program Program, configured bool) []Invocation {
 			}
 			in.before = slices.Concat(stepsOf(pkg.Script("pre"+name)), steps[:i])
 			isAlone := len(steps) == 1 && !strings.ContainsAny(script, "<>")
-			if isAlone && len(in.start.words)+len(in.Options) == len(s.words) {
+			// Another script than "test" is spelled out, which shows its configuration, unless that would lose something.
+			needsScript := name == "test" || s.computed || s.env != nil || pkg.Script("pre"+name) != ""
+			if isAlone && needsScript && len(in.start.words)+len(in.Options) == len(s.words) {
 				in.script = name
 			}
 			if name == "test" {
@@ -99,7 +98,8 @@ var watches = runner.LazyRegexp(`^(--watch(All)?(=true)?|watch)$`)
 // invocation finds a program in a step, behind any wrapper: "cross-env CI=1 c8 node_modules/.bin/mocha -r ts-node test".
 func (pkg Package) invocation(program Program, s step) (Invocation, bool) {
 	end := program.endOfName(s.words)
-	if end == 0 || slices.ContainsFunc(s.words[end:], func(word string) bool { return word[:min(1, len(word))] == "-" && interactive().MatchString(word) }) {
+	isInteractive := func(word string) bool { return strings.HasPrefix(word, "-") && interactive().MatchString(word) }
+	if end == 0 || slices.ContainsFunc(s.words[end:], isInteractive) {
 		return Invocation{}, false
 	}
 	in := Invocation{Package: pkg, Rank: rankScript, program: program, start: step{env: s.env, words: s.words[:end]}}
@@ -154,16 +154,19 @@ func (in Invocation) ConfigFile(options []string, globs ...string) string {
 	return in.First(in.Dir, globs...)
 }
 
+// Arguments spells the files to run and a regular expression for their titles, which may be "".
+type Arguments func(files []string, titles string) []string
+
 // Commands returns what runs the tests: one command for the files that run whole, and one for those whose tests are
-// picked by title. arguments spells the files and the regular expression for the titles, which may be "".
-func (in Invocation) Commands(tests []runner.Test, empty runner.Empty, arguments func(files []string, titles string) []string) []runner.Command {
+// picked by title.
+func (in Invocation) Commands(tests []runner.Test, empty runner.Empty, arguments Arguments) []runner.Command {
 	named, whole := runner.ByName(tests, in.hasCertainTitle)
 	titles := runner.Selection(named, func(t runner.Test) string { return regexp.QuoteMeta(t.Name) })
 	// A script's own filter would be replaced by ours, or be in conflict with it.
 	if titles == nil || runner.Option(in.Options, "-g", "--grep", "-f", "--fgrep", "-t", "--testNamePattern") != nil {
 		named, whole = nil, tests
 	}
-	start, commands := in.Start()
+	start, commands := in.words()
 	run := func(tests []runner.Test, titles string) {
 		files := runner.Files(in.Dir, tests)
 		argv := slices.Concat(start, arguments(files, titles))
@@ -184,8 +187,8 @@ func (in Invocation) Commands(tests []runner.Test, empty runner.Empty, arguments
 	return commands
 }
 
-// Start returns the words that start the runner with the script's options, and the commands that must go before.
-func (in Invocation) Start() (words []string, preparations []runner.Command) {
+// words returns the words that start the runner with the script's options, and the commands that must go before.
+func (in Invocation) words() (words []string, preparations []runner.Command) {
 	if in.script != "" {
 		return in.Run(in.script), nil
 	}
@@ -202,7 +205,8 @@ func (in Invocation) WholeFiles(tests []runner.Test, empty runner.Empty, argumen
 }
 
 // aliases matches a test function that gets another name, as in "const dbTest = test.extend(…)".
-var aliases = runner.LazyRegexp(`(?m)^\s*(export )?(const|let|var) \w+\s*=[^"'\x60\n]*(.*\? )?\b(test|it|describe)\b(\.\w+|\s*[:;]|\s*$)|\b(test|it) as \w+`)
+var aliases = runner.LazyRegexp(`(?m)^\s*(export )?(const|let|var) \w+\s*=[^"'\x60\n]*(.*\? )?\b(test|it|describe)\b` +
+	`(\.\w+|\s*[:;]|\s*$)|\b(test|it) as \w+`)
 
 func (in Invocation) hasCertainTitle(t runner.Test) bool {
 	return !strings.ContainsAny(t.Name, "%$\\\n") && strings.TrimSpace(t.Name) == t.Name && !in.Mentions(t.File, aliases) &&
@@ -213,7 +217,8 @@ var (
 	// skips matches a file in which a run of some titles may rightly skip them all.
 	skips          = runner.LazyRegexp(`\.(skip|skipIf|runIf|todo|only)\b|\b[xf](it|test|describe)\(|\bskip\(`)
 	dependsOnOrder = runner.LazyRegexp(`\.serial\b|mode: *["']serial`)
-	runnerImport   = runner.LazyRegexp(`(?:from|import|require\()\s*["'](vitest|@jest/globals|ava|mocha|node:test|bun:test|@playwright/test)["']`)
+	runnerImport   = runner.LazyRegexp(`(?:from|import|require\()\s*["']` +
+		`(vitest|@jest/globals|ava|mocha|node:test|bun:test|@playwright/test)["']`)
 )
 
 // ImportedRunner returns the module of the runner that a file imports, such as "vitest", or "".
@@ -230,130 +235,4 @@ func ImportedRunner(p *runner.Project, file string) string {
 func (in Invocation) IsForeign(file string) bool {
 	imported := ImportedRunner(in.Project, file)
 	return (imported != "" || in.bystander) && imported != in.program.Module || strings.Contains(path.Base(file), ".cy.")
-}
-
-// Resolve returns the files that module names such as "./setup" may mean, from dir.
-func Resolve(dir string, modules ...string) []string {
-	var files []string
-	for _, module := range modules {
-		base := path.Join(dir, module)
-		files = append(files, base)
-		if !slices.Contains(Extensions, path.Ext(base)) {
-			for _, extension := range Extensions {
-				files = append(files, base+extension, base+"/index"+extension)
-			}
-		}
-	}
-	return files
-}
-
-// Patterns says which files a configuration collects.
-type Patterns struct {
-	Include, Exclude func(file string) bool
-	// Own says that Include is the configuration's and not the runner's default.
-	Own bool
-}
-
-var conventionalName = runner.LazyRegexp(`[._-](test|spec)\.\w+$|/__tests__/`)
-
-// Matcher returns a test for the files that some values of a configuration name: globs relative to dir, and regular
-// expressions for a whole path. A value that is not known is taken to name the files with a conventional test name, if
-// guess is set. known says whether all are known.
-func Matcher(dir string, values []any, guess bool) (matches func(file string) bool, known bool) {
-	var globs []string
-	var expressions []*regexp.Regexp
-	known = true
-	for _, value := range values {
-		switch value := value.(type) {
-		case string:
-			globs = append(globs, value)
-		case Regexp:
-			expression, err := regexp.Compile(string(value))
-			if err == nil {
-				expressions = append(expressions, expression)
-			}
-			known = known && err == nil
-		default:
-			known = false
-		}
-	}
-	if !known && guess {
-		expressions = append(expressions, conventionalName())
-	}
-	compiled := runner.NewGlobs(dir, globs...)
-	return func(file string) bool {
-		return runner.IsBelow(dir, file) &&
-			(compiled.Match(file) || slices.ContainsFunc(expressions, func(e *regexp.Regexp) bool { return e.MatchString("/" + file) }))
-	}, known
-}
-
-// NewPatterns reads the values that include and exclude files. defaults are used if there are none that include.
-func NewPatterns(dir string, include, exclude []any, defaults ...string) Patterns {
-	own := include != nil
-	if !own {
-		include = Values(defaults)
-	}
-	includes, known := Matcher(dir, include, true)
-	excludes, _ := Matcher(dir, exclude, false)
-	return Patterns{Include: includes, Exclude: excludes, Own: own && known}
-}
-
-// ProjectPatterns stands for an entry of "projects" that is a path or a glob, such as "packages/*" or "e2e/vitest.config.ts":
-// the usual files in those folders. A configuration in one of them is nearer to its tests, and is asked first.
-func ProjectPatterns(root, entry string, usual ...string) Patterns {
-	if strings.Contains(path.Base(entry), ".config.") {
-		entry = path.Dir(entry)
-	}
-	var globs []string
-	for _, glob := range usual {
-		globs = append(globs, path.Join(entry, glob))
-	}
-	return NewPatterns(root, nil, nil, globs...)
-}
-
-// Values returns strings as the values of a configuration.
-func Values(texts []string) []any {
-	var values []any
-	for _, text := range texts {
-		values = append(values, text)
-	}
-	return values
-}
-
-// Suite returns the suite of an invocation that collects what any of the patterns do, as its projects may have several.
-// narrow, if set, applies the invocation's Paths.
-func (in Invocation) Suite(patterns []Patterns, narrow func(file string) bool) *runner.Suite {
-	suite := &runner.Suite{Rank: in.Rank}
-	suite.Collects = func(t runner.Test) runner.Verdict {
-		verdict := runner.Unknown
-		if in.IsForeign(t.File) || narrow != nil && in.Paths != nil && !narrow(t.File) {
-			return verdict
-		}
-		for _, p := range patterns {
-			if p.Include(t.File) && !p.Exclude(t.File) {
-				return runner.Collected
-			} else if p.Include(t.File) {
-				verdict = runner.Excluded
-			}
-		}
-		return verdict
-	}
-	if slices.ContainsFunc(patterns, func(p Patterns) bool { return p.Own }) {
-		suite.Declares = func(file string) bool {
-			declares := func(p Patterns) bool { return p.Own && p.Include(file) && !p.Exclude(file) }
-			return slices.ContainsFunc(patterns, declares) && definesTest().MatchString(in.Read(file))
-		}
-	}
-	return suite
-}
-
-// definesTest keeps a wide pattern, such as "src/**/*.js", from making test code of everything.
-var definesTest = runner.LazyRegexp(`(?m)^\s*(await )?(describe|suite|context|it|test|specify)(\.\w+)*\s*[(\x60]`)
-
-// NamedIn reports whether a file's path holds one of the invocation's Paths, which is how jest and vitest read them.
-func (in Invocation) NamedIn(file string) bool {
-	return slices.ContainsFunc(in.Paths, func(part string) bool {
-		part = strings.TrimPrefix(part, "./")
-		return strings.Contains(file, part) || runner.NewGlobs(in.Dir, part).Match(file) || runner.LazyRegexp(part)().MatchString(file)
-	})
 }

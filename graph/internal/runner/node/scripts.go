@@ -2,7 +2,6 @@ package node
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -73,9 +72,16 @@ func (pkg Package) Script(name string) string { return Text(Object(pkg.Manifest,
 // interactive matches the names and the words of scripts that wait for a person, or that rewrite or only time tests.
 var interactive = runner.LazyRegexp(`(?i)\b(debug|update\w*|bench\w*|inspect\w*|ui)\b|^-u$`)
 
-// testScripts returns the names of the scripts that may run tests: "test", then those that it names, then the others.
-func (pkg Package) testScripts() []string {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(Object(pkg.Manifest, "scripts"))), interactive().MatchString)
+// testScripts returns the names of the scripts that may start a program: "test", then those that it names, then the others.
+func (pkg Package) testScripts(program Program) []string {
+	var names []string
+	for name := range Object(pkg.Manifest, "scripts") {
+		inScript := func(words []string) bool { return strings.Contains(pkg.Script(name), words[0]) }
+		if slices.ContainsFunc(program.Names, inScript) && !interactive().MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
 	rank := func(name string) int {
 		switch {
 		case name == "test":

@@ -59,7 +59,8 @@ func newSuite(in node.Invocation) *runner.Suite {
 		patterns = append(patterns, node.NewPatterns(dir, include, exclude, "**/*.@(spec|test).?(c|m)[jt]s?(x)"))
 	}
 	suite := in.Suite(patterns, in.NamedIn)
-	suite.Setup = append(setup, node.Resolve(base, slices.Concat(node.Strings(config, "globalSetup"), node.Strings(config, "globalTeardown"))...)...)
+	hooks := slices.Concat(node.Strings(config, "globalSetup"), node.Strings(config, "globalTeardown"))
+	suite.Setup = append(setup, node.Resolve(base, hooks...)...)
 	suite.Rank -= node.RankLast // Its tests are told by more than their names, so it is asked before the other runners.
 	matches := suite.Collects
 	suite.Collects = func(t runner.Test) runner.Verdict {

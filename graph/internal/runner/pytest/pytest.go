@@ -122,7 +122,8 @@ func (s suite) inTestClasses(t runner.Test) bool {
 var (
 	doctest = runner.LazyRegexp(`(?m)^\s*>>> `)
 	// hidesNames matches what keeps pytest from finding a test by its id. One such id would abort the whole run.
-	hidesNames = runner.LazyRegexp(`importorskip|allow_module_level|__test__|def __(init|new)__|\bABC(Meta)?\b|(?m)^del |^if .*:\n\s+(def test|class |@)`)
+	hidesNames = runner.LazyRegexp(`importorskip|allow_module_level|__test__|def __(init|new)__|\bABC(Meta)?\b` +
+		`|(?m)^del |^if .*:\n\s+(def test|class |@)`)
 )
 
 func (s suite) collects(t runner.Test) runner.Verdict {

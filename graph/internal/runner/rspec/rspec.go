@@ -95,5 +95,6 @@ func command(p *runner.Project, dir string, tests []runner.Test) runner.Command 
 		}
 		return fmt.Sprintf("%s:%d", file(t), t.Line)
 	}
-	return runner.Command{Dir: dir, Argv: append(argv, runner.Selection(tests, location, file)...), Empty: runner.Empty{Line: `^0 examples, 0 failures$`}}
+	argv = append(argv, runner.Selection(tests, location, file)...)
+	return runner.Command{Dir: dir, Argv: argv, Empty: runner.Empty{Line: `^0 examples, 0 failures$`}}
 }
