@@ -135,7 +135,7 @@ vim.fn.writefile({
   'files = ["test_a.py"]',
   'command = ["./first.sh"]',
   '[[run]]',
-  'files = ["test_b.py"]',
+  'files = ["*.py"]',
   'command = ["sh", "-c", "echo second >> order.txt"]',
 }, '.knockon.toml')
 vim.fn.writefile({ 'import prices', 'def test_a(): pass' }, 'test_a.py')
