@@ -20,6 +20,8 @@ type Diff struct {
 	Files    []string // Sorted. Deleted files, and files that are not code, are among them.
 	Warnings []string
 	Changes
+
+	tree map[string]repo.Object // Of the base.
 }
 
 // baselines caches what is known about the bases last asked for. An editor
@@ -47,6 +49,7 @@ type baseline struct {
 	tree    map[string]repo.Object
 	differs map[string]bool
 	files   map[string]baseFile
+	graph   changes.Base
 
 	snapshot *Snapshot // The last one compared, and the result.
 	diff     *Diff
@@ -107,7 +110,7 @@ func (w *Workspace) diff(ctx context.Context, s *Snapshot, base string) (*Diff, 
 			before[path] = was.facts
 		}
 	}
-	changed, err := changes.Compare(ctx, s.graph, before)
+	changed, err := b.graph.Compare(ctx, s.graph, before)
 	if err != nil {
 		return nil, err
 	}
@@ -117,6 +120,7 @@ func (w *Workspace) diff(ctx context.Context, s *Snapshot, base string) (*Diff, 
 		Files:    slices.Sorted(maps.Keys(differs)),
 		Warnings: b.base.Warnings,
 		Changes:  changed,
+		tree:     b.tree,
 	}
 	return b.diff, nil
 }
@@ -124,7 +128,7 @@ func (w *Workspace) diff(ctx context.Context, s *Snapshot, base string) (*Diff, 
 // comparable reports whether a file's symbols can be compared with the base's.
 // A file that is there but was not read must not pass for a deleted one.
 func (s *Snapshot) comparable(path string) bool {
-	if Language(path) == "" || !wants(s.scan.config, path) {
+	if !wants(s.scan.config, path) {
 		return false
 	}
 	if info, exists := s.info(path); exists {
@@ -163,7 +167,7 @@ func (w *Workspace) measure(ctx context.Context, b, previous *baseline) (err err
 	var suspects []string
 	err = parallel.Do(func() (err error) {
 		if b.base.Commit == previous.base.Commit {
-			b.tree, b.files = previous.tree, previous.files
+			b.tree, b.files, b.graph = previous.tree, previous.files, previous.graph
 		} else {
 			b.tree, err = w.repo.Tree(ctx, b.base.Commit)
 		}

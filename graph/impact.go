@@ -31,6 +31,7 @@ func (s *Snapshot) CountContext(ctx context.Context, of Symbol) (Counts, error) 
 	}
 	tests, err := s.caches.reach.Count(ctx, s.graph, n)
 	c := Counts{Impacted: size.Functions, Files: size.Files, Tests: tests.Tests, PossibleTests: tests.PossibleTests, Reach: tests.Reach}
+	c.Reach = s.withEntryPoints(of, c.Reach)
 	c.Callers, c.PossibleCallers = navigate.CountCallers(s.graph, n)
 	return c, err
 }

@@ -69,3 +69,6 @@ func (s *Snapshot) Edges(file string) []Edge { return navigate.Edges(s.graph, fi
 func (s *Snapshot) DependentsContext(ctx context.Context, file string) ([]Dependent, error) {
 	return navigate.Dependents(ctx, s.graph, file)
 }
+
+// Routes returns the repository's HTTP routes, by path and method.
+func (s *Snapshot) Routes() []Route { return navigate.Routes(s.graph) }

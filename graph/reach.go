@@ -1,6 +1,10 @@
 package graph
 
-import "context"
+import (
+	"context"
+
+	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
+)
 
 // ReachOfContext returns how tests get to each of some functions, which share the work.
 func (s *Snapshot) ReachOfContext(ctx context.Context, symbols []Symbol) ([]Reach, error) {
@@ -11,7 +15,7 @@ func (s *Snapshot) ReachOfContext(ctx context.Context, symbols []Symbol) ([]Reac
 	var reaches []Reach
 	for _, of := range symbols {
 		if _, ok := s.graph.Node(of.File, of.ID); ok {
-			reaches = append(reaches, found[0])
+			reaches = append(reaches, s.withEntryPoints(of, found[0]))
 			found = found[1:]
 		} else {
 			reaches = append(reaches, ReachNone)
@@ -28,10 +32,36 @@ func (s *Snapshot) ReachesContext(ctx context.Context) (func(Symbol) Reach, erro
 	}
 	return func(of Symbol) Reach {
 		if n, ok := s.graph.Node(of.File, of.ID); ok {
-			return reach(n)
+			return s.withEntryPoints(of, reach(n))
 		}
 		return ReachNone
 	}, nil
+}
+
+// withEntryPoints keeps a function from being a gap if the settings say that it is run from outside.
+func (s *Snapshot) withEntryPoints(of Symbol, found Reach) Reach {
+	if found == ReachNone && s.scan.config.IsEntryPoint(of.File) {
+		return ReachPossible
+	}
+	return found
+}
+
+// ReachReasons says in a few words, by id, why the reach of each of some functions is [ReachPossible].
+func (s *Snapshot) ReachReasons(ctx context.Context, symbols []Symbol) (map[string]string, error) {
+	nodes := s.graph.NodesOf(symbols...)
+	if len(nodes) == 0 {
+		return nil, nil
+	}
+	found, err := s.caches.reach.Reasons(ctx, s.graph, nodes)
+	reasons := make(map[string]string, len(found))
+	for i, reason := range found {
+		of := s.graph.Symbol(nodes[i])
+		if reason == "" && s.scan.config.IsEntryPoint(of.File) {
+			reason = "the settings call it an entry point"
+		}
+		reasons[of.ID] = reason
+	}
+	return reasons, err
 }
 
 // TestsContext returns the tests that may run the seeds, by file and line. A changed test is among them.
@@ -43,3 +73,11 @@ func (s *Snapshot) TestsContext(ctx context.Context, seeds Seeds) ([]TestHit, er
 func (s *Snapshot) CountTestsContext(ctx context.Context, seeds Seeds) (int, error) {
 	return s.caches.reach.CountTests(ctx, s.graph, seeds)
 }
+
+// Ways returns, by the id of each of those tests, the ids and files on a shortest way from it to the change.
+func (s *Snapshot) Ways(ctx context.Context, seeds Seeds) (map[string][]string, error) {
+	return s.caches.reach.Ways(ctx, s.graph, seeds)
+}
+
+// GroupSize returns the number of tests in a group.
+func (s *Snapshot) GroupSize(group TestGroup) int { return len(reach.TestsOf(s.graph, group)) }

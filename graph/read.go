@@ -37,7 +37,7 @@ func (w *Workspace) read(old *savedState, path string, stamp repo.Stamp, test bo
 		return r
 	}
 	digest := repo.DigestOf(data)
-	known := false
+	var known bool
 	r.FileInfo, r.file, known = w.recall(old, path, digest, test)
 	if !known {
 		r.FileInfo, r.file = parse(path, data, digest, test)

@@ -128,15 +128,18 @@ func (s *Snapshot) skipped() map[string]string {
 	return skipped
 }
 
-// Warnings says why any answer from this snapshot may be incomplete.
-func (s *Snapshot) Warnings() []string {
+// Warnings says why any answer from this snapshot may be incomplete. It names every skipped file; for those that bear
+// on one question, see [Workspace.WarningsAbout].
+func (s *Snapshot) Warnings() []string { return s.warnings(s.skipped()) }
+
+func (s *Snapshot) warnings(skipped map[string]string) []string {
 	const named = 5
 	listing := s.scan.listing
 	warnings := slices.Clone(listing.Warnings)
-	skipped := s.skipped()
 	for i, path := range slices.Sorted(maps.Keys(skipped)) {
 		if i == named && len(skipped) > named+1 {
-			warnings = append(warnings, fmt.Sprintf("%d more files were skipped; `knockon status` lists them, and `exclude` in %s silences them", len(skipped)-named, config.FileName))
+			warnings = append(warnings, fmt.Sprintf("%d more files were skipped; `knockon status` lists them, and `exclude` in %s silences them",
+				len(skipped)-named, config.FileName))
 			break
 		}
 		warnings = append(warnings, fmt.Sprintf("%s was skipped: %s", path, skipped[path]))

@@ -26,6 +26,16 @@ type (
 	Broken = model.Broken
 	// Seeds are what changed.
 	Seeds = model.Seeds
+	// Leads are what some changed files lead to, by ways that are no edges of the graph.
+	Leads = model.Leads
+	// TestGroup is all the tests in some files, which a changed file selects.
+	TestGroup = model.TestGroup
+	// Origin says what makes an edge that no written call makes: route, template, injection, event, string, data, process or run.
+	Origin = model.Origin
+	// Route is an HTTP route of the repository.
+	Route = model.Route
+	// RouteChange is a route that was added or removed, or whose handler or middleware is another.
+	RouteChange = model.RouteChange
 	// Impact is what depends on a change.
 	Impact = model.Impact
 	// Impacted is a symbol that depends on a change.

@@ -27,6 +27,12 @@ func (r request) codeLens(ctx context.Context, params *protocol.CodeLensParams) 
 			changes[change.ID] = change.Change
 		}
 	}
+	routes := map[string][]string{}
+	for _, route := range l.snapshot.Routes() {
+		if route.Handler.File == file {
+			routes[route.Handler.ID] = append(routes[route.Handler.ID], route.Method+" "+route.Path)
+		}
+	}
 	var lenses []protocol.CodeLens
 	for _, symbol := range l.snapshot.Symbols(file) {
 		change := changes[symbol.ID]
@@ -37,7 +43,7 @@ func (r request) codeLens(ctx context.Context, params *protocol.CodeLensParams) 
 		if err != nil || ctx.Err() != nil {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
-		lenses = append(lenses, l.lenses(symbol, change, counts)...)
+		lenses = append(lenses, l.lenses(symbol, change, routes[symbol.ID], counts)...)
 	}
 	return lenses, nil
 }
@@ -50,7 +56,7 @@ func ignoringFailure(ctx context.Context, err error) error {
 	return ctx.Err()
 }
 
-func (l *locator) lenses(symbol graph.Symbol, change string, counts graph.Counts) []protocol.CodeLens {
+func (l *locator) lenses(symbol graph.Symbol, change string, routes []string, counts graph.Counts) []protocol.CodeLens {
 	name := l.name(symbol)
 	var lenses []protocol.CodeLens
 	add := func(title, command, list string) {
@@ -64,7 +70,14 @@ func (l *locator) lenses(symbol graph.Symbol, change string, counts graph.Counts
 	if change != "" {
 		add(change, commandShow, listReview)
 	}
-	add(withGuesses(counts.Callers, counts.PossibleCallers, "caller"), commandShow, listCallers)
+	if len(routes) == 1 {
+		add(routes[0], commandShow, listCallers)
+	} else if len(routes) > 1 {
+		add(fmt.Sprintf("%s and %d more", routes[0], len(routes)-1), commandShow, listCallers)
+	}
+	if len(routes) == 0 || counts.Callers+counts.PossibleCallers > 0 {
+		add(withGuesses(counts.Callers, counts.PossibleCallers, "caller"), commandShow, listCallers)
+	}
 	if counts.Impacted > 0 {
 		add(fmt.Sprintf("impacts %d in %s", counts.Impacted, counted(counts.Files, "file")), commandShow, listImpacted)
 	}

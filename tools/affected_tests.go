@@ -16,12 +16,22 @@ type AffectedTestsInput struct {
 	Symbols      []string `json:"symbols,omitempty" jsonschema:"Names or ids to treat as changed. With neither files nor symbols the diff is used."`
 	Base         string   `json:"base,omitempty" jsonschema:"Git revision to compare with. Default: where this branch left the default branch."`
 	Limit        int      `json:"limit,omitempty" jsonschema:"Most entries in each list."`
+	Why          bool     `json:"why,omitempty" jsonschema:"Give each test the ids and files on a shortest way from it to the change."`
+	NoFallback   bool     `json:"no_fallback,omitempty" jsonschema:"Leave out the tests that are taken only because a change could not be followed, and warn."`
+}
+
+// Fallback is a change that could not be followed, and for which a whole project's tests were taken.
+type Fallback struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+	Tests  int    `json:"tests" jsonschema:"How many tests it takes."`
 }
 
 // AffectedTestsResult lists the tests to run, guesses last.
 type AffectedTestsResult struct {
-	Tests    []Test    `json:"tests"`
-	Commands []Command `json:"commands" jsonschema:"Commands that run just the affected tests, including any cut from the list."`
+	Tests     []Test     `json:"tests"`
+	Commands  []Command  `json:"commands" jsonschema:"Commands that run just the affected tests, including any cut from the list."`
+	Fallbacks []Fallback `json:"fallbacks" jsonschema:"Changes that could not be followed. Their projects' tests are among the tests."`
 
 	NotCollected   []Symbol `json:"not_collected,omitempty" jsonschema:"Affected tests that their runner's configuration leaves out. They are not in tests."`
 	WithoutCommand []Symbol `json:"without_command,omitempty" jsonschema:"Those of the tests that no command runs, because their runner is not known."`
@@ -34,6 +44,8 @@ type AffectedTestsResult struct {
 type Test struct {
 	Symbol
 	Confidence string `json:"confidence"`
+
+	Why *[]string `json:"why,omitempty"` // A pointer, so that a Test can still be compared.
 
 	Site graph.Site `json:"-"` // Its name.
 }
@@ -57,20 +69,40 @@ func affectedTests(ctx context.Context, env Env, in AffectedTestsInput) (*Affect
 	if err != nil {
 		return nil, err
 	}
-	hits, err := env.Snapshot.TestsContext(ctx, change.Seeds)
+	r := AffectedTestsResult{Commands: []Command{}, Changed: change.Symbols, Notes: Notes{Warnings: change.Warnings}}
+	seeds := change.testSeeds()
+	if in.NoFallback {
+		seeds.Tests = slices.DeleteFunc(slices.Clone(seeds.Tests), isFallback)
+		r.Warnings = change.unfollowed("the selection")
+	}
+	for _, group := range seeds.Tests {
+		if isFallback(group) {
+			r.Fallbacks = append(r.Fallbacks, Fallback{group.Cause, group.Fallback, env.Snapshot.GroupSize(group)})
+		}
+	}
+	var ways map[string][]string
+	if in.Why {
+		ways, err = env.Snapshot.Ways(ctx, seeds)
+	}
+	if err != nil {
+		return nil, err
+	}
+	hits, err := env.Snapshot.TestsContext(ctx, seeds)
 	if err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(hits, func(a, b graph.TestHit) int {
 		return cmp.Or(falseFirst(a.Possible, b.Possible), cmp.Compare(a.File, b.File), a.Line-b.Line)
 	})
-	r := AffectedTestsResult{Commands: []Command{}, Changed: change.Symbols}
-	r.Warnings = change.unfollowed(env.Snapshot, "the selection")
 	var tests []graph.Symbol
 	for _, hit := range hits {
 		tests = append(tests, hit.Symbol)
 		name := graph.Site{File: hit.File, Line: hit.Line, Column: hit.Column, EndColumn: hit.EndColumn}
-		r.Tests = append(r.Tests, Test{Symbol: symbol(hit.Symbol), Confidence: confidence(hit.Possible), Site: name})
+		test := Test{Symbol: symbol(hit.Symbol), Confidence: confidence(hit.Possible), Site: name}
+		if in.Why {
+			test.Why = new(ways[hit.ID])
+		}
+		r.Tests = append(r.Tests, test)
 	}
 	if err := r.plan(ctx, env.Snapshot, tests); err != nil {
 		return nil, err
@@ -108,6 +140,7 @@ func (r *AffectedTestsResult) plan(ctx context.Context, s *graph.Snapshot, tests
 func (r AffectedTestsResult) cut(c cutter) any {
 	c.begin(&r.Notes)
 	shorten(&c, "tests", &r.Tests)
+	shorten(&c, "fallbacks", &r.Fallbacks)
 	for name, list := range map[string]*[]Symbol{"not_collected": &r.NotCollected, "without_command": &r.WithoutCommand} {
 		if *list != nil {
 			shorten(&c, name, list)

@@ -61,7 +61,7 @@ func blastRadius(ctx context.Context, env Env, in BlastRadiusInput) (*BlastRadiu
 		return nil, err
 	}
 	r := BlastRadiusResult{ImpactedFiles: impact.Files, PossibleOmitted: impact.PossibleOmitted, Changed: change.Symbols}
-	r.Warnings = change.unfollowed(env.Snapshot, "the blast radius")
+	r.Warnings = change.unfollowed("the blast radius")
 	reach, err := reachOf(ctx, env.Snapshot, impact.Symbols, func(i graph.Impacted) graph.Symbol { return i.Symbol })
 	if err != nil {
 		return nil, err

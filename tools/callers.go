@@ -22,15 +22,17 @@ type CallersResult struct {
 	Callers         []Caller `json:"callers"`
 	PossibleCallers []Caller `json:"possible_callers" jsonschema:"Guesses, such as a matching name on a receiver of unknown type."`
 	References      []Caller `json:"references" jsonschema:"Uses that are not calls, such as passing the function as a value."`
+	Routes          []Route  `json:"routes,omitempty" jsonschema:"The routes that it handles, or is middleware of."`
 	Notes
 }
 
 // Caller is one user of one target. Line is that of the caller's definition.
 type Caller struct {
 	Symbol
-	CallLines []int  `json:"call_lines"`
-	Target    string `json:"target"`
-	Via       string `json:"via,omitempty" jsonschema:"The interface or base method that the call names."`
+	CallLines []int        `json:"call_lines"`
+	Target    string       `json:"target"`
+	Via       string       `json:"via,omitempty" jsonschema:"The interface or base method that the call names."`
+	Origin    graph.Origin `json:"origin,omitempty" jsonschema:"What makes the link if no written call does, such as route or template."`
 
 	Sites []graph.Site `json:"-"`
 }
@@ -53,7 +55,11 @@ func callers(ctx context.Context, env Env, in CallersInput) (*CallersResult, err
 	if err != nil {
 		return nil, err
 	}
-	r := CallersResult{Notes: Notes{Warnings: env.Snapshot.Warnings()}}
+	r := CallersResult{Notes: Notes{Warnings: env.Workspace.WarningsAbout(ctx, env.Snapshot, func() []graph.Symbol { return targets })}}
+	r.Routes, err = routesOf(ctx, env.Snapshot, targets)
+	if err != nil {
+		return nil, err
+	}
 	for _, target := range targets {
 		if target.Kind == graph.KindFile {
 			if len(targets) > 1 {
@@ -104,7 +110,7 @@ func group(edges []graph.Edge, target graph.Symbol, wanted func(graph.Edge) bool
 		i, seen := index[edge.From.ID]
 		if !seen {
 			i, index[edge.From.ID] = len(callers), len(callers)
-			callers = append(callers, Caller{Symbol: symbol(edge.From), Target: target.ID, Via: edge.Via})
+			callers = append(callers, Caller{Symbol: symbol(edge.From), Target: target.ID, Via: edge.Via, Origin: edge.Origin})
 		}
 		c := &callers[i]
 		c.Via = min(c.Via, edge.Via) // One direct call makes it a direct caller.
@@ -123,6 +129,9 @@ func (r CallersResult) cut(c cutter) any {
 	shorten(&c, "callers", &r.Callers)
 	shorten(&c, "possible_callers", &r.PossibleCallers)
 	shorten(&c, "references", &r.References)
+	if r.Routes != nil {
+		shorten(&c, "routes", &r.Routes)
+	}
 	c.end()
 	return &r
 }

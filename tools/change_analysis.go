@@ -27,6 +27,7 @@ type ChangeAnalysisResult struct {
 	ReviewPriorities []Priority      `json:"review_priorities"`
 	TestGaps         []Symbol        `json:"test_gaps"`
 	Changed          []ChangedSymbol `json:"changed"`
+	Routes           []ChangedRoute  `json:"routes" jsonschema:"The routes that the change adds, removes or reaches."`
 	NotAnalysed      []string        `json:"not_analysed" jsonschema:"Changed files that are not in the graph. The risk says nothing about them."`
 	Notes
 }
@@ -42,8 +43,10 @@ type ChangedSymbol struct {
 // Priority is a changed symbol with the evidence that ranks it.
 type Priority struct {
 	ChangedSymbol
-	Score   float64  `json:"score"`
-	Reasons []string `json:"reasons"`
+	Score       float64     `json:"score"`
+	Reasons     []string    `json:"reasons"`
+	Reach       graph.Reach `json:"reach,omitempty"`
+	ReachReason string      `json:"reach_reason,omitempty"`
 }
 
 // BrokenCaller is a use that the change left invalid. Line is that of the use.
@@ -94,7 +97,7 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 	var ranking []evidence
 	// The two long walks of the graph run side by side.
 	err = parallel.Do(func() (err error) {
-		r.Summary.AffectedTests, err = s.CountTestsContext(ctx, change.Seeds)
+		r.Summary.AffectedTests, err = s.CountTestsContext(ctx, change.testSeeds())
 		return err
 	}, func() (err error) {
 		r.Summary.ImpactedFunctions, r.Summary.ImpactedFunctionFiles, err = s.CountImpactContext(ctx, change.Seeds)
@@ -109,7 +112,9 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 	position := map[graph.Change]int{}
 	for i, e := range ranking {
 		position[e.Change] = i - len(ranking)
-		r.ReviewPriorities = append(r.ReviewPriorities, Priority{ChangedSymbol: changedSymbol(e.Change), Score: e.score(), Reasons: e.reasons()})
+		r.ReviewPriorities = append(r.ReviewPriorities, Priority{
+			ChangedSymbol: changedSymbol(e.Change), Score: e.score(), Reasons: e.reasons(), Reach: e.reach, ReachReason: e.reachReason,
+		})
 		if e.isGap() {
 			r.TestGaps = append(r.TestGaps, symbol(e.Symbol))
 		}
@@ -130,6 +135,10 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 		})
 	}
 
+	r.Routes, err = changedRoutes(ctx, s, change)
+	if err != nil {
+		return nil, err
+	}
 	files := withoutMoved(s, change)
 	r.Summary.ChangedFiles = len(files)
 	r.RiskScore = min(1, float64(r.Summary.ChangedFunctions+r.Summary.ImpactedFunctions)/fullRisk)
@@ -210,6 +219,7 @@ func (r ChangeAnalysisResult) cut(c cutter) any {
 	shorten(&c, "review_priorities", &r.ReviewPriorities)
 	shorten(&c, "test_gaps", &r.TestGaps)
 	shorten(&c, "changed", &r.Changed)
+	shorten(&c, "routes", &r.Routes)
 	shorten(&c, "not_analysed", &r.NotAnalysed)
 	shorten(&c, "skim", &r.ReadingPlan.Skim)
 	c.end()

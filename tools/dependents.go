@@ -1,6 +1,10 @@
 package tools
 
-import "context"
+import (
+	"context"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
 
 // DependentsInput names a file.
 type DependentsInput struct {
@@ -32,7 +36,8 @@ func dependents(ctx context.Context, env Env, in DependentsInput) (*DependentsRe
 	if err != nil {
 		return nil, err
 	}
-	r := DependentsResult{Notes: Notes{Warnings: env.Snapshot.Warnings()}}
+	symbols := func() []graph.Symbol { return env.Snapshot.Symbols(file) }
+	r := DependentsResult{Notes: Notes{Warnings: env.Workspace.WarningsAbout(ctx, env.Snapshot, symbols)}}
 	found, err := env.Snapshot.DependentsContext(ctx, file)
 	if err != nil {
 		return nil, err

@@ -12,15 +12,16 @@ import (
 )
 
 type nodeLine struct {
-	Type    string      `json:"type"`
-	ID      string      `json:"id"`
-	Name    string      `json:"name"`
-	Kind    graph.Kind  `json:"kind"`
-	File    string      `json:"file"`
-	Line    int         `json:"line"`
-	EndLine int         `json:"end_line"`
-	Reach   graph.Reach `json:"reach,omitempty"`
-	InTest  bool        `json:"in_test,omitempty"`
+	Type        string      `json:"type"`
+	ID          string      `json:"id"`
+	Name        string      `json:"name"`
+	Kind        graph.Kind  `json:"kind"`
+	File        string      `json:"file"`
+	Line        int         `json:"line"`
+	EndLine     int         `json:"end_line"`
+	Reach       graph.Reach `json:"reach,omitempty"`
+	ReachReason string      `json:"reach_reason,omitempty"`
+	InTest      bool        `json:"in_test,omitempty"`
 }
 
 type edgeLine struct {
@@ -31,6 +32,7 @@ type edgeLine struct {
 	File       string         `json:"file"`
 	Line       int            `json:"line"`
 	Confidence string         `json:"confidence"`
+	Origin     graph.Origin   `json:"origin,omitempty"`
 }
 
 // Export writes the graph as JSON Lines: the nodes and then the edges, each by
@@ -47,9 +49,17 @@ func export(ctx context.Context, s *graph.Snapshot, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	var possible []graph.Symbol
+	for _, file := range s.Files() {
+		possible = append(possible, slices.DeleteFunc(s.Symbols(file), func(of graph.Symbol) bool { return reach(of) != graph.ReachPossible })...)
+	}
+	reasons, err := s.ReachReasons(ctx, possible)
+	if err != nil {
+		return err
+	}
 	buffered := bufio.NewWriterSize(out, 1<<16)
 	for _, lines := range []func(file string) []any{
-		func(file string) []any { return nodeLines(s.Symbols(file), reach) },
+		func(file string) []any { return nodeLines(s.Symbols(file), reach, reasons) },
 		func(file string) []any { return edgeLines(s.Edges(file)) },
 	} {
 		encoder := json.NewEncoder(buffered)
@@ -65,11 +75,11 @@ func export(ctx context.Context, s *graph.Snapshot, out io.Writer) error {
 	return buffered.Flush()
 }
 
-func nodeLines(symbols []graph.Symbol, reach func(graph.Symbol) graph.Reach) (lines []any) {
+func nodeLines(symbols []graph.Symbol, reach func(graph.Symbol) graph.Reach, reasons map[string]string) (lines []any) {
 	for _, s := range slices.SortedStableFunc(slices.Values(symbols), func(a, b graph.Symbol) int { return a.Line - b.Line }) {
 		line := nodeLine{Type: "node", ID: s.ID, Name: s.Name, Kind: s.Kind, File: s.File, Line: s.Line, EndLine: s.EndLine, InTest: s.InTest}
 		if s.Kind == graph.KindFunction || s.Kind == graph.KindMethod {
-			line.Reach = reach(s)
+			line.Reach, line.ReachReason = reach(s), reasons[s.ID]
 		}
 		lines = append(lines, line)
 	}
@@ -79,10 +89,11 @@ func nodeLines(symbols []graph.Symbol, reach func(graph.Symbol) graph.Reach) (li
 func edgeLines(edges []graph.Edge) (lines []any) {
 	sorted := make([]edgeLine, len(edges))
 	for i, e := range edges {
-		sorted[i] = edgeLine{"edge", e.Kind, e.From.ID, e.To.ID, e.Site.File, e.Site.Line, confidence(e.Possible)}
+		sorted[i] = edgeLine{"edge", e.Kind, e.From.ID, e.To.ID, e.Site.File, e.Site.Line, confidence(e.Possible), e.Origin}
 	}
 	slices.SortFunc(sorted, func(a, b edgeLine) int {
-		return cmp.Or(a.Line-b.Line, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To), cmp.Compare(b.Confidence, a.Confidence))
+		return cmp.Or(a.Line-b.Line, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To),
+			cmp.Compare(b.Confidence, a.Confidence), cmp.Compare(a.Origin, b.Origin))
 	})
 	for _, line := range slices.Compact(sorted) {
 		lines = append(lines, line)

@@ -20,6 +20,7 @@ const walkBudget = 250_000
 type evidence struct {
 	graph.Change
 	reach           graph.Reach // Of a function outside test code.
+	reachReason     string
 	broken          int
 	users, guessed  int // Outside test code.
 	impacted, files int
@@ -60,6 +61,9 @@ func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([
 		}
 		ranking = append(ranking, e)
 	}
+	if err := addReachReasons(ctx, s, ranking); err != nil {
+		return nil, err
+	}
 	byScore := func(a, b evidence) int {
 		return cmp.Or(falseFirst(a.InTest, b.InTest), cmp.Compare(b.score(), a.score()), cmp.Compare(a.File, b.File), a.Line-b.Line)
 	}
@@ -76,6 +80,20 @@ func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([
 	}
 	slices.SortStableFunc(ranking, byScore)
 	return ranking, ctx.Err()
+}
+
+func addReachReasons(ctx context.Context, s *graph.Snapshot, ranking []evidence) error {
+	var possible []graph.Symbol
+	for _, e := range ranking {
+		if e.reach == graph.ReachPossible {
+			possible = append(possible, e.Symbol)
+		}
+	}
+	reasons, err := s.ReachReasons(ctx, possible)
+	for i := range ranking {
+		ranking[i].reachReason = reasons[ranking[i].ID]
+	}
+	return err
 }
 
 func (e *evidence) countUsers(edges []graph.Edge) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -34,6 +35,10 @@ type Change struct {
 	Broken   []graph.Broken
 	Seeds    graph.Seeds
 	Warnings []string
+	Routes   []graph.RouteChange
+
+	diff      *graph.Diff // Nil if there is no base.
+	overruled []string    // The files whose tests the settings choose.
 }
 
 // Select resolves a selection. Files alone stand for all their symbols, and with
@@ -42,7 +47,7 @@ func Select(ctx context.Context, env Env, sel Selection) (*Change, error) {
 	if err := env.check(0); err != nil {
 		return nil, err
 	}
-	c := &Change{Warnings: env.Snapshot.Warnings()}
+	c := &Change{}
 	var err error
 	switch {
 	case len(sel.Files) > 0 && sel.Base == "":
@@ -51,6 +56,9 @@ func Select(ctx context.Context, env Env, sel Selection) (*Change, error) {
 		err = c.addDiff(ctx, env, sel)
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := c.follow(ctx, env, sel); err != nil {
 		return nil, err
 	}
 	for _, name := range sel.Symbols {
@@ -69,16 +77,60 @@ func Select(ctx context.Context, env Env, sel Selection) (*Change, error) {
 	}
 	c.Files, c.Symbols = distinct(c.Files), distinct(c.Symbols)
 	for _, s := range c.Symbols {
-		if s.Change != removed {
+		if s.Change != removed && !s.ImportsOnly {
 			c.Seeds.Changed = append(c.Seeds.Changed, s.Symbol)
 		}
 	}
+	c.Warnings = append(env.Workspace.WarningsAbout(ctx, env.Snapshot, func() []graph.Symbol { return c.reached(ctx, env) }), c.Warnings...)
 	partial := slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return !env.Snapshot.HasSyntaxErrors(file) })
 	if len(partial) > 0 {
 		c.Warnings = append(c.Warnings, "syntax errors, or syntax that the parser does not know, may hide code in "+some(partial))
 	}
 	return c, ctx.Err()
 }
+
+// follow adds what the changed files lead to by ways that are no edges, such as the code that reads a data file.
+func (c *Change) follow(ctx context.Context, env Env, sel Selection) error {
+	diff := c.diff
+	if len(sel.Files) > 0 && sel.Base == "" {
+		diff = nil // The files count as changed throughout.
+	}
+	leads, err := env.Workspace.Follow(ctx, env.Snapshot, diff, distinct(c.Files))
+	c.Seeds.Users = append(c.Seeds.Users, leads.Users...)
+	c.Seeds.Tests, c.overruled = leads.Tests, leads.Overruled
+	return err
+}
+
+// reached returns the changed files and symbols, and all that may depend on them.
+func (c *Change) reached(ctx context.Context, env Env) []graph.Symbol {
+	var symbols []graph.Symbol
+	for _, file := range c.Files {
+		symbols = append(symbols, graph.Symbol{Name: path.Base(file), File: file, Kind: graph.KindFile})
+	}
+	for _, s := range c.Symbols {
+		symbols = append(symbols, s.Symbol)
+	}
+	impact, _ := env.Snapshot.ImpactContext(ctx, c.Seeds, 0, true) // It fails only once the question is cancelled.
+	for _, s := range impact.Symbols {
+		symbols = append(symbols, s.Symbol)
+	}
+	return symbols
+}
+
+// testSeeds returns the seeds without those in files whose tests the settings choose.
+func (c *Change) testSeeds() graph.Seeds {
+	overruled := set(c.overruled)
+	causedThere := func(e graph.Edge) bool { return overruled[e.To.File] }
+	return graph.Seeds{
+		Changed:    slices.DeleteFunc(slices.Clone(c.Seeds.Changed), func(s graph.Symbol) bool { return overruled[s.File] }),
+		WholeFiles: slices.DeleteFunc(slices.Clone(c.Seeds.WholeFiles), func(file string) bool { return overruled[file] }),
+		Former:     slices.DeleteFunc(slices.Clone(c.Seeds.Former), causedThere),
+		Users:      slices.DeleteFunc(slices.Clone(c.Seeds.Users), causedThere),
+		Tests:      c.Seeds.Tests,
+	}
+}
+
+func isFallback(group graph.TestGroup) bool { return group.Fallback != "" }
 
 func (c *Change) addDiff(ctx context.Context, env Env, sel Selection) error {
 	diff, err := env.Workspace.Diff(ctx, env.Snapshot, cmp.Or(sel.Base, env.Base))
@@ -151,12 +203,27 @@ func (c *Change) take(diff *graph.Diff, files map[string]bool, wanted func(graph
 		}
 	}
 	for _, edge := range diff.Former {
-		if files[edge.To.File] {
+		if files[edge.To.File] || !slices.Contains(diff.Files, edge.To.File) {
 			c.Seeds.Former = append(c.Seeds.Former, edge)
 		}
 	}
+	c.diff = diff
+	// The cause of a rebound use may be a file that did not change, as when an import is turned towards it.
+	changed := set(diff.Files)
+	anyChanged := slices.ContainsFunc(diff.Files, func(file string) bool { return files[file] })
+	for _, edge := range diff.Rebound {
+		if files[edge.To.File] || files[edge.From.File] || !changed[edge.To.File] && anyChanged {
+			c.Seeds.Users = append(c.Seeds.Users, edge)
+		}
+	}
+	whole := !slices.ContainsFunc(diff.Files, func(file string) bool { return !files[file] })
+	for _, route := range diff.Routes {
+		if whole || files[route.File] || files[route.Handler.File] {
+			c.Routes = append(c.Routes, route)
+		}
+	}
 	for _, broken := range diff.Broken {
-		if files[fileOf(broken.Target)] || files[broken.Site.File] {
+		if whole || files[fileOf(broken.Target)] || files[broken.Site.File] {
 			c.Broken = append(c.Broken, broken)
 		}
 	}
@@ -196,14 +263,19 @@ func (c *Change) outsideGraph(s *graph.Snapshot) []string {
 	return slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return graph.Language(file) != "" && s.WhyAbsent(file) == "" })
 }
 
-// unfollowed warns of changed files that can affect code in ways that the graph
-// does not show, such as a lock file, a manifest or test data.
-func (c *Change) unfollowed(s *graph.Snapshot, consequence string) []string {
-	files := slices.DeleteFunc(c.outsideGraph(s), isProse)
+// unfollowed adds a warning of the changed files that lead to no code, and for which a fallback is all that is known.
+func (c *Change) unfollowed(consequence string) []string {
+	var files []string
+	for _, group := range c.Seeds.Tests {
+		if isFallback(group) {
+			files = append(files, group.Cause)
+		}
+	}
 	if len(files) == 0 {
 		return c.Warnings
 	}
-	return append(slices.Clip(c.Warnings), fmt.Sprintf("%s may be incomplete, because the graph cannot follow a change to %s", consequence, some(files)))
+	warning := fmt.Sprintf("%s may be incomplete, because the graph cannot follow a change to %s", consequence, some(files))
+	return append(slices.Clip(c.Warnings), warning)
 }
 
 // isProse reports whether a file is documentation, which no code depends on.

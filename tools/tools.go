@@ -64,6 +64,9 @@ var All = []Tool{
 	define(AffectedTests, "get_affected_tests", "knockon.affectedTests", "Affected tests",
 		"Use this to choose the tests to run for a change. It returns the tests that can reach the changed code, and commands that "+
 			"run just those. Guesses are included and marked."),
+	define(Routes, "get_routes", "knockon.routes", "Routes",
+		"Use this to learn what a web application serves, or which code handles a URL. It returns each HTTP route with its full path, "+
+			"its handler, its middleware and guards, and whether a test reaches it."),
 }
 
 func define[I, R any](run func(context.Context, Env, I) (*R, error), name, command, title, description string) Tool {

@@ -139,7 +139,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Questions:", a.review(), a.blastRadius(), a.callers(), a.dependents(), a.tests())
+	group("Questions:", a.review(), a.blastRadius(), a.callers(), a.dependents(), a.routes(), a.tests())
 	group("Servers:", a.lsp(), a.mcp())
 	group("The graph:", a.index(), a.status(), a.export(), a.clean())
 	root.AddCommand(&cobra.Command{

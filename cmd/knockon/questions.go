@@ -106,12 +106,16 @@ func writeCallers(p *page, r *tools.CallersResult) {
 		if c.Via != "" {
 			notes = append(notes, "via "+report.Name(c.Via))
 		}
+		if note := origins[c.Origin]; note != "" {
+			notes = append(notes, note)
+		}
 		if n := len(c.CallLines); n > 1 {
 			notes = append(notes, fmt.Sprintf("on %d lines", n))
 		}
 		return []span{p.place(c.File, c.CallLines[0]), {plain, nameOf(c.ID)}, {dim, strings.Join(notes, ", ")}}
 	}
-	if len(r.Callers) == 0 {
+	writeRoutes(p, r.Routes, r.Totals["routes"])
+	if len(r.Callers) == 0 && len(r.Routes) == 0 {
 		p.line()
 		p.line(map[bool]string{true: "No callers.", false: "No certain callers."}[len(r.PossibleCallers) == 0])
 	}

@@ -120,6 +120,7 @@ func writeReview(p *page, r *tools.ChangeAnalysisResult, in tools.ChangeAnalysis
 		return []span{p.place(c.File, c.Line), {bold, nameOf(c.ID)}, {plain, c.Reason}}
 	})
 	writeChanges(p, r, rows)
+	writeChangedRoutes(p, r, rows)
 	gaps := list{title: span{yellow, "Test gaps"}, note: "no test reaches these", total: r.Totals["test_gaps"], rows: rows}
 	writeList(p, gaps, r.TestGaps, func(s tools.Symbol) []span { return []span{p.place(s.File, s.Line), {plain, nameOf(s.ID)}} })
 	if len(r.TestGaps) == 0 && r.Summary.ChangedFunctions > 0 {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,8 @@ func (a *app) tests() *cobra.Command {
 	a.symbolFlag(cmd, &in.Symbols)
 	a.baseFlag(cmd, &in.Base)
 	running := cmd.Flags().Bool("run", false, "run the tests, and exit with their status")
+	cmd.Flags().BoolVar(&in.Why, "why", false, "show a shortest way from each test to the change")
+	cmd.Flags().BoolVar(&in.NoFallback, "no-fallback", false, "take no project's tests for a change that cannot be followed, and warn")
 	rows := limitFlag(cmd, &in.Limit)
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		in.ChangedFiles = files
@@ -43,7 +46,18 @@ func writeTests(p *page, r *tools.AffectedTestsResult, rows int) {
 		p.line(noTests)
 	}
 	writeList(p, list{title: span{bold, "Affected tests"}, total: r.Totals["tests"], rows: rows}, r.Tests, func(t tools.Test) []span {
-		return []span{p.place(t.File, t.Line), {plain, nameOf(t.ID)}, {dim, map[string]string{tools.Possible: tools.Possible}[t.Confidence]}}
+		note := map[string]string{tools.Possible: tools.Possible + " "}[t.Confidence]
+		if t.Why != nil && len(*t.Why) > 1 {
+			note += "→ " + strings.Join((*t.Why)[1:], " → ")
+		} else if t.Why != nil {
+			note += "has changed"
+		}
+		return []span{p.place(t.File, t.Line), {plain, nameOf(t.ID)}, {dim, strings.TrimSpace(note)}}
+	})
+	fallbacks := list{title: span{yellow, "Fallbacks"}, note: "these take all their project's tests; [[depends]] can say which", rows: rows}
+	fallbacks.total = r.Totals["fallbacks"]
+	writeList(p, fallbacks, r.Fallbacks, func(f tools.Fallback) []span {
+		return []span{{cyan, p.path(f.File)}, {plain, f.Reason}, {dim, report.Count(f.Tests, "test")}}
 	})
 	skipped := list{title: span{bold, "Not collected"}, note: "their runner's configuration leaves them out", rows: rows}
 	skipped.total = r.Totals["not_collected"]

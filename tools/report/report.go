@@ -134,3 +134,20 @@ func (r Review) warnings() []string {
 	}
 	return all
 }
+
+// RouteNote says what a change does to a route.
+func RouteNote(r tools.ChangedRoute) string {
+	switch {
+	case len(r.LostGuards) > 0:
+		var names []string
+		for _, guard := range r.LostGuards {
+			names = append(names, Name(guard))
+		}
+		return "lost " + strings.Join(names, ", ")
+	case r.Change != "":
+		return r.Change
+	case r.Via == r.Handler.ID:
+		return "its handler changed"
+	}
+	return "via " + Name(r.Via)
+}

@@ -1,4 +1,4 @@
-// Package extract turns the text of one file into its facts. It is the only package that knows the list of languages.
+// Package extract turns the text of one file into its facts. It is the only package that knows the lists of languages and of framework packs.
 //
 // It must never read another file, so that its result can be stored under the text alone.
 package extract
@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/framework"
+	packs "github.com/knockon-lsp/knockon/graph/internal/framework/all"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
@@ -21,8 +23,14 @@ func File(path string, text []byte, test bool) (*facts.File, error) {
 		// JSON and TOML parsers refuse a Latin-1 comment that compilers accept.
 		text = bytes.ToValidUTF8(text, []byte("\ufffd"))
 	}
-	return read(LanguageOf(path), path, strings.TrimPrefix(string(text), "\uFEFF"), test)
+	l := LanguageOf(path)
+	found, err := read(l, path, strings.TrimPrefix(string(text), "\uFEFF"), test)
+	found.Marks = append(found.Marks, framework.Marks(found, l.Family, Packs())...)
+	return found, err
 }
+
+// Packs returns all framework packs.
+func Packs() []*framework.Pack { return packs.Packs }
 
 // Prelude returns the facts of a language's standard declarations.
 func Prelude(l *lang.Language) (*facts.File, error) {
@@ -51,6 +59,9 @@ func read(l *lang.Language, path, text string, test bool) (found *facts.File, er
 	return l.Extract(facts.NewBuilder(path, text, test), text)
 }
 
+// Minified is what Unfit says of built JavaScript.
+const Minified = "it is minified"
+
 // Unfit says why a text is not worth parsing, or returns "".
 func Unfit(path string, text []byte) string {
 	count := func(text []byte, c byte) int { return bytes.Count(text, []byte{c}) }
@@ -61,7 +72,7 @@ func Unfit(path string, text []byte) string {
 	const longLine = 500
 	long := len(text) / longLine
 	if LanguageName(path) == LanguageName("a.js") && long > 16 && count(text, '\n') < long && count(text, '(') > 4*long {
-		return "it is minified"
+		return Minified
 	}
 	return ""
 }

@@ -9,6 +9,7 @@ import (
 )
 
 var (
+	byPath      []*lang.Language
 	byExtension = map[string]*lang.Language{}
 	// noLanguage reads any other file as an empty one.
 	noLanguage = &lang.Language{
@@ -19,6 +20,9 @@ var (
 
 func init() {
 	for _, l := range all.Languages {
+		if l.Reads != nil {
+			byPath = append(byPath, l)
+		}
 		for _, extension := range l.Extensions {
 			byExtension[extension] = l
 		}
@@ -27,6 +31,16 @@ func init() {
 
 // Languages returns all that knockon reads.
 func Languages() []*lang.Language { return all.Languages }
+
+// sourceLanguage returns the language of a source file, or nil.
+func sourceLanguage(file string) *lang.Language {
+	for _, l := range byPath {
+		if l.Reads(file) {
+			return l
+		}
+	}
+	return byExtension[path.Ext(file)]
+}
 
 func manifestReader(file string) *lang.Language {
 	for _, l := range all.Languages {
@@ -39,7 +53,7 @@ func manifestReader(file string) *lang.Language {
 
 // LanguageOf returns the language that reads a source file or manifest. Any other file is read as an empty one.
 func LanguageOf(file string) *lang.Language {
-	if l := byExtension[path.Ext(file)]; l != nil {
+	if l := sourceLanguage(file); l != nil {
 		return l
 	}
 	if l := manifestReader(file); l != nil {
@@ -53,12 +67,12 @@ func Wants(file string) bool { return LanguageOf(file) != noLanguage }
 
 // IsManifest reports whether a file describes a project's layout, as go.mod does.
 func IsManifest(file string) bool {
-	return byExtension[path.Ext(file)] == nil && manifestReader(file) != nil
+	return sourceLanguage(file) == nil && manifestReader(file) != nil
 }
 
 // LanguageName returns the name of a source file's language, or "".
 func LanguageName(file string) string {
-	if l := byExtension[path.Ext(file)]; l != nil {
+	if l := sourceLanguage(file); l != nil {
 		return l.Name
 	}
 	return ""

@@ -14,6 +14,7 @@ type Builder struct {
 	plain   map[int32]ExprID    // by name, the Builtin that has no arguments
 	skips   []Span
 	imports []draftImport
+	texts   []draftText
 	// starred are the declarations that hold a star import.
 	starred map[DeclID]bool
 	locals
@@ -131,7 +132,7 @@ func (b *Builder) Merge(parent DeclID, kind Kind, name string, flags Flags, at, 
 	if d := b.Decl(id); flags&Typed != 0 && !d.Has(Typed) {
 		d.Type, d.Flags = value, d.Flags&^Inferred|Typed
 	}
-	b.values[id] = append(b.values[id], value)
+	b.values[id] = append(b.values[id], b.named(name, value))
 	return id
 }
 
@@ -155,8 +156,11 @@ func (b *Builder) TypeParam(name string, at Span) DeclID {
 func (b *Builder) Param(p Param) ExprID {
 	id := b.Current()
 	value := p.Type
-	if value == Unknown {
+	if value == Unknown || b.isString(value) {
 		value = b.add(Expr{Op: OpParam, A: int32(id), B: int32(len(b.Decl(id).Params))})
+	}
+	if p.Type != Unknown && value != p.Type {
+		value = b.Holding(p.Type, value)
 	}
 	b.Decl(id).Params = append(b.Decl(id).Params, p)
 	if p.Name != "" && p.Flags&(Variadic|Keywords) == 0 {
@@ -173,9 +177,11 @@ func (b *Builder) Returns(result ExprID) {
 
 // Return records a value that the current function returns. It counts when no result is declared.
 func (b *Builder) Return(value ExprID) {
-	if id := b.Current(); b.Decl(id).Has(Typed) {
+	id := b.Current()
+	if b.Decl(id).Has(Typed) {
 		b.Expect(value, b.Decl(id).Type)
-	} else if b.Decl(id).Callable() {
+	}
+	if b.Decl(id).Callable() {
 		b.values[id] = append(b.values[id], value)
 	}
 }
@@ -257,11 +263,13 @@ func (b *Builder) UseBy(owner DeclID, kind UseKind, e ExprID, at Span) ExprID {
 	if e.Blank() || kind == NoUse {
 		return e
 	}
-	deferred := false
-	for d := b.Decl(owner); !d.Kind.OwnsUses(); d = b.Decl(owner) {
-		owner, deferred = d.Parent, deferred || d.Kind == Closure
+	closure := DeclID(0)
+	for ; !b.Decl(owner).Kind.OwnsUses(); owner = b.Decl(owner).Parent {
+		if closure == 0 && b.Decl(owner).Kind == Closure {
+			closure = owner
+		}
 	}
-	b.uses = append(b.uses, draftUse{Use{Kind: kind, Owner: owner, Expr: e, Deferred: deferred}, at})
+	b.uses = append(b.uses, draftUse{Use{Kind: kind, Owner: owner, Expr: e, Closure: closure}, at})
 	return e
 }
 
@@ -276,7 +284,7 @@ func (b *Builder) Called(callee ExprID, at Span, args ...ExprID) ExprID {
 
 // Implied records that syntax at the span calls a method of receiver if it has one, and returns the result.
 func (b *Builder) Implied(receiver ExprID, method string, at Span, args ...ExprID) ExprID {
-	if op := b.draft.Exprs[receiver].Op; method == "" || receiver.Blank() || op == OpBuiltin || op == OpTuple {
+	if op := b.draft.Exprs[b.draft.Plain(receiver)].Op; method == "" || b.draft.Plain(receiver).Blank() || op == OpBuiltin || op == OpTuple {
 		return Unknown
 	}
 	return b.Use(UseImplicit, b.Call(b.Member(receiver, method, WantAny), args...), at)

@@ -115,13 +115,14 @@ func (f *File) encodeDetail() []byte {
 	}
 	for id := range f.Decls {
 		d := &f.Decls[id]
-		rare := d.Inner != "" || d.Supers != nil || d.TypeParams != nil
+		rare := d.Inner != "" || d.Supers != nil || d.TypeParams != nil || d.Value != Unknown
 		w.Int(int(d.Type)<<1 | bit(rare))
 		w.Int(int(d.Context))
 		if rare {
 			w.name(d.Inner)
 			w.exprs(d.Supers)
 			w.exprs(d.TypeParams)
+			w.Int(int(d.Value))
 		}
 		w.Int(len(d.Params))
 		for _, p := range d.Params {
@@ -133,13 +134,21 @@ func (f *File) encodeDetail() []byte {
 	w.Int(len(f.Uses))
 	var last Use
 	for _, u := range f.Uses {
-		w.Int(int(u.Kind)<<2 | bit(u.Owner != last.Owner)<<1 | bit(u.Deferred))
+		w.Int(int(u.Kind)<<2 | bit(u.Owner != last.Owner)<<1 | bit(u.Closure != last.Closure))
 		if u.Owner != last.Owner {
 			w.Delta(int32(u.Owner - last.Owner))
+		}
+		if u.Closure != last.Closure {
+			w.Int(int(u.Closure))
 		}
 		w.Delta(int32(u.Expr - last.Expr))
 		w.pos(u.Pos, &last.Pos.Line)
 		last = u
+	}
+	w.Int(len(f.Texts))
+	for _, text := range f.Texts {
+		w.name(text.Value)
+		w.pos(text.Pos, &last.Pos.Line)
 	}
 	return w.finish()
 }
@@ -250,6 +259,7 @@ func Decode(path string, outline, detail []byte) (*File, error) {
 		d.Type, d.Context = ExprID(head>>1), expr()
 		if head&1 == 1 {
 			d.Inner, d.Supers, d.TypeParams = r.name(), list(r, expr), list(r, expr)
+			d.Value = expr()
 		}
 		d.Params = list(r, func() Param { return Param{r.name(), expr(), ParamFlags(r.Int())} })
 	}
@@ -259,12 +269,16 @@ func Decode(path string, outline, detail []byte) (*File, error) {
 		if head&2 != 0 {
 			last.Owner += DeclID(r.Delta())
 		}
-		last = Use{UseKind(head >> 2), last.Owner, last.Expr + ExprID(r.Delta()), r.pos(&last.Pos.Line), head&1 == 1}
+		if head&1 != 0 {
+			last.Closure = DeclID(r.Below(len(f.Decls)))
+		}
+		last = Use{UseKind(head >> 2), last.Owner, last.Expr + ExprID(r.Delta()), r.pos(&last.Pos.Line), last.Closure}
 		if uint(last.Owner) >= uint(len(f.Decls)) || uint(last.Expr) >= uint(len(f.Exprs)) {
 			r.Fail()
 		}
 		return last
 	})
+	f.Texts = list(r, func() Text { return Text{r.name(), r.pos(&last.Pos.Line)} })
 	if len(f.Exprs) <= int(Nothing) {
 		r.Fail()
 	}

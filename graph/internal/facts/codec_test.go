@@ -26,7 +26,7 @@ func everything(t *testing.T) *File {
 		}
 	}
 	for kind := range useKindCount {
-		f.Uses = append(f.Uses, Use{Kind: kind, Owner: 1, Deferred: true}, Use{Kind: kind, Expr: Nothing})
+		f.Uses = append(f.Uses, Use{Kind: kind, Owner: 1, Closure: 1}, Use{Kind: kind, Expr: Nothing})
 	}
 	return f
 }

@@ -56,6 +56,11 @@ const (
 	OpSpread      // any number of arguments from A
 	OpExpected    // the type that the call A expects of its argument B
 	OpParamOf     // the type of parameter Name, or else B, of the function A
+	OpLiteral     // the constant Name, of the type A
+	OpJoin        // the items in a row, as one string of the type A
+	OpItems       // the items, as a literal collection of the type A
+	OpHolds       // the one item, in a variable of the declared type A
+	OpNamed       // A, in the local variable Name; it tells apart the two routers of `a := New(); b := New()`
 	opCount
 )
 
@@ -103,6 +108,11 @@ var opFields = [opCount]fields{
 	OpSpread:   operandInA,
 	OpExpected: operandInA | numberInB,
 	OpParamOf:  operandInA | numberInB | usesName,
+	OpLiteral:  operandInA | usesName,
+	OpJoin:     operandInA | listInB,
+	OpItems:    operandInA | listInB,
+	OpHolds:    operandInA | listInB,
+	OpNamed:    operandInA | usesName,
 }
 
 // HasOperand reports whether A is an expression, as it is in a call or a member.

@@ -16,6 +16,8 @@ type File struct {
 	Exprs   []Expr   // Exprs[0] is Unknown; operands precede the expressions that use them
 	Lists   []ExprID // each list is its length, then its items
 	Names   []string // the strings of Exprs; Names[0] is ""
+	// Texts are the strings that may name a file or a symbol.
+	Texts []Text
 	// Marks are names whose mere existence matters, such as a namespace or a folder.
 	Marks []string
 	// Settings are a manifest's values.
@@ -50,6 +52,8 @@ type Decl struct {
 	// Type is a variable's value, a function's result, an alias's target, a type parameter's bound
 	// or the instance type that an extension extends.
 	Type ExprID
+	// Value is what a function with a declared result returns, or what a variable with a declared type is given.
+	Value ExprID
 	// Context is the function type that is expected of a function literal. It types the untyped parameters.
 	Context ExprID
 	// Hash covers the declaration's own tokens and their tree, without its name, prose comments, layout and nested symbols.
@@ -147,6 +151,8 @@ const (
 	Registered                     // a decorator says by its name that it keeps the function for a later call
 	Wrapped                        // a decorator may have changed its signature
 	Mixin                          // a class that has no instances, and lends its methods to others
+	Wraps                          // a Variable that holds a wrapped function literal, as in `save = retry(() => {})`; users see a function
+	Attached                       // a Method that is assigned to a property, as in `schema.methods.check = function () {}`; users see a function
 )
 
 // Names with a meaning to the linker.
@@ -200,8 +206,9 @@ type Use struct {
 	Owner DeclID
 	Expr  ExprID
 	Pos   Pos
-	// Deferred marks a use inside a closure, which does not run merely because its owner is loaded.
-	Deferred bool
+	// Closure is the innermost function literal around the use, or 0. A use in one does not run merely because its
+	// owner is loaded.
+	Closure DeclID
 }
 
 // UseKind says how something is used.
@@ -220,6 +227,7 @@ const (
 	UseDecorate                // a Call of a decorator on Owner
 	UseByName                  // a Member whose name is built at run time and starts with the given one
 	UseAsText                  // a Member whose name stands in a string that reflection may use
+	UseAnnotate                // a Call of an annotation on Owner, which only framework packs read
 	NoUse                      // records nothing
 	useKindCount
 )

@@ -14,7 +14,9 @@ func (b *Builder) Finish(tokens Tokens) *File {
 	lines := lineStarts(b.text)
 	for id := range b.draft.Decls {
 		d, span := &b.draft.Decls[id], b.spans[id]
-		if values := b.values[DeclID(id)]; values != nil && !d.Has(Typed) {
+		if values := b.values[DeclID(id)]; values != nil && d.Has(Typed) {
+			d.Value = b.Union(values...)
+		} else if values != nil {
 			d.Type = b.Union(values...)
 		}
 		d.Pos = lines.pos(span.name)
@@ -32,6 +34,7 @@ func (b *Builder) Finish(tokens Tokens) *File {
 	for i, u := range uses {
 		out.Uses[i] = u.Use
 	}
+	out.Texts = b.finishTexts(lines)
 	out.Imports = b.finishImports(lines)
 	b.hashDecls(tokens)
 	b.keyDecls()
@@ -121,6 +124,7 @@ func (c *copier) decl(d Decl) Decl {
 	d.Name, d.Inner = strings.Clone(d.Name), strings.Clone(d.Inner)
 	d.Type = c.copy(d.Type)
 	d.Context = c.copy(d.Context)
+	d.Value = c.copy(d.Value)
 	for i := range d.Params {
 		d.Params[i].Name, d.Params[i].Type = strings.Clone(d.Params[i].Name), c.copy(d.Params[i].Type)
 	}
@@ -196,14 +200,12 @@ func (c *copier) union(drafts []ExprID) ExprID {
 	if len(drafts) == 1 {
 		return c.copy(drafts[0])
 	}
-	var items []ExprID
-	for _, draft := range drafts {
-		if item := c.copy(draft); item != Nothing && !slices.Contains(items, item) {
-			if len(items) == maxUnion {
-				return Unknown
-			}
-			items = append(items, item)
-		}
+	items := c.distinct(drafts, func(id ExprID) ExprID { return id })
+	if len(items) > maxUnion { // Twenty strings are still a string.
+		items = c.distinct(drafts, c.Plain)
+	}
+	if len(items) > maxUnion {
+		return Unknown
 	}
 	switch len(items) {
 	case 0:
@@ -212,6 +214,21 @@ func (c *copier) union(drafts []ExprID) ExprID {
 		return items[0]
 	}
 	return c.store(Expr{Op: OpUnion, B: c.list(items)})
+}
+
+// distinct copies the alternatives of a union, and stops one past maxUnion.
+func (c *copier) distinct(drafts []ExprID, form func(ExprID) ExprID) []ExprID {
+	var items []ExprID
+	for _, draft := range drafts {
+		item := form(c.copy(draft))
+		if item != Nothing && !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+		if len(items) > maxUnion {
+			break
+		}
+	}
+	return items
 }
 
 func (c *copier) list(items []ExprID) int32 {

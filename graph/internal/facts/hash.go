@@ -19,10 +19,19 @@ func Mix(h, v uint32) uint32 {
 // A Hasher hashes what expressions say, whatever their place in the file's tables.
 type Hasher struct{ hashes []uint32 }
 
-// NewHasher hashes all expressions of f.
-func NewHasher(f *File) Hasher {
+// NewHasher hashes all expressions of f as the linker sees them, so that "a" and "b" are the same string.
+func NewHasher(f *File) Hasher { return newHasher(f, false) }
+
+// NewWrittenHasher hashes all expressions of f as they were written.
+func NewWrittenHasher(f *File) Hasher { return newHasher(f, true) }
+
+func newHasher(f *File, written bool) Hasher {
 	hashes := make([]uint32, len(f.Exprs))
 	for id, e := range f.Exprs {
+		if e.Op.written() && !written {
+			hashes[id] = hashes[e.A]
+			continue
+		}
 		h := Mix(Mix(uint32(e.Op), uint32(e.Want)), HashText(f.Name(e)))
 		switch {
 		case e.Op.hasDecl():

@@ -9,15 +9,17 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
+	"github.com/knockon-lsp/knockon/graph/internal/wiring"
 )
 
-// The stored form of a file's links has three parts:
+// The stored form of a file's links has four parts:
 //
 //  1. the keys that linking it read;
-//  2. the ends of its edges: a mask of the name buckets, then the hashes of the files' paths;
-//  3. the edges, ordered by end and then by target. Each holds only what differs from the one before.
+//  2. its wiring, which is empty unless it uses a framework;
+//  3. the ends of its edges: a mask of the name buckets, then the hashes of the files' paths;
+//  4. the edges, ordered by end and then by target. Each holds only what differs from the one before.
 //
-// The first two are read when a graph is restored, and the third on first use.
+// The edges and the wiring are decoded on first use, and the rest when a graph is restored.
 
 // A storedTarget is a Target that means the same in every process: a path's hash, or a bucket's number.
 type storedTarget struct {
@@ -30,11 +32,17 @@ type storedEdge struct {
 	link.Edge
 }
 
-func encodeLinks(self *link.Unit, found []link.Edge, reads []uint32) []byte {
-	edges := storedEdges(self, found)
+func encodeLinks(file *linkedFile, matched []wiring.Link) []byte {
+	reads, wired := file.reads, file.wiring
+	wired.matched = digest(matched)
+	edges := storedEdges(file.unit, file.edges)
+	for _, m := range matched {
+		edges = append(edges, storedEdge{to: storedTarget{pathHash(m.To.Path), m.To.Key}, Edge: m.Edge})
+	}
 	ends := endsOf(edges)
 	w := make(wire.Writer, 0, 4*len(reads)+8*len(ends)+10*len(edges)+16)
 	w.Bytes(wire.NewSet(reads))
+	wired.write(&w)
 	writeEnds(&w, ends)
 	writeEdges(&w, edges, ends)
 	return slices.Clone(w)
@@ -125,7 +133,7 @@ func writeEdges(w *wire.Writer, edges []storedEdge, ends []uint64) {
 	for _, i := range byTarget(edges) {
 		e := &edges[i]
 		newTarget := last == nil || e.to != last.to
-		w.Int(header{e.Kind, e.Flags, newTarget}.pack())
+		w.Int(header{e.Kind, e.Flags, e.Origin, newTarget}.pack())
 		if newTarget {
 			writeTarget(e.to)
 		}
@@ -148,13 +156,15 @@ func writeEdges(w *wire.Writer, edges []storedEdge, ends []uint64) {
 type header struct {
 	kind      link.Kind
 	flags     link.Flags
+	origin    link.Origin
 	newTarget bool
 }
 
-const headerLimit = 2 * int(link.KindCount) * link.FlagLimit
+const headerLimit = 2 * int(link.KindCount) * link.FlagLimit * int(link.OriginCount)
 
 func (h header) pack() int {
-	n := 2 * (int(h.flags)*int(link.KindCount) + int(h.kind))
+	n := int(h.origin)*link.FlagLimit + int(h.flags)
+	n = 2 * (n*int(link.KindCount) + int(h.kind))
 	if h.newTarget {
 		n++
 	}
@@ -162,13 +172,14 @@ func (h header) pack() int {
 }
 
 func unpackHeader(n int) header {
-	rest := n / 2
-	return header{link.Kind(rest % int(link.KindCount)), link.Flags(rest / int(link.KindCount)), n%2 == 1}
+	kind, rest := n/2%int(link.KindCount), n/2/int(link.KindCount)
+	return header{link.Kind(kind), link.Flags(rest % link.FlagLimit), link.Origin(rest / link.FlagLimit), n%2 == 1}
 }
 
 func loadLinks(data []byte, ids *fileIDs) (*links, error) {
 	r := wire.Reader{Data: data}
 	l := &links{data: data, reads: r.Bytes()}
+	l.wiring = readWiring(&r)
 	l.targets = readEnds(&r, ids)
 	l.decoded = sync.OnceValue(func() decodedLinks { return decoded(readEdges(r, l.targets)) })
 	return l, r.Err
@@ -203,7 +214,7 @@ func readEdges(r wire.Reader, ends []FileID) (decodedLinks, error) {
 	var e Edge
 	for i := range edges {
 		h := unpackHeader(r.Below(headerLimit))
-		e.Kind, e.Flags = h.kind, h.flags
+		e.Kind, e.Flags, e.Origin = h.kind, h.flags, h.origin
 		if h.newTarget {
 			place := r.Below(len(ends))
 			e.To = Target{ends[place], r.Hash()}

@@ -46,9 +46,15 @@ func NewFile(found *facts.File, problem error) *File {
 			continue
 		}
 		keys = append(keys, nameKey(d.Name))
+		if d.Kind == facts.Test {
+			keys = append(keys, testsKey)
+		}
 		if guess := link.GuessKey(l, d); guess != 0 {
 			keys = append(keys, guess)
 		}
+	}
+	for _, text := range found.Texts {
+		keys = append(keys, mentionKey(facts.MentionedName(text.Value)))
 	}
 	slices.Sort(keys)
 	reason := ""
@@ -148,6 +154,17 @@ func (f *File) nameKeys(id facts.DeclID) []uint32 {
 }
 
 func nameKey(name string) uint32 { return facts.Mix(3, facts.HashText(name)) }
+
+func mentionKey(name string) uint32 { return facts.Mix(4, facts.HashText(name)) }
+
+// testsKey is among the keys of every file that declares a test.
+var testsKey = facts.Mix(5, 0)
+
+// HasTests reports, without decoding the file, whether it declares a test.
+func (f *File) HasTests() bool { return f.keys.Has(testsKey) }
+
+// MayMention reports, without decoding the file, whether it may have a Text with that facts.MentionedName.
+func (f *File) MayMention(name string) bool { return f.keys.Has(mentionKey(name)) }
 
 // MayDeclare reports, without decoding the file, whether it may have a symbol of that bare name.
 func (f *File) MayDeclare(name string) bool { return f.keys.Has(nameKey(name)) }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
+	"github.com/knockon-lsp/knockon/graph/internal/wiring"
 )
 
 // A Graph is a set of files and the edges between them. Its slices are indexed by FileID.
@@ -24,6 +25,7 @@ type Graph struct {
 	incoming []*incoming
 	keys     *postings
 	topology *Topology
+	table    func() *wiring.Table
 }
 
 // A Topology is a token that graphs share while the same declarations lead to the same declarations. For example, an
@@ -76,6 +78,7 @@ func Restore(stored []Stored) (*Graph, error) {
 		}
 	}
 	g.keys = newPostings(g.files)
+	g.table = g.lazyTable(nil)
 	return g, nil
 }
 
@@ -174,3 +177,23 @@ func (g *Graph) Readers(keys []uint32) []FileID {
 	}
 	return found
 }
+
+// Mentioning returns, in the order of their paths, the files that may mention any of the names. See File.MayMention.
+func (g *Graph) Mentioning(names []string) []*File {
+	keys := make([]uint32, len(names))
+	for i, name := range names {
+		keys[i] = mentionKey(name)
+	}
+	slices.Sort(keys)
+	var found []*File
+	for _, f := range g.Files() {
+		if f.keys.Meets(keys) {
+			found = append(found, f)
+		}
+	}
+	slices.SortFunc(found, func(a, b *File) int { return strings.Compare(a.path, b.path) })
+	return found
+}
+
+// SameLine reports whether two graphs come from the same one by updates, so that a FileID means the same in both.
+func (g *Graph) SameLine(other *Graph) bool { return g.ids == other.ids }

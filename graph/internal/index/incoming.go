@@ -30,10 +30,11 @@ type incoming struct {
 
 // An InEdge is an edge as its target sees it.
 type InEdge struct {
-	From  Node
-	other int32 // indexes the incoming's others
-	Kind  link.Kind
-	Flags link.Flags
+	From   Node
+	other  int32 // indexes the incoming's others
+	Kind   link.Kind
+	Flags  link.Flags
+	Origin link.Origin
 }
 
 // Possible reports whether the edge is a guess.
@@ -143,7 +144,7 @@ func (in *incoming) collect(all []placedEdge, g *Graph, id FileID, place func(ui
 		edges := g.links[from].into(id)
 		for i := range edges {
 			e := &edges[i]
-			next := placedEdge{InEdge{From: Node{from, e.From}, Kind: e.Kind, Flags: e.Flags}, last.to}
+			next := placedEdge{InEdge{From: Node{from, e.From}, Kind: e.Kind, Flags: e.Flags, Origin: e.Origin}, last.to}
 			if i == 0 || e.To.key != edges[i-1].To.key {
 				next.to = place(e.To.key)
 			}

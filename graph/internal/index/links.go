@@ -1,12 +1,14 @@
 package index
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 	"sort"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
 
@@ -17,15 +19,25 @@ type Edge struct {
 	Pos       facts.Pos
 	Kind      link.Kind
 	Flags     link.Flags
+	Origin    link.Origin
 }
 
 // Possible reports whether the edge is a guess.
 func (e Edge) Possible() bool { return e.Flags&link.Possible != 0 }
 
+// Origin returns what users see of an edge's origin.
+func Origin(o link.Origin) model.Origin {
+	return [link.OriginCount]model.Origin{
+		link.FromRoute: model.OriginRoute, link.FromTemplate: model.OriginTemplate, link.FromInjection: model.OriginInjection,
+		link.FromEvent: model.OriginEvent, link.FromString: model.OriginString, link.FromProcess: model.OriginProcess,
+	}[o]
+}
+
 // links are the edges that start in one file, and the keys that were read to find them.
 type links struct {
 	data    []byte
 	reads   wire.Set
+	wiring  storedWiring
 	targets []FileID // the files that edges lead to
 	decoded func() decodedLinks
 }
@@ -72,6 +84,18 @@ func (l *links) onto(t Target) []Edge {
 	start := sort.Search(len(edges), func(i int) bool { return edges[i].To.key >= t.key })
 	end := sort.Search(len(edges), func(i int) bool { return edges[i].To.key > t.key })
 	return edges[start:end]
+}
+
+// SameEdges reports whether a file has the same edges, at the same places, in another graph of the same line.
+func (g *Graph) SameEdges(other *Graph, from FileID) bool {
+	return g.links[from] == other.links[from] || bytes.Equal(g.links[from].data, other.links[from].data)
+}
+
+// Imports reports whether one file imports another.
+func (g *Graph) Imports(importer, imported string) bool {
+	from, hasFrom := g.ID(importer)
+	to, hasTo := g.ID(imported)
+	return hasFrom && hasTo && slices.ContainsFunc(g.EdgesBetween(from, to), func(e Edge) bool { return e.Kind == link.Imports })
 }
 
 // Uses yields the edges that name a declaration, each with the file that holds it.

@@ -82,10 +82,18 @@ func (f *File) Symbol(id facts.DeclID) model.Symbol {
 		Line: at.Line, Column: at.Column, EndColumn: at.EndColumn, StartLine: int(d.StartLine), EndLine: int(d.EndLine),
 		InTest: d.Has(facts.InTest), HasBody: d.Callable() && d.Has(facts.HasBody),
 	}
+	if d.Has(facts.Wraps | facts.Attached) {
+		s.Kind, s.HasBody = model.KindFunction, true
+	}
 	if id == 0 {
 		s.Name = path.Base(f.path)
 	}
 	return s
+}
+
+// FileSymbol describes any file of the working tree, in the graph or not.
+func FileSymbol(file string) model.Symbol {
+	return model.Symbol{ID: file, Name: path.Base(file), File: file, Kind: model.KindFile, Line: 1, StartLine: 1, EndLine: 1}
 }
 
 // Site returns a position in the file as users see it.

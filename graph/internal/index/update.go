@@ -7,8 +7,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/framework"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/wiring"
 	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
@@ -17,7 +20,7 @@ import (
 func (g *Graph) Update(ctx context.Context, put []*File, remove []string, progress func(done, total int)) (*Graph, []string, error) {
 	next := &Graph{
 		ids: g.ids, files: slices.Clone(g.files), links: slices.Clone(g.links),
-		sources: slices.Clone(g.sources), incoming: slices.Clone(g.incoming), topology: g.topology,
+		sources: slices.Clone(g.sources), incoming: slices.Clone(g.incoming), topology: g.topology, table: g.table,
 	}
 	changed := next.place(put, remove)
 	if len(changed) == 0 {
@@ -30,9 +33,15 @@ func (g *Graph) Update(ctx context.Context, put []*File, remove []string, progre
 	}
 	stale := slices.DeleteFunc(slices.Concat(changed, readers), func(id FileID) bool { return next.files[id] == nil })
 	stale = next.SortByPath(stale)
-	if err := next.relink(ctx, stale, progress); err != nil {
+	waiting, err := next.relink(ctx, stale, progress)
+	if err != nil {
 		return nil, nil, err
 	}
+	rematched, err := next.rewire(ctx, g, slices.Concat(changed, stale), waiting)
+	if err != nil {
+		return nil, nil, err
+	}
+	stale = next.SortByPath(append(stale, rematched...))
 	var rewritten []string
 	for _, id := range stale {
 		if next.files[id] != g.At(id) || next.links[id] != g.linksAt(id) {
@@ -81,7 +90,7 @@ func (g *Graph) readersOfChanges(ctx context.Context, earlier *Graph, changed []
 	existsAsBefore := func(key uint32) bool { return earlier.World().Has(key) == g.World().Has(key) }
 	keys, err := parallel.Map(ctx, len(changed), func(i int) []uint32 {
 		before, now := earlier.At(changed[i]).Unit(), g.At(changed[i]).Unit()
-		keys := link.Changed(before, now)
+		keys := append(link.Changed(before, now), link.ChangedBodies(before, now)...)
 		for _, u := range []*link.Unit{before, now} {
 			if u != nil {
 				keys = append(keys, slices.DeleteFunc(u.Marks(), existsAsBefore)...)
@@ -92,29 +101,54 @@ func (g *Graph) readersOfChanges(ctx context.Context, earlier *Graph, changed []
 	return g.Readers(slices.Concat(keys...)), err
 }
 
-func (g *Graph) relink(ctx context.Context, stale []FileID, progress func(done, total int)) error {
+// relink links files. It returns those that have needs, whose edges are complete only once those are matched.
+func (g *Graph) relink(ctx context.Context, stale []FileID, progress func(done, total int)) (map[FileID]*linkedFile, error) {
 	var mu sync.Mutex
+	waiting := map[FileID]*linkedFile{}
 	done := 0
-	return parallel.For(ctx, len(stale), func(i int) error {
-		if err := g.link(stale[i]); err != nil {
-			return fmt.Errorf("linking %s, which `exclude` in .knockon.toml can leave out: %w", g.files[stale[i]].path, err)
+	err := parallel.For(ctx, len(stale), func(i int) error {
+		file, err := g.link(stale[i])
+		if err == nil && file.wiring.needs == nil {
+			err = g.setLinks(stale[i], file, nil)
 		}
 		mu.Lock()
 		defer mu.Unlock()
+		if err == nil && file.wiring.needs != nil {
+			waiting[stale[i]] = file
+		}
 		done++
 		if progress != nil {
 			progress(done, len(stale))
 		}
-		return nil
+		return err
 	})
+	return waiting, err
 }
 
-// link finds a file's edges. If they are as before, the old links stay, with all that has been decoded of them.
-func (g *Graph) link(id FileID) (err error) {
-	defer parallel.Recover(&err)
-	u := g.files[id].unit()
-	edges, reads := link.File(g.World(), u)
-	data := encodeLinks(u, edges, reads)
+// A linkedFile is what the linker and the framework packs found in one file.
+type linkedFile struct {
+	unit   *link.Unit
+	edges  []link.Edge
+	reads  []uint32
+	wiring storedWiring
+}
+
+func (g *Graph) link(id FileID) (file *linkedFile, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("linking %s, which `exclude` in .knockon.toml can leave out: %w", g.files[id].path, parallel.PanicError(cause))
+		}
+	}()
+	file = &linkedFile{unit: g.files[id].unit()}
+	file.edges, file.reads = link.File(g.World(), file.unit, func(t link.Tracer) {
+		file.wiring = storeWiring(framework.Scan(t, extract.Packs()))
+	})
+	return file, nil
+}
+
+// setLinks stores a file's edges. If they are as before, the old links stay, with all that has been decoded of them.
+func (g *Graph) setLinks(id FileID, file *linkedFile, matched []wiring.Link) (err error) {
+	data := encodeLinks(file, matched)
 	if g.links[id] == nil || !bytes.Equal(data, g.links[id].data) {
 		g.links[id], err = loadLinks(data, g.ids)
 	}

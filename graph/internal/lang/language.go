@@ -12,6 +12,10 @@ type Language struct {
 	// Family is shared by languages that can call one another. Names never cross families.
 	Family     string
 	Extensions []string
+	// Reads, if set, claims files by more than their extension: a.blade.php is no plain PHP.
+	Reads func(path string) bool
+	// Template says that its files are rendered by name, rather than imported and called.
+	Template bool
 	// IsTest applies the ecosystem's naming rules for test code.
 	IsTest func(path string) bool
 	// Extract walks text into b and finishes it. It fails only for a file beyond a limit.

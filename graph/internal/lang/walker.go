@@ -39,6 +39,7 @@ func WalkPart(g *syntax.Grammar, b *facts.Builder, original, text string, walk f
 		b.Decl(0).Flags |= facts.SyntaxErrors
 	}
 	walk(tree.Root())
+	mentionStrings(b, tree)
 	return b.Finish(Tokens(tree.Root())), nil
 }
 

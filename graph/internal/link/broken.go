@@ -26,8 +26,12 @@ func Dangling(w World, u *Unit, baseUnits []*Unit) []Fault {
 		withBase.edges = withBase.edges[:0]
 		withBase.link(use)
 		for _, edge := range withBase.edges {
-			if !Running.Has(edge.Kind) && slices.Contains(baseUnits, edge.To.Unit) {
+			switch {
+			case Running.Has(edge.Kind) || edge.To.Unit == nil:
+			case slices.Contains(baseUnits, edge.To.Unit):
 				faults = append(faults, Fault{Edge: edge, Broken: plain.undeclared(use, w.Unit(edge.To.Unit.Path) == nil)})
+			case plain.undeclared(use, false): // Only the way to it is gone, such as its import.
+				faults = append(faults, Fault{Edge: edge, Broken: true})
 			}
 		}
 	}

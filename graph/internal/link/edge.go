@@ -7,10 +7,11 @@ import (
 
 // An Edge leads from a declaration of the linked file to a declaration anywhere, or to a Key.
 type Edge struct {
-	Kind  Kind
-	Flags Flags
-	From  facts.DeclID
-	To    Ref
+	Kind   Kind
+	Flags  Flags
+	Origin Origin
+	From   facts.DeclID
+	To     Ref
 	// Key, when To is zero, stands for a name that was used on a receiver of unknown type, or for all files of a
 	// package. Matching it is left to queries, so that a new method or file relinks nothing.
 	Key uint32

@@ -15,6 +15,7 @@ type evaluator struct {
 	others   map[exprRef]*value
 	lineages map[Ref][]*value
 	lookups  map[lookupKey][]Ref
+	aliases  map[*value]Ref // see noteAlias
 	depth    int
 	rules    *lang.Rules
 	included map[*Unit]bool // see includes
@@ -181,6 +182,8 @@ func (e *evaluator) compute(u *Unit, x facts.Expr) *value {
 				return not.kind == kInstance && v.kind == kInstance && e.as(v, not.ref) != nil
 			})
 		})...)
+	case facts.OpLiteral, facts.OpJoin, facts.OpItems, facts.OpHolds, facts.OpNamed:
+		return e.denoted(u, facts.ExprID(x.A))
 	case facts.OpExpected:
 		return e.expected(u, u.Exprs[x.A], int(x.B))
 	}
@@ -228,7 +231,7 @@ func (e *evaluator) apply(u *Unit, x facts.Expr, of *value) *value {
 func (e *evaluator) denote(ref Ref, under *env) *value {
 	switch d := ref.decl(); {
 	case d.Kind == facts.Alias:
-		return e.substitute(e.denoted(ref.Unit, e.typeExpr(ref)), under)
+		return e.noteAlias(ref, e.substitute(e.denoted(ref.Unit, e.typeExpr(ref)), under))
 	case d.Kind == facts.Variable, d.Kind == facts.Field, d.Has(facts.Property):
 		return &value{kind: kVariable, ref: ref, env: under, traits: traits{open: true}}
 	case d.Callable():

@@ -10,6 +10,7 @@ const (
 	References              // a function, class or variable used as a value
 	Mentions                // a type that is named but not constructed
 	Inherits                // a supertype
+	Registers               // To is named for a framework to call, as a route names its handler; that neither runs it nor depends on it
 	Imports                 // a file
 	ImportsName             // a declaration that an import names
 	Overrides               // in the class From, the method Other stands in for To
@@ -36,9 +37,9 @@ const (
 	// Depending edges carry a change of To on to From. A parameter of type Store depends on Store.
 	Depending = Using | 1<<Mentions | 1<<Inherits
 	// Positioned edges stand for a name in the source, and keep its position.
-	Positioned = Depending | 1<<Imports | 1<<ImportsName
+	Positioned = Depending | 1<<Registers | 1<<Imports | 1<<ImportsName
 	// Shown edges are those that users see in lists and in the export.
-	Shown = Depending | 1<<Imports | 1<<Overrides
+	Shown = Depending | 1<<Registers | 1<<Imports | 1<<Overrides
 	// Dispatching edges to a method may mean an override of it, as `shape.area()` may mean Circle.area.
 	Dispatching = Using | 1<<Runs
 	// ThreeEnded edges have an Other.
@@ -60,4 +61,20 @@ const (
 	Whole                      // imports the module itself rather than names from it
 	// FlagLimit is above every set of flags. The stored form sizes its fields by it.
 	FlagLimit = 1 << iota
+)
+
+// Origin says what makes an edge that no written call makes.
+type Origin uint8
+
+// The origins of edges. See model.Origin.
+const (
+	Written Origin = iota
+	FromRoute
+	FromTemplate
+	FromInjection
+	FromEvent
+	FromString
+	FromProcess
+	// OriginCount is the number of origins. The stored form sizes its fields by it.
+	OriginCount
 )

@@ -8,15 +8,18 @@ import (
 )
 
 // File links one file. It returns the edges, and the sorted keys on which they depend.
-func File(w World, u *Unit) (edges []Edge, reads []uint32) {
+// First it lets trace look at the file, which may add edges of its own and claim functions for a framework.
+func File(w World, u *Unit, trace func(Tracer)) (edges []Edge, reads []uint32) {
 	l := newLinker(w, u)
+	l.aliases = map[*value]Ref{}
 	for id := range u.Decls {
 		if u.Decls[id].Kind == facts.Class { // first, so that no expression is met halfway through finding a lineage
 			l.lineage(Ref{u, facts.DeclID(id)})
 		}
 	}
+	trace(Tracer{l})
 	for _, use := range u.Uses {
-		l.link(use)
+		l.link(l.claims.reown(u, use))
 	}
 	for id := range u.Decls {
 		l.structure(Ref{u, facts.DeclID(id)})
@@ -27,9 +30,10 @@ func File(w World, u *Unit) (edges []Edge, reads []uint32) {
 // A linker turns what the evaluator finds into edges.
 type linker struct {
 	*evaluator
-	edges []Edge
-	seen  map[Edge]bool
-	use   facts.Use
+	edges  []Edge
+	seen   map[Edge]bool
+	use    facts.Use
+	claims claims
 }
 
 func newLinker(w World, u *Unit) *linker {
@@ -47,9 +51,10 @@ func (l *linker) guess(kind Kind, key uint32) {
 
 // emit drops edges that lead out of the repository or say nothing new.
 func (l *linker) emit(edge Edge) {
-	if edge.To.Unit != nil && (edge.To.Unit.Outside || edge.To.decl().Kind == facts.Closure) {
+	if edge.To.Unit != nil && (edge.To.Unit.Outside || edge.To.decl().Kind == facts.Closure) || l.claims.drops(edge) {
 		return
 	}
+	edge.Kind = l.claims.kindOf(edge)
 	if Running.Has(edge.Kind) {
 		edge.Pos = facts.Pos{}
 	}
@@ -82,6 +87,7 @@ func (l *linker) link(use facts.Use) {
 		if x.Op == facts.OpCall {
 			l.linkCall(x)
 		}
+	case facts.UseAnnotate:
 	case facts.UseImport:
 		l.linkImport(x)
 	case facts.UseInherit:

@@ -36,7 +36,11 @@ func (l *linker) linkCall(call facts.Expr) {
 			l.linkCallee(kind, v, at)
 			continue
 		}
-		l.linkVariable(v, Implies)
+		if v.ref.decl().Has(facts.Wraps) {
+			l.add(kind, 0, v.ref)
+		} else {
+			l.linkVariable(v, Implies)
+		}
 		if v.ref.decl().Kind == facts.Field && l.rules.DuckTyping { // a method of another object may stand in its place
 			l.guess(Runs, callKey(l.self.Lang, v.ref.decl().Name))
 		}
@@ -156,7 +160,7 @@ func (l *linker) linkLoading(start int) {
 	owner := l.use.Owner
 	if l.use.Kind == facts.UseDecorate {
 		owner = l.self.Decls[owner].Parent
-	} else if l.use.Deferred || l.rules.LazyStatics || l.self.Decls[owner].Callable() || owner == 0 || l.self.Decls[owner].Name == "" {
+	} else if l.use.Closure != 0 || l.rules.LazyStatics || l.self.Decls[owner].Callable() || owner == 0 || l.self.Decls[owner].Name == "" {
 		return
 	}
 	for owner != 0 && !l.self.Decls[owner].Callable() && l.self.Decls[owner].Kind != facts.Suite {

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"path"
 	"slices"
 
@@ -105,7 +106,7 @@ func (p project) Marked(mark string) bool {
 
 func (p project) Setting(manifest, key string) []string {
 	p.read(settingKey(manifest, key))
-	if u := p.world.Unit(manifest); u != nil {
+	if u := cmp.Or(p.world.Unit(manifest), p.baseUnit(manifest)); u != nil {
 		for _, s := range u.Settings {
 			if s.Key == key {
 				return s.Values
@@ -126,6 +127,11 @@ func (p project) paths(key uint32) []string {
 	var paths []string
 	for _, u := range p.world.Publishers(key) {
 		paths = append(paths, u.Path)
+	}
+	for _, baseUnit := range p.baseUnits {
+		if p.world.Unit(baseUnit.Path) == nil && slices.Contains(Published(baseUnit.File, baseUnit.Lang), key) {
+			paths = append(paths, baseUnit.Path)
+		}
 	}
 	return paths
 }

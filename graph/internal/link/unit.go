@@ -9,6 +9,8 @@ package link
 import (
 	"path"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
@@ -38,6 +40,7 @@ type Unit struct {
 	entries        []entry
 	dependencyKeys []uint32 // for each declaration, the key that a reader of its flags, parameters or supertypes depends on
 	exports        facts.DeclID
+	bodies         func() *bodies
 }
 
 type entry struct {
@@ -73,11 +76,19 @@ func (u *Unit) memberKey(parent facts.DeclID, name string) uint32 {
 	return facts.Mix(facts.Mix(u.pathHash, u.Decls[parent].Key), facts.HashText(name))
 }
 
-func fileKey(file string) uint32                   { return facts.Mix(1, facts.HashText(file)) }
-func markKey(l *lang.Language, mark string) uint32 { return spaceKey(l, "=mark", mark) }
-func baseKey(l *lang.Language, base string) uint32 { return spaceKey(l, "=base", base) }
-func sharedKey(key string) uint32                  { return facts.Mix(2, facts.HashText(key)) }
-func settingKey(file, key string) uint32           { return facts.Mix(fileKey(file), facts.HashText(key)) }
+func fileKey(file string) uint32                       { return facts.Mix(1, facts.HashText(file)) }
+func baseKey(l *lang.Language, base string) uint32     { return spaceKey(l, "=base", base) }
+func folderKey(l *lang.Language, folder string) uint32 { return spaceKey(l, "=folder", folder) }
+func sharedKey(key string) uint32                      { return facts.Mix(2, facts.HashText(key)) }
+func settingKey(file, key string) uint32               { return facts.Mix(fileKey(file), facts.HashText(key)) }
+
+// markKey is the key of a mark. One that starts with "=" is seen from every language.
+func markKey(l *lang.Language, mark string) uint32 {
+	if strings.HasPrefix(mark, "=") {
+		return facts.Mix(6, facts.HashText(mark))
+	}
+	return spaceKey(l, "=mark", mark)
+}
 
 // typeKey covers a declaration's Type, apart from the rest of it, so that a changed result relinks only those who used it.
 func typeKey(dependency uint32) uint32 { return dependency + 1 }
@@ -85,6 +96,7 @@ func typeKey(dependency uint32) uint32 { return dependency + 1 }
 // NewUnit files the facts.
 func NewUnit(f *facts.File, l *lang.Language) *Unit {
 	u := &Unit{File: f, Lang: l, pathHash: facts.HashText(f.Path), dependencyKeys: make([]uint32, len(f.Decls))}
+	u.bodies = sync.OnceValue(func() *bodies { return newBodies(f) })
 	u.heads = make(map[uint32]int32, len(f.Decls))
 	for id := facts.DeclID(len(f.Decls) - 1); id >= 0; id-- { // backwards, so that chains are in source order
 		u.dependencyKeys[id] = lookupKeys(u, id, func(key uint32, _ bool) {
@@ -173,7 +185,7 @@ func (u *Unit) filed(to []Ref, key uint32) []Ref {
 // Published returns the keys by which other files find this one, in no order.
 func Published(f *facts.File, l *lang.Language) []uint32 {
 	u := &Unit{File: f, Lang: l}
-	keys := append(u.Marks(), baseKey(l, path.Base(f.Path)))
+	keys := append(u.Marks(), baseKey(l, path.Base(f.Path)), folderKey(l, path.Dir(f.Path)))
 	for id := range f.Decls {
 		lookupKeys(u, facts.DeclID(id), func(key uint32, shared bool) {
 			if shared {
@@ -201,8 +213,9 @@ func (u *Unit) Marks() []uint32 {
 
 // Changed returns the keys, Marks aside, whose readers may link differently once a file goes from before to after.
 // Either may be nil.
-func Changed(before, after *Unit) []uint32 {
-	old, now := before.contents(), after.contents()
+func Changed(before, after *Unit) []uint32 { return differing(before.contents(), after.contents()) }
+
+func differing(old, now map[uint32]uint32) []uint32 {
 	var keys []uint32
 	for key, hash := range old {
 		if other, ok := now[key]; !ok || other != hash {
@@ -229,6 +242,7 @@ func (u *Unit) contents() map[uint32]uint32 {
 	// Which of several candidates wins depends on their files, so a file's own traits are part of all that it holds.
 	traits := facts.Mix(hashFlags(u.Decls[0].Flags), facts.HashText(u.Decls[0].Inner))
 	add(baseKey(u.Lang, path.Base(u.Path)), 0)
+	add(folderKey(u.Lang, path.Dir(u.Path)), 0)
 	add(u.dependencyKeys[0], u.Decls[u.exports].Key)
 	for id := range u.Decls {
 		d := &u.Decls[id]

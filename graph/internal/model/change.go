@@ -5,14 +5,27 @@ type Changes struct {
 	Symbols []Change
 	Former  []Edge // Uses of symbols that are gone.
 	Broken  []Broken
+	// Rebound leads from code that was not edited, but means something else now, to the cause: a name that an import now
+	// takes from another module, for example, or a class whose override is gone.
+	Rebound []Edge
+	Routes  []RouteChange
+}
+
+// RouteChange is a route that was added or removed, or whose handler or middleware is another. A removed one is as it was.
+type RouteChange struct {
+	Route
+	Change ChangeKind
+	Lost   []string // The ids of the middleware, and the names of the guards, that it no longer has.
 }
 
 // Change is a symbol whose syntax differs from the base's, comments and layout aside. A file is listed when its code
-// outside any symbol differs, imports aside.
+// outside any symbol differs, or when its imports do so in a way that alters what other code means.
 type Change struct {
 	Symbol            // For a removed one, as it was at the base.
 	Change ChangeKind // How it differs.
 	OldID  string     // For a renamed or moved one.
+	// ImportsOnly marks a file of which only imports differ. It is no seed: the code that they affect is Rebound.
+	ImportsOnly bool
 }
 
 // ChangeKind says how a symbol differs from the base's.
@@ -41,4 +54,21 @@ type Seeds struct {
 	Changed    []Symbol
 	WholeFiles []string // All their symbols count as changed, and their importers as impacted.
 	Former     []Edge   // Uses of removed symbols, from Changes.
+	Users      []Edge   // Further code that depends on the change: Rebound from Changes, and Users from Leads.
+	Tests      []TestGroup
+}
+
+// Leads are what some changed files lead to, by ways that are no edges of the graph.
+type Leads struct {
+	Users     []Edge // From the code that embeds, imports or names a file, to that file.
+	Tests     []TestGroup
+	Overruled []string // The files whose tests the user has chosen. Their symbols select no others.
+}
+
+// A TestGroup is all the tests in some files, which a changed file selects.
+type TestGroup struct {
+	Cause string // The changed file.
+	Files []string
+	// Fallback says why the change could not be followed, so that a whole project's tests were taken. It is "" if it could.
+	Fallback string
 }

@@ -24,6 +24,18 @@ type Counts struct {
 	Reach                    Reach
 }
 
+// Route is an HTTP route of the repository.
+type Route struct {
+	Method  string // In upper case, or ANY.
+	Path    string // With every mount's prefix, and each parameter in braces.
+	Handler Symbol
+	// File and Line are where the route is declared.
+	File       string
+	Line       int
+	Middleware []Symbol // The repository's own, in the order in which a request passes them.
+	Guards     []string // The names of the libraries' middleware and decorators.
+}
+
 // Reach says how tests get to a function.
 type Reach string
 

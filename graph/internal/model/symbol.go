@@ -39,7 +39,23 @@ type Edge struct {
 	Site     Site
 	Possible bool   // A guess.
 	Via      string // The id of the interface or base method that the site names, if that is not To.
+	Origin   Origin // What makes the edge, if no written call or name does.
 }
+
+// Origin says what makes an edge that no written call makes.
+type Origin string
+
+// The origins of edges.
+const (
+	OriginRoute     Origin = "route"     // A request that matches a route.
+	OriginTemplate  Origin = "template"  // Rendering a template, or a name in one.
+	OriginInjection Origin = "injection" // A container that constructs a class, or a framework that calls its hook.
+	OriginEvent     Origin = "event"     // A signal, event, job or message.
+	OriginString    Origin = "string"    // A name in a string.
+	OriginData      Origin = "data"      // A file that is not code.
+	OriginProcess   Origin = "process"   // Starting the project's own program.
+	OriginRun       Origin = "run"       // A recorded test run.
+)
 
 // EdgeKind says what an Edge means.
 type EdgeKind string

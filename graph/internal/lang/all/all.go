@@ -14,6 +14,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/lang/rust"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/scala"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/swift"
+	"github.com/knockon-lsp/knockon/graph/internal/lang/template"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/typescript"
 )
 
@@ -29,4 +30,5 @@ var Languages = []*lang.Language{
 	ruby.Language,
 	php.Language,
 	swift.Language,
+	template.Language,
 }

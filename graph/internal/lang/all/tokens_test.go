@@ -50,6 +50,9 @@ func eachLanguage(t *testing.T, test func(*testing.T, []sample)) {
 		}
 	}
 	for _, l := range all.Languages {
+		if l.Template {
+			continue // Every byte of a template counts, its layout too.
+		}
 		t.Run(l.Name, func(t *testing.T) {
 			own := slices.DeleteFunc(slices.Clone(files), func(s sample) bool {
 				return !slices.Contains(l.Extensions, filepath.Ext(s.path)) || s.text == ""

@@ -3,6 +3,7 @@ package golang
 import (
 	"go/ast"
 	"go/token"
+	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
@@ -107,7 +108,7 @@ func (x *extractor) operand(e ast.Expr, kind facts.UseKind) facts.ExprID {
 		}
 		return x.use(kind, x.Member(x.operand(e.X, facts.UseReceiver), e.Sel.Name, facts.WantAny), e.Sel)
 	case *ast.BasicLit:
-		return x.Builtin("literal")
+		return x.constant(e)
 	case *ast.CallExpr:
 		return x.call(e)
 	case *ast.CompositeLit:
@@ -165,10 +166,14 @@ func (x *extractor) binary(e *ast.BinaryExpr) facts.ExprID {
 	if e.Op.Precedence() <= token.EQL.Precedence() {
 		return x.Builtin("literal")
 	}
+	result := left
 	if _, constant := e.X.(*ast.BasicLit); constant && e.Op != token.SHL {
-		return right
+		result = right
 	}
-	return left
+	if number, ok := e.Y.(*ast.BasicLit); e.Op != token.ADD || ok && number.Kind != token.STRING {
+		return result
+	}
+	return x.Join(result, left, right)
 }
 
 func (x *extractor) call(e *ast.CallExpr) facts.ExprID {
@@ -252,7 +257,7 @@ func (x *extractor) elements(e *ast.CompositeLit, t ast.Expr) {
 			}
 			x.elements(inner, element)
 		default:
-			if _, constant := part.(*ast.BasicLit); !constant {
+			if constant, ok := part.(*ast.BasicLit); !ok || constant.Kind == token.STRING && strings.ContainsAny(constant.Value, "./") {
 				x.expr(part)
 			}
 		}

@@ -1,6 +1,8 @@
 package python
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -15,7 +17,7 @@ var (
 	}
 	// specialCalls are the built-in functions that call a special method of their argument.
 	specialCalls = lang.Words("len str repr iter next bool hash int float abs format reversed bytes")
-	literals     = map[string]string{"integer": "int", "float": "float", "true": "bool", "false": "bool"}
+	numbers      = map[string]string{"integer": "int", "float": "float"}
 )
 
 // name looks in the class body being read, whose names its methods do not see, and then outwards.
@@ -39,15 +41,15 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 		return x.call(n)
 	case "none", "ellipsis":
 		return facts.Nothing
-	case "integer", "float", "true", "false":
-		return x.Builtin(literals[t])
-	case "string", "concatenated_string":
-		for part := range n.Children() {
-			if part.Is("interpolation", "string") {
-				x.Visit(part)
-			}
-		}
-		return x.Builtin("str")
+	case "integer", "float":
+		return x.Builtin(numbers[t])
+	case "true", "false":
+		return x.Literal(x.Builtin("bool"), t)
+	case "string":
+		x.generatedImports(n)
+		return x.String(n, x.Builtin("str"))
+	case "concatenated_string":
+		return x.Join(x.Builtin("str"), lang.Each(n, x.Visit)...)
 	case "parenthesized_expression":
 		return x.operand(n.Child(0), kind)
 	case "await":
@@ -59,7 +61,8 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 	case "tuple", "expression_list":
 		return x.Tuple(lang.Each(n, x.Visit)...)
 	case "list", "set":
-		return x.Builtin(t, x.items(lang.Each(n, x.Visit)))
+		items := lang.Each(n, x.Visit)
+		return x.Items(x.Builtin(t, x.items(items)), items...)
 	case "dictionary":
 		return x.dictionary(n)
 	case "list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression":
@@ -102,10 +105,11 @@ func (x *extractor) operation(n node) expr {
 		if n.Is("augmented_assignment") && method != "" {
 			x.Implied(first, "__i"+method[2:], lang.Span(operator), second)
 		}
-		if left.Is("string", "list", "integer") {
-			return first
+		result := first
+		if !left.Is("string", "list", "integer") {
+			result = x.Implied(first, method, lang.Span(operator), second)
 		}
-		return x.Implied(first, method, lang.Span(operator), second)
+		return x.combined(n, result, first, second)
 	case "comparison_operator":
 		values, operator := lang.Each(n, x.Visit), n.Field("operators")
 		if method := operators[operator.Type()]; method != "" && len(values) > 1 {
@@ -124,6 +128,37 @@ func (x *extractor) operation(n node) expr {
 		x.Children(n)
 	}
 	return facts.Unknown
+}
+
+// combined keeps how `a + b` and `a % b` put a string or a list together. `urls += more` also gives urls the sum.
+func (x *extractor) combined(n node, result, first, second expr) expr {
+	left, operator := n.Field("left"), n.Field("operator").Type()
+	switch {
+	case left.Is("integer", "float") || n.Field("right").Is("integer", "float") && operator != "%":
+	case operator == "+":
+		return x.Join(result, first, second)
+	case operator == "%":
+		return x.Join(result, x.Call(x.Member(first, "format", facts.WantAny), second))
+	case operator == "+=" && left.Is("identifier") && x.Current() == 0:
+		x.Assign(left.Text(), n.End(), x.Join(facts.Nothing, second))
+	case operator == "+=" && left.Is("identifier") && n.Field("right").Is("string"):
+		x.Assign(left.Text(), n.End(), x.Join(x.Builtin("str"), first, second))
+	}
+	return result
+}
+
+var importLine = regexp.MustCompile(`\bfrom ([A-Za-z_][\w.]*) import (\w+(?:, *\w+)*)?`)
+
+// generatedImports reads a string that is source for exec. It may use any member of what it imports.
+func (x *extractor) generatedImports(n node) {
+	if !strings.Contains(n.Text(), " import ") {
+		return
+	}
+	for _, match := range importLine.FindAllStringSubmatch(n.Text(), -1) {
+		for name := range strings.SplitSeq(cmp.Or(match[2], facts.Hole), ",") {
+			x.Mention(match[1]+"."+strings.TrimSpace(name)+"."+facts.Hole, lang.Span(n))
+		}
+	}
 }
 
 func (x *extractor) attribute(n node, kind facts.UseKind) expr {
@@ -239,19 +274,22 @@ func (x *extractor) items(values []expr) expr {
 	if len(values) == 0 {
 		return facts.Unknown
 	}
-	return x.Union(values...)
+	return x.Union(x.Plain(values...)...)
 }
 
 func (x *extractor) dictionary(n node) expr {
-	var keys, values []expr
+	var keys, values, entries []expr
 	for pair := range n.Children() {
-		if pair.Is("pair") {
-			keys, values = append(keys, x.Optional(pair.Field("key"))), append(values, x.Optional(pair.Field("value")))
-		} else {
-			x.Visit(pair)
+		if !pair.Is("pair") {
+			entries = append(entries, x.Visit(pair))
+			continue
 		}
+		key := x.Optional(pair.Field("key"))
+		value := x.Optional(pair.Field("value"))
+		keys, values = append(keys, key), append(values, value)
+		entries = append(entries, x.Entry(key, value))
 	}
-	return x.Builtin("dict", x.items(keys), x.items(values))
+	return x.Items(x.Builtin("dict", x.items(keys), x.items(values)), entries...)
 }
 
 func (x *extractor) comprehension(n node) expr {

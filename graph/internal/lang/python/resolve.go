@@ -1,6 +1,7 @@
 package python
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -38,7 +39,22 @@ func readProject(_, text string) ([]facts.Setting, error) {
 	for _, p := range packages {
 		roots = append(roots, lang.Strings(lang.Dig(p, "from"))...)
 	}
-	return []facts.Setting{{Key: "roots", Values: roots}}, err
+	return []facts.Setting{{Key: "roots", Values: roots}, {Key: "entry points", Values: entryPoints(doc)}}, err
+}
+
+// entryPoints lists the project's scripts and plugins as name=module:function.
+func entryPoints(doc map[string]any) []string {
+	groups, _ := lang.Dig(doc, "project", "entry-points").(map[string]any)
+	tables := slices.AppendSeq([]any{lang.Dig(doc, "project", "scripts"), lang.Dig(doc, "tool", "poetry", "scripts")}, maps.Values(groups))
+	var entries []string
+	for _, table := range tables {
+		targets, _ := table.(map[string]any)
+		for name, target := range targets {
+			entries = append(entries, name+"="+strings.Join(lang.Strings(target), ""))
+		}
+	}
+	slices.Sort(entries)
+	return entries
 }
 
 // regular returns the module or the package with an __init__ at a path that has no extension.

@@ -1,6 +1,8 @@
 package typescript
 
 import (
+	"strings"
+
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
@@ -184,8 +186,11 @@ func (x *extractor) addedMethod(n, object, name, function node) (expr, bool) {
 		object = object.Field("object")
 	}
 	owner, ok := x.owners[object.Text()]
-	if !ok || x.Local() {
+	if x.Local() || !ok && !isDottedName(object) {
 		return facts.Unknown, false
+	}
+	if !ok {
+		return x.attachedFunction(n, name, function), true
 	}
 	if d := x.Decl(owner); onPrototype && d.Kind == facts.Function { // it is a constructor
 		owner = x.prototypeOf(owner)
@@ -196,6 +201,23 @@ func (x *extractor) addedMethod(n, object, name, function node) (expr, bool) {
 		owner = 0
 	}
 	return x.method(function, id, owner), true
+}
+
+func isDottedName(n node) bool {
+	return n.Is("identifier") || n.Is("member_expression") && isDottedName(n.Field("object"))
+}
+
+// attachedFunction reads a function that is assigned to a property of something declared elsewhere, as in
+// `schema.methods.check = function () {}`. Whoever holds that object may call it, by its name or not.
+func (x *extractor) attachedFunction(n, name, function node) expr {
+	left := n.Field("left")
+	holder := strings.Join(strings.Fields(left.Field("object").Text()), "")
+	x.Enter(x.DeclareIn(x.Current(), facts.Object, holder, facts.Private|facts.Callback, lang.Point(n), lang.Span(n)))
+	id := x.DeclareIn(x.Current(), facts.Function, name.Text(), facts.Attached, lang.Span(name), lang.Span(n))
+	value := x.method(function, id, 0)
+	x.Leave()
+	x.Expect(value, x.operand(left, facts.UseReceiver))
+	return x.Use(facts.UseRuns, value, lang.Span(name))
 }
 
 // prototypeOf returns the object that a constructor function's instances are.

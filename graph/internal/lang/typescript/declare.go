@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -81,6 +82,20 @@ func isFunction(n node) bool {
 	return unwrap(n).Is("arrow_function", "function_expression", "function", "generator_function")
 }
 
+// computing are the functions that take a function literal and give back something else.
+var computing = lang.Words(`map flatMap filter reduce reduceRight find findIndex findLast some every forEach sort toSorted from then
+	catch finally replace replaceAll setTimeout setInterval on listen subscribe computed watch createServer refine transform`)
+
+// wrapsFunction reports whether a value is a call that wraps a function literal, as `retry(logged(async () => {}))` is.
+func wrapsFunction(value node) bool {
+	call := unwrap(value)
+	callee, args := call.Field("function"), call.Field("arguments")
+	if !call.Is("call_expression") || computing[callee.Field("property").Or(callee).Text()] {
+		return false
+	}
+	return slices.ContainsFunc([]node{args.Child(0), args.Last()}, func(arg node) bool { return isFunction(arg) || wrapsFunction(arg) })
+}
+
 func (x *extractor) variable(n, whole node, hoisted bool) {
 	name, value, annotation := n.Field("name"), n.Field("value"), n.Field("type")
 	if !n.Is("variable_declarator") {
@@ -139,7 +154,7 @@ func (x *extractor) initial(name, value, annotation node) expr {
 	}
 	declared := x.typ(annotation)
 	x.Expect(held, declared)
-	return declared
+	return x.Holding(declared, held)
 }
 
 func (x *extractor) moduleVariable(n, whole node) {
@@ -153,7 +168,7 @@ func (x *extractor) moduleVariable(n, whole node) {
 		first = first.Field("value").Or(first.Child(0))
 	}
 	if first.OK() {
-		x.Enter(declare(first, 0, facts.Nothing))
+		x.Enter(declare(first, lang.If(first == name && wrapsFunction(n.Field("value")), facts.Wraps), facts.Nothing))
 		defer x.Leave()
 	}
 	next := facts.DeclID(x.Count())

@@ -27,15 +27,14 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 		return x.SuperOf(x.class)
 	case "null", "undefined":
 		return facts.Nothing
-	case "string", "number":
+	case "number":
 		return x.Builtin(t)
+	case "string", "template_string":
+		return x.String(n, x.Builtin("string"))
 	case "true", "false":
-		return x.Builtin("boolean")
+		return x.Literal(x.Builtin("boolean"), t)
 	case "regex":
 		return x.Builtin("RegExp")
-	case "template_string":
-		x.Children(n)
-		return x.Builtin("string")
 	case "parenthesized_expression", "non_null_expression":
 		return x.operand(n.Child(0), kind)
 	case "call_expression", "new_expression":
@@ -117,6 +116,8 @@ func (x *extractor) binary(n node) expr {
 	case "||", "??":
 		x.narrow(left, false, lang.Span(right))
 		return x.Union(first, x.Maybe(right))
+	case "+":
+		return x.Join(x.Builtin(""), first, x.Optional(right))
 	default:
 		x.Optional(right)
 	}
@@ -156,7 +157,7 @@ func (x *extractor) array(n node) expr {
 	if n.Parent().Is("as_expression", "return_statement") && !n.Has("spread_element") && len(items) < 5 {
 		return x.Tuple(items...)
 	}
-	return x.Builtin("Array", x.Union(items...))
+	return x.Items(x.Builtin("Array", x.Union(x.Plain(items...)...)), items...)
 }
 
 func (x *extractor) call(n node) expr {
@@ -177,6 +178,9 @@ func (x *extractor) call(n node) expr {
 			return x.Builtin("Promise", module)
 		}
 		return module
+	}
+	if callee.Is("import") { // Its specifier is computed.
+		return x.Use(facts.UseAnnotate, x.Call(x.Global("import", 0, facts.WantAny), lang.Each(list, x.Visit)...), lang.Span(callee))
 	}
 	if x.InTest() && x.testBlock(n, callee, list) {
 		return facts.Unknown

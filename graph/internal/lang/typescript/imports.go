@@ -119,6 +119,9 @@ func (x *extractor) exportValue(name string, at, value, whole node) expr {
 		target = x.classBody(bare, x.Declare(facts.Class, shown, 0, lang.Span(at), lang.Span(whole)), whole)
 	default:
 		id := x.DeclareIn(0, facts.Variable, shown, lang.If(shown == "default", facts.Hidden), lang.Span(at), lang.Span(whole))
+		if wrapsFunction(value) {
+			x.Decl(id).Flags = x.Decl(id).Flags&^facts.Hidden | facts.Wraps
+		}
 		x.Enter(id)
 		held := x.Optional(value)
 		x.Leave()

@@ -45,6 +45,11 @@ func dangling(ctx context.Context, g *index.Graph, before map[string]*index.File
 			files[c.old.File] = true
 		}
 	}
+	for path, old := range before {
+		if now := g.File(path); old != nil && (now == nil || len(changedBindings(old, now)) > 0) {
+			files[path] = true // What it passed on or set up may be gone.
+		}
+	}
 	var baseUnits []*link.Unit
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		baseUnits = append(baseUnits, before[path].Unit())
@@ -56,9 +61,15 @@ func dangling(ctx context.Context, g *index.Graph, before map[string]*index.File
 	var broken []model.Broken
 	for _, f := range faults {
 		old := before[f.To.Unit.Path]
-		c, ok := gone[old.SymbolID(f.To.Decl)]
-		if !ok || f.To.Decl == 0 {
+		if old.Unit() != f.To.Unit {
+			old = g.File(f.To.Unit.Path)
+		}
+		c, isGone := gone[old.SymbolID(f.To.Decl)]
+		if f.To.Decl == 0 || old.SymbolID(f.To.Decl) == "" || !isGone && !f.Broken {
 			continue
+		}
+		if !isGone {
+			c.old.Symbol = old.Symbol(f.To.Decl)
 		}
 		possible := f.Flags&link.Possible != 0
 		former.Add(f.Kind, model.Edge{From: f.from, To: c.old.Symbol, Site: f.site, Possible: possible})
@@ -95,8 +106,10 @@ func goneReason(c change) string {
 		return fmt.Sprintf("%s was renamed to %s", c.old.Name, c.Name)
 	case model.Moved:
 		return fmt.Sprintf("%s was moved to %s", c.old.Name, c.ID)
+	case model.Removed:
+		return c.old.Name + " was removed"
 	}
-	return c.old.Name + " was removed"
+	return c.old.Name + " still exists, but the import or export that led to it is gone"
 }
 
 // subclassHas reports whether a call of a removed method may still find one in a subclass. In Python, for example,

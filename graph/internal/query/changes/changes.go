@@ -1,5 +1,5 @@
 // Package changes compares a graph with earlier versions of some of its files: which symbols differ, and which uses
-// that has broken. The graph of the base is never built. The package must never know git.
+// that has broken. The package must never know git.
 package changes
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
 	"github.com/knockon-lsp/knockon/graph/internal/query/navigate"
+	"github.com/knockon-lsp/knockon/graph/internal/query/walk"
 )
 
 // A symbol is one version of a declaration.
@@ -30,8 +31,16 @@ type change struct {
 }
 
 // Compare finds what changed since the given versions of files. A nil version says that the file is new.
-func Compare(ctx context.Context, g *index.Graph, before map[string]*index.File) (model.Changes, error) {
+func (b *Base) Compare(ctx context.Context, g *index.Graph, before map[string]*index.File) (model.Changes, error) {
 	changes := compareSymbols(g, before)
+	base, err := b.update(ctx, g, before)
+	if err != nil {
+		return model.Changes{}, err
+	}
+	rebound, err := rebound(ctx, base, g, before, changes)
+	if err != nil {
+		return model.Changes{}, err
+	}
 	former, broken, err := dangling(ctx, g, before, changes)
 	if err != nil {
 		return model.Changes{}, err
@@ -42,7 +51,8 @@ func Compare(ctx context.Context, g *index.Graph, before map[string]*index.File)
 	}
 	broken = append(broken, misfitting...)
 	slices.SortStableFunc(broken, func(a, b model.Broken) int { return navigate.CompareSites(a.Site, b.Site) })
-	result := model.Changes{Former: former, Broken: slices.CompactFunc(broken, func(a, b model.Broken) bool { return a.Site == b.Site })}
+	result := model.Changes{Former: former, Rebound: rebound, Routes: compareRoutes(base, g, changes)}
+	result.Broken = slices.CompactFunc(broken, func(a, b model.Broken) bool { return a.Site == b.Site })
 	for _, c := range changes {
 		listed := model.Change{Symbol: c.Symbol, Change: c.how}
 		if c.how == model.Renamed || c.how == model.Moved {
@@ -50,7 +60,34 @@ func Compare(ctx context.Context, g *index.Graph, before map[string]*index.File)
 		}
 		result.Symbols = append(result.Symbols, listed)
 	}
+	result.Symbols = append(result.Symbols, importChanges(g, before, result)...)
+	slices.SortStableFunc(result.Symbols, func(a, b model.Change) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.ID, b.ID))
+	})
 	return result, nil
+}
+
+// importChanges lists the files of which no symbol has changed, but whose changed imports alter what some code means.
+func importChanges(g *index.Graph, before map[string]*index.File, found model.Changes) []model.Change {
+	explained, affected := map[string]bool{}, map[string]bool{}
+	for _, c := range found.Symbols {
+		explained[c.File] = true
+	}
+	for _, e := range found.Rebound {
+		affected[e.From.File] = true
+	}
+	var changes []model.Change
+	for path, old := range before {
+		now := g.File(path)
+		if explained[path] || old == nil || now == nil || len(changedBindings(old, now)) == 0 {
+			continue
+		}
+		isAffected := func(id index.FileID) bool { return affected[g.At(id).Path()] }
+		if affected[path] || slices.ContainsFunc(walk.Importers(g, []string{path}, 0), isAffected) {
+			changes = append(changes, model.Change{Symbol: now.Symbol(0), Change: model.Modified, ImportsOnly: true})
+		}
+	}
+	return changes
 }
 
 // compareSymbols pairs old and new symbols, from the surest evidence to the weakest. What is left was removed or added.
@@ -83,13 +120,9 @@ func compareSymbols(g *index.Graph, before map[string]*index.File) []change {
 		changes = append(changes, change{symbol: s, how: model.Added})
 	}
 	// A file is listed for its own statements, so one that has none comes and goes without mention.
-	changes = slices.DeleteFunc(changes, func(c change) bool {
+	return slices.DeleteFunc(changes, func(c change) bool {
 		return c.Kind == model.KindFile && c.decl.Hash == 0 && c.how != model.Modified
 	})
-	slices.SortStableFunc(changes, func(a, b change) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.ID, b.ID))
-	})
-	return changes
 }
 
 func unread(f *index.File) bool { return f != nil && f.Problem() != "" }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
-	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
 	"github.com/knockon-lsp/knockon/graph/internal/query/walk"
 )
@@ -32,7 +31,7 @@ func Of(ctx context.Context, g *index.Graph, seeds model.Seeds, depth int, possi
 	add := func(s *search, number int32, n index.Node) {
 		files[g.At(n.File).Path()] = true
 		if n.Decl != 0 {
-			impact.Symbols = append(impact.Symbols, s.describe(number, seeds))
+			impact.Symbols = append(impact.Symbols, s.describe(number))
 		}
 	}
 	for number, n := range sure.reached {
@@ -47,7 +46,7 @@ func Of(ctx context.Context, g *index.Graph, seeds model.Seeds, depth int, possi
 			impact.PossibleOmitted++
 		}
 	}
-	for _, id := range importers(g, seeds.WholeFiles, depth) {
+	for _, id := range walk.Importers(g, seeds.WholeFiles, depth) {
 		files[g.At(id).Path()] = true
 	}
 	slices.SortFunc(impact.Symbols, func(a, b model.Impacted) int { return cmp.Or(a.Depth-b.Depth, strings.Compare(a.ID, b.ID)) })
@@ -68,7 +67,7 @@ func Count(ctx context.Context, g *index.Graph, seeds model.Seeds) (Size, error)
 	counted := make([]bool, g.Size())
 	for _, n := range s.reached {
 		d := g.Info(n)
-		if d.Kind != facts.Function && d.Kind != facts.Method || d.Has(facts.InTest) {
+		if d.Kind != facts.Function && d.Kind != facts.Method && !d.Has(facts.Wraps) || d.Has(facts.InTest) {
 			continue
 		}
 		size.Functions++
@@ -94,35 +93,4 @@ func (c *Cache) Count(ctx context.Context, g *index.Graph, n index.Node) (Size, 
 		sizes.Store(n, size)
 	}
 	return size, err
-}
-
-// importers returns the other files that import any of the given ones, to a depth.
-func importers(g *index.Graph, files []string, depth int) []index.FileID {
-	seen := map[index.FileID]bool{}
-	var level, found []index.FileID
-	for _, file := range files {
-		if id, ok := g.ID(file); ok {
-			seen[id] = true
-			level = append(level, id)
-		}
-	}
-	visit := func(imported index.Node) {
-		for _, e := range g.Incoming(imported) {
-			if e.Kind == link.Imports && !seen[e.From.File] {
-				seen[e.From.File] = true
-				found = append(found, e.From.File)
-			}
-		}
-	}
-	for step := 0; len(level) > 0 && (depth <= 0 || step < depth); step++ {
-		start := len(found)
-		for _, id := range level {
-			visit(index.Node{File: id})
-			for pkg := range g.Names(index.Node{File: id}) {
-				visit(pkg)
-			}
-		}
-		level = found[start:]
-	}
-	return found
 }

@@ -2,6 +2,7 @@ package impact
 
 import (
 	"context"
+	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
@@ -13,20 +14,21 @@ import (
 // A search is a breadth-first walk from a change to its dependents.
 type search struct {
 	walk.Numbering
-	steps   []step // by number
-	guesses bool   // whether guesses are followed
+	steps   []step       // by number
+	users   []model.Edge // of what is gone or rebound
+	guesses bool         // whether guesses are followed
 }
 
 // A step says how the search got to a vertex.
 type step struct {
 	depth  int32
-	via    int32 // the number of the nearest symbol on the way back; -1-i for the i-th of the Former edges
+	via    int32 // the number of the nearest symbol on the way back; -1-i for the i-th of the users
 	uses   int32 // the number of the vertex that this one has an edge to
 	hidden bool  // users do not see the vertex, as with a dispatch or a field, so it costs no depth
 }
 
 func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, maxDepth int, guesses bool) (*search, error) {
-	s := &search{guesses: guesses}
+	s := &search{guesses: guesses, users: slices.Concat(seeds.Former, seeds.Users)}
 	s.Reset(g)
 	level, next := s.start(seeds)
 	for depth := 0; len(level)+len(next) > 0 && (maxDepth <= 0 || depth < maxDepth); depth++ {
@@ -51,7 +53,29 @@ func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, maxDepth 
 		}
 		level, next = next, nil
 	}
+	s.addRegistrars(maxDepth)
 	return s, nil
+}
+
+// addRegistrars adds the code that hands something impacted to a framework, and goes no further. The function that sets
+// up the routes names a changed handler, but its own callers do not run that handler.
+func (s *search) addRegistrars(maxDepth int) {
+	for number, at := range s.steps {
+		handed := s.Vertices[number]
+		if handed.Dispatch || maxDepth > 0 && int(at.depth) >= maxDepth {
+			continue
+		}
+		for _, e := range s.Graph.Incoming(handed.Node) {
+			if e.Kind != link.Registers {
+				continue
+			}
+			registrar := walk.Vertex{Node: s.Graph.Shown(e.From)}
+			_, isNew := s.Number(registrar)
+			if isNew {
+				s.steps = append(s.steps, s.stepTo(registrar, int32(number), int(at.depth)))
+			}
+		}
+	}
 }
 
 // start numbers the seeds, which have depth 0, and the users of what is gone, which have depth 1.
@@ -63,7 +87,7 @@ func (s *search) start(seeds model.Seeds) (changed, users []int32) {
 			changed = append(changed, number)
 		}
 	}
-	for i, former := range seeds.Former {
+	for i, former := range s.users {
 		n, ok := s.Graph.Node(former.From.File, former.From.ID)
 		if !ok || former.Possible && !s.guesses {
 			continue
@@ -131,11 +155,11 @@ func (s *search) reached(yield func(int32, index.Node) bool) {
 	}
 }
 
-func (s *search) describe(number int32, seeds model.Seeds) model.Impacted {
+func (s *search) describe(number int32) model.Impacted {
 	g, at, n := s.Graph, s.steps[number], s.Vertices[number].Node
 	found := model.Impacted{Symbol: g.Symbol(n), Depth: int(at.depth), Possible: s.guesses}
 	if at.via < 0 {
-		former := seeds.Former[-1-at.via]
+		former := s.users[-1-at.via]
 		found.Via, found.Site = former.To.ID, former.Site
 	} else {
 		found.Via = g.Symbol(s.Vertices[at.via].Node).ID
@@ -150,7 +174,7 @@ func (s *search) position(number int32) facts.Pos {
 	for range 2 { // The use may be that of a hidden part of the symbol, such as a field.
 		used := s.Vertices[s.steps[number].uses].Node
 		for _, e := range g.EdgesOnto(user.File, used) {
-			if e.From == s.Vertices[number].Decl && link.Depending.Has(e.Kind) {
+			if e.From == s.Vertices[number].Decl && (link.Depending.Has(e.Kind) || e.Kind == link.Registers) {
 				return e.Pos
 			}
 		}

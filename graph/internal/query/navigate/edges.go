@@ -14,7 +14,7 @@ import (
 
 var edgeKinds = [link.KindCount]model.EdgeKind{
 	link.Calls: model.Calls, link.Implies: model.Calls, link.References: model.References, link.Mentions: model.References,
-	link.Inherits: model.Inherits, link.Imports: model.Imports, link.ImportsName: model.References, link.Overrides: model.Overrides,
+	link.Registers: model.References, link.Inherits: model.Inherits, link.Imports: model.Imports, link.ImportsName: model.References, link.Overrides: model.Overrides,
 }
 
 // An EdgeList gathers edges for an answer.
@@ -75,7 +75,7 @@ func (l *EdgeList) addUse(g *index.Graph, in index.FileID, e index.Edge, to mode
 		return
 	}
 	from := g.Symbol(user(g, index.Node{File: in, Decl: e.From}, e.Kind))
-	l.Add(e.Kind, model.Edge{From: from, To: to, Site: g.At(in).Site(e.Pos), Possible: e.Possible(), Via: via})
+	l.Add(e.Kind, model.Edge{From: from, To: to, Site: g.At(in).Site(e.Pos), Possible: e.Possible(), Via: via, Origin: index.Origin(e.Origin)})
 }
 
 // addOverride adds an edge whose site is the name of the overriding method.
@@ -88,7 +88,7 @@ func (l *EdgeList) addOverride(g *index.Graph, method index.Node, base model.Sym
 // user returns the symbol that a use is shown to come from. The call in `limit = load()` is the file's, not limit's.
 func user(g *index.Graph, from index.Node, kind link.Kind) index.Node {
 	from = g.Shown(from)
-	if link.Calling.Has(kind) && g.Decl(from).Kind == facts.Variable {
+	if link.Calling.Has(kind) && g.Decl(from).Kind == facts.Variable && !g.Decl(from).Has(facts.Wraps) {
 		from.Decl = 0
 	}
 	return from

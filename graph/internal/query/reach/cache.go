@@ -61,9 +61,9 @@ func (c *Cache) solveComponent(ctx context.Context, g *index.Graph, n index.Node
 		if components[id] != components[n.File] {
 			continue
 		}
-		for i, d := range g.Infos(id) {
-			if d.Kind.HasCode() {
-				all = append(all, index.Node{File: id, Decl: facts.DeclID(i)})
+		for i := range g.NodeCount(id) {
+			if n := (index.Node{File: id, Decl: facts.DeclID(i)}); walk.CanRun(g, n) {
+				all = append(all, n)
 			}
 		}
 	}

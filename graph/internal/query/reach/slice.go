@@ -30,6 +30,7 @@ type edge struct {
 	from, to int32
 	required int32 // equals from, for an edge that requires nothing
 	doubts   doubts
+	origin   link.Origin
 }
 
 // doubts are the ways in which an edge is less than certain.
@@ -89,6 +90,12 @@ func (s *backwardSlice) add(to int32, from walk.Vertex, doubts doubts) {
 	s.edges = append(s.edges, edge{from: number, to: to, required: number, doubts: doubts})
 }
 
+// addAs adds the edge for one of the graph's.
+func (s *backwardSlice) addAs(to int32, e index.InEdge, doubts doubts) {
+	s.add(to, walk.Vertex{Node: e.From}, doubts)
+	s.edges[len(s.edges)-1].origin = e.Origin
+}
+
 // addRequiring adds an edge that requires a class.
 func (s *backwardSlice) addRequiring(to int32, from walk.Vertex, class index.Node, doubts doubts) {
 	if anyoneMayHave(s.Graph, class) {
@@ -112,7 +119,7 @@ func (s *backwardSlice) addUsersOfName(number int32, isNear func(index.FileID) b
 		if !e.Possible() {
 			s.add(number, walk.Vertex{Node: e.From}, 0)
 		} else if isNear(e.From.File) {
-			s.add(number, walk.Vertex{Node: e.From}, guessed)
+			s.addAs(number, e, guessed)
 		}
 	}
 }
@@ -128,7 +135,7 @@ func (s *backwardSlice) addRunners(number int32) {
 	for _, e := range g.Incoming(at.Node) {
 		from := walk.Vertex{Node: e.From}
 		switch e.Kind {
-		case link.Overrides:
+		case link.Overrides, link.Registers:
 		case link.Implements:
 			s.addRequiring(number, walk.Vertex{Node: g.Other(at.Node, e), Dispatch: true}, e.From, 0)
 		case link.PartOf:
@@ -140,7 +147,7 @@ func (s *backwardSlice) addRunners(number int32) {
 				s.add(number, from, guessed)
 			}
 		default:
-			s.add(number, from, doubtsOf(e))
+			s.addAs(number, e, doubtsOf(e))
 		}
 	}
 	if own.Kind == facts.Test {
@@ -183,19 +190,9 @@ func (s *backwardSlice) into(vertex int32) []edge {
 
 // leadingTo marks the vertices from which the edges that pass lead to any of the nodes.
 func (s *backwardSlice) leadingTo(nodes []index.Node, pass func(edge) bool) []bool {
-	seen := make([]bool, len(s.Vertices))
-	queue := make([]int32, 0, len(s.Vertices))
-	for _, n := range nodes {
-		seen[s.Find(n)] = true
-		queue = append(queue, s.Find(n))
+	leads := make([]bool, len(s.Vertices))
+	for vertex, next := range s.shortestWays(nodes, pass) {
+		leads[vertex] = next >= 0
 	}
-	for i := 0; i < len(queue); i++ {
-		for _, e := range s.into(queue[i]) {
-			if !seen[e.from] && pass(e) {
-				seen[e.from] = true
-				queue = append(queue, e.from)
-			}
-		}
-	}
-	return seen
+	return leads
 }

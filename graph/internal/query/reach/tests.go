@@ -70,22 +70,42 @@ func (c *Cache) Count(ctx context.Context, g *index.Graph, n index.Node) (Counts
 	return counts, nil
 }
 
-// nodesToRun returns the declarations whose running shows a change. Naming a changed type counts as running it, and a
-// changed abstract method shows in its implementations.
+// nodesToRun returns the declarations whose running shows a change.
 func nodesToRun(g *index.Graph, seeds model.Seeds) []index.Node {
 	nodes := walk.Seeds(g, seeds)
-	for _, n := range nodes {
-		d := g.Info(n)
-		for _, e := range g.Incoming(n) {
-			if e.Kind == link.Mentions && !d.Kind.Callable() {
-				nodes = append(nodes, e.From)
-			} else if e.Kind == link.Overrides && !d.Has(facts.HasBody) {
-				nodes = append(nodes, g.Other(n, e))
-			}
+	for _, use := range seeds.Users {
+		if !use.Possible {
+			nodes = append(nodes, walk.Seeds(g, model.Seeds{Changed: []model.Symbol{use.From}})...)
 		}
 	}
-	for _, former := range seeds.Former {
-		nodes = append(nodes, g.NodesOf(former.From)...)
+	for _, n := range nodes {
+		nodes = append(nodes, showIn(g, n)...)
+	}
+	for _, use := range slices.Concat(seeds.Former, seeds.Users) {
+		nodes = append(nodes, g.NodesOf(use.From)...)
+	}
+	return nodes
+}
+
+// showIn returns the other declarations that show a change to one. Naming a changed type counts as running it, and a
+// changed abstract method shows in its implementations. A variable that no code uses, such as pytest's `pytestmark`, is
+// there for a library to find, and shows wherever its file is loaded.
+func showIn(g *index.Graph, n index.Node) []index.Node {
+	var nodes []index.Node
+	d := g.Info(n)
+	used := false
+	for _, e := range g.Incoming(n) {
+		used = used || link.Depending.Has(e.Kind)
+		if e.Kind == link.Mentions && !d.Kind.Callable() && walk.CanRun(g, e.From) {
+			nodes = append(nodes, e.From)
+		} else if e.Kind == link.Mentions && !d.Kind.Callable() {
+			nodes = append(nodes, g.Shown(e.From))
+		} else if e.Kind == link.Overrides && !d.Has(facts.HasBody) {
+			nodes = append(nodes, g.Other(n, e))
+		}
+	}
+	if d.Kind == facts.Variable && !d.Has(facts.Wraps) && !used {
+		nodes = append(nodes, index.Node{File: n.File})
 	}
 	return nodes
 }
@@ -102,7 +122,35 @@ func (c *Cache) selectTests(ctx context.Context, g *index.Graph, seeds model.See
 		return nil, err
 	}
 	defer s.release()
-	return s.choose(nodes), nil
+	return withGroups(g, s.choose(nodes), seeds.Tests), nil
+}
+
+// withGroups adds the tests that changed files select as a whole.
+func withGroups(g *index.Graph, chosen []chosenTest, groups []model.TestGroup) []chosenTest {
+	places := map[index.Node]int{}
+	for i, test := range chosen {
+		places[test.node] = i
+	}
+	for _, group := range groups {
+		for _, n := range TestsOf(g, group) {
+			if i, ok := places[n]; ok {
+				chosen[i].possible = chosen[i].possible && group.Fallback != ""
+			} else {
+				places[n] = len(chosen)
+				chosen = append(chosen, chosenTest{n, group.Fallback != ""})
+			}
+		}
+	}
+	return chosen
+}
+
+// TestsOf returns the tests of a group.
+func TestsOf(g *index.Graph, group model.TestGroup) []index.Node {
+	var tests []index.Node
+	for _, file := range group.Files {
+		tests = append(tests, slices.DeleteFunc(g.Nodes(file), func(n index.Node) bool { return g.Decl(n).Kind != facts.Test })...)
+	}
+	return tests
 }
 
 func (c *Cache) solveTests(ctx context.Context, g *index.Graph, nodes []index.Node, limit int) (*backwardSlice, error) {
@@ -119,23 +167,26 @@ func (s *backwardSlice) choose(nodes []index.Node) []chosenTest {
 		return nil
 	}
 	arrived := make([]uint64, s.width-1)
+	var shared []index.Node
 	for _, n := range nodes {
+		own := uint64(0)
 		for i, word := range s.row(s.Find(n))[1:] {
 			arrived[i] |= word
+			own |= word
+		}
+		// It runs only on loading, or one test constructs what another calls through state that they share.
+		if own == 0 && s.row(s.Find(n))[0] != 0 {
+			shared = append(shared, n)
 		}
 	}
 	// Where tests share a bit, its arrival is not enough: there must also be a way from this very test.
 	leads := s.leadingTo(nodes, s.takenByOneTest)
+	leadsToShared := s.leadingTo(shared, s.takenBySuite)
 	var tests []int32
 	for i, test := range s.tests {
-		if leads[test] && arrived[s.testBits[i]/64]&(1<<(s.testBits[i]%64)) != 0 {
+		if leadsToShared[test] || leads[test] && arrived[s.testBits[i]/64]&(1<<(s.testBits[i]%64)) != 0 {
 			tests = append(tests, test)
 		}
-	}
-	if tests == nil {
-		// The code runs only on loading, or one test constructs what another calls through state that they share.
-		leads = s.leadingTo(nodes, s.takenBySuite)
-		tests = slices.DeleteFunc(slices.Clone(s.tests), func(test int32) bool { return !leads[test] })
 	}
 	sure := s.leadingTo(nodes, func(e edge) bool { return e.doubts&guessed == 0 && s.takenByOneTest(e) })
 	chosen := make([]chosenTest, len(tests))

@@ -5,7 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
 )
 
@@ -79,6 +81,12 @@ func Cancelled(ctx context.Context, step int) error {
 	return ctx.Err()
 }
 
+// CanRun reports whether a walk can get to a declaration. A function literal counts only as a route's handler.
+func CanRun(g *index.Graph, n index.Node) bool {
+	kind := g.Info(n).Kind
+	return kind.HasCode() || kind == facts.Closure && len(g.Incoming(n)) > 0
+}
+
 // Seeds returns the changed declarations and their hidden parts, such as the fields of a changed class.
 func Seeds(g *index.Graph, seeds model.Seeds) []index.Node {
 	nodes := g.NodesOf(seeds.Changed...)
@@ -90,10 +98,41 @@ func Seeds(g *index.Graph, seeds model.Seeds) []index.Node {
 		decls := g.Infos(n.File)
 		for id := n.Decl + 1; int(id) < len(decls) && decls[id].Parent >= n.Decl; id++ {
 			part := index.Node{File: n.File, Decl: id}
-			if !decls[id].Visible() && decls[id].Kind.HasCode() && g.Shown(part) == n {
+			if !decls[id].Visible() && CanRun(g, part) && g.Shown(part) == n {
 				all = append(all, part)
 			}
 		}
 	}
 	return all
+}
+
+// Importers returns the other files that import any of the given ones, to a depth.
+func Importers(g *index.Graph, files []string, depth int) []index.FileID {
+	seen := map[index.FileID]bool{}
+	var level, found []index.FileID
+	for _, file := range files {
+		if id, ok := g.ID(file); ok {
+			seen[id] = true
+			level = append(level, id)
+		}
+	}
+	visit := func(imported index.Node) {
+		for _, e := range g.Incoming(imported) {
+			if e.Kind == link.Imports && !seen[e.From.File] {
+				seen[e.From.File] = true
+				found = append(found, e.From.File)
+			}
+		}
+	}
+	for step := 0; len(level) > 0 && (depth <= 0 || step < depth); step++ {
+		start := len(found)
+		for _, id := range level {
+			visit(index.Node{File: id})
+			for pkg := range g.Names(index.Node{File: id}) {
+				visit(pkg)
+			}
+		}
+		level = found[start:]
+	}
+	return found
 }

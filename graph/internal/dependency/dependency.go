@@ -1,0 +1,150 @@
+// Package dependency says what a change to a manifest or a lock file means: which libraries now differ, and whether
+// anything else does. It reads only the two texts, and must never know the graph.
+package dependency
+
+import (
+	"maps"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// A Change is the difference between two versions of a manifest or a lock file.
+type Change struct {
+	// Libraries are those that differ, and those that the lock file says are built on them. If a lock file bumps
+	// `qs`, which `express` needs, both are here.
+	Libraries []string
+	// Outermost are the Libraries that no other needs, so that the project itself must. Linters are left out.
+	Outermost []string
+	// Other says that something else differs which can alter how the code runs, such as a feature or a compiler option.
+	Other bool
+}
+
+// An Ecosystem is a package manager's files, and the way that code names its libraries.
+type Ecosystem struct {
+	// Languages are the names of the languages whose code it builds.
+	Languages []string
+	// Imports reports whether an import specifier means a library. It is nil where code uses libraries unnamed.
+	Imports func(specifier, library string) bool
+
+	projects []string          // patterns for the files that make their folder a project
+	readers  map[string]reader // by pattern
+	builds   []string          // patterns for further files of which every change is Other
+	linters  []string          // patterns for the libraries that only look at code
+}
+
+// A reader gives a file's libraries, and all else in it that can alter how the code runs.
+type reader func(text []byte) (contents, error)
+
+type contents struct {
+	libraries map[string]*library
+	other     any
+}
+
+type library struct {
+	versions []string // whatever tells one release or source from another
+	needs    []string
+}
+
+func (c *contents) add(name, version string, needs ...string) {
+	if c.libraries == nil {
+		c.libraries = map[string]*library{}
+	}
+	if c.libraries[name] == nil {
+		c.libraries[name] = &library{}
+	}
+	l := c.libraries[name]
+	l.versions = append(l.versions, version)
+	slices.Sort(l.versions)
+	l.needs = append(l.needs, needs...)
+}
+
+func (c *contents) versions(name string) []string {
+	if l := c.libraries[name]; l != nil {
+		return l.versions
+	}
+	return nil
+}
+
+// matches reports whether a name fits any of the patterns. One with a slash is matched with the end of the path.
+func matches(patterns []string, file string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		parts := strings.Split(file, "/")
+		end := strings.Join(parts[max(0, len(parts)-1-strings.Count(pattern, "/")):], "/")
+		matched, _ := path.Match(pattern, end)
+		return matched
+	})
+}
+
+// IsProject reports whether a file makes its folder the root of a project, as go.mod does.
+func IsProject(file string) bool {
+	return slices.ContainsFunc(ecosystems, func(e *Ecosystem) bool { return matches(e.projects, file) })
+}
+
+// Of returns the ecosystem that a manifest, lock file or build file belongs to, or nil.
+func Of(file string) *Ecosystem {
+	for _, e := range ecosystems {
+		if e.readerOf(file) != nil || matches(e.projects, file) || matches(e.builds, file) {
+			return e
+		}
+	}
+	return nil
+}
+
+func (e *Ecosystem) readerOf(file string) reader {
+	for pattern, read := range e.readers {
+		if matches([]string{pattern}, file) {
+			return read
+		}
+	}
+	return nil
+}
+
+// Compare reads two versions of one of the ecosystem's files. What it cannot read counts as Other.
+func (e *Ecosystem) Compare(file string, before, after []byte) Change {
+	read := e.readerOf(file)
+	if read == nil || before == nil || after == nil {
+		return Change{Other: true}
+	}
+	old, oldErr := read(before)
+	now, nowErr := read(after)
+	if oldErr != nil || nowErr != nil {
+		return Change{Other: true}
+	}
+	neededBy := map[string][]string{}
+	var differing []string
+	for _, side := range []contents{old, now} {
+		for name, l := range side.libraries {
+			if !slices.Equal(old.versions(name), now.versions(name)) {
+				differing = append(differing, name)
+			}
+			for _, needed := range l.needs {
+				neededBy[needed] = append(neededBy[needed], name)
+			}
+		}
+	}
+	change := Change{Libraries: closure(differing, neededBy), Other: !reflect.DeepEqual(old.other, now.other)}
+	for _, name := range change.Libraries {
+		// In a cycle of libraries that nothing else needs, each is outermost.
+		outer := !slices.ContainsFunc(closure([]string{name}, neededBy), func(user string) bool {
+			return !slices.Contains(closure([]string{user}, neededBy), name)
+		})
+		if outer && !matches(e.linters, name) {
+			change.Outermost = append(change.Outermost, name)
+		}
+	}
+	return change
+}
+
+// closure returns the names and all that next leads to from them, sorted.
+func closure(names []string, next map[string][]string) []string {
+	seen := map[string]bool{}
+	for queue := slices.Clone(names); len(queue) > 0; queue = queue[1:] {
+		if !seen[queue[0]] {
+			seen[queue[0]] = true
+			queue = append(queue, next[queue[0]]...)
+		}
+	}
+	return slices.Sorted(maps.Keys(seen))
+}

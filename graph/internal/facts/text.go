@@ -1,0 +1,74 @@
+package facts
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A Text is a string literal that may name a file or a symbol, such as "emails/welcome.html" or "shop.cart.total".
+type Text struct {
+	Value string // each part that is computed is a Hole
+	Pos   Pos
+}
+
+// Hole stands for the computed part of a string: f"emails/{name}.html" is "emails/*.html".
+const Hole = "*"
+
+// maxText is the length of the longest string that is kept.
+const maxText = 200
+
+type draftText struct {
+	value string
+	at    Span
+}
+
+// Mention records a string literal at the span, if it looks like a path or a dotted name.
+func (b *Builder) Mention(value string, at Span) {
+	if len(value) > maxText || strings.ContainsFunc(value, func(r rune) bool { return unicode.IsSpace(r) || r == '<' || r == '"' }) {
+		return
+	}
+	value = strings.TrimPrefix(value, "classpath:")
+	value = printfVerbs.Replace(value)
+	isFolder := value == "testdata" || value == "fixtures"
+	if isFolder || strings.ContainsAny(value, "./") && strings.ContainsFunc(value, unicode.IsLetter) && !strings.Contains(value, "://") {
+		b.texts = append(b.texts, draftText{value, at})
+	}
+}
+
+var printfVerbs = strings.NewReplacer("%s", Hole, "%d", Hole, "%v", Hole, "{}", Hole, "{0}", Hole)
+
+func (b *Builder) finishTexts(lines lineTable) []Text {
+	var texts []Text
+	for _, t := range b.texts {
+		texts = append(texts, Text{strings.Clone(t.value), lines.pos(t.at)})
+	}
+	return slices.CompactFunc(texts, func(x, y Text) bool { return x.Value == y.Value && x.Pos.Line == y.Pos.Line })
+}
+
+// MentionedName returns the word by which a Text is found: its last name without a Hole, or else its extension.
+// That is "a.json" for "data/a.json", "*.json" for "data/*.json", and "data" for "data/*".
+func MentionedName(value string) string {
+	value = strings.TrimRight(strings.ReplaceAll(value, `\`, "/"), "/")
+	name := path.Base(value)
+	switch extension := path.Ext(name); {
+	case !strings.Contains(name, Hole):
+		return name
+	case extension != "" && !strings.Contains(extension, Hole):
+		return Hole + extension
+	case strings.Contains(value, "/"):
+		return MentionedName(path.Dir(value))
+	}
+	return ""
+}
+
+// Mentions reports, for each expression, whether it or any that it is made of passes.
+func (f *File) Mentions(pass func(Expr) bool) []bool {
+	found := make([]bool, len(f.Exprs))
+	for id, e := range f.Exprs {
+		found[id] = pass(e) || e.Op.HasOperand() && found[e.A] ||
+			e.Op.hasList() && slices.ContainsFunc(f.List(e), func(item ExprID) bool { return found[item] })
+	}
+	return found
+}

@@ -1,0 +1,34 @@
+// Package all lists the framework packs.
+package all
+
+import (
+	"github.com/knockon-lsp/knockon/graph/internal/framework"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/celery"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/chi"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/clients"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/django"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/dotted"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/echo"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/express"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/fastapi"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/fastify"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/flask"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/gin"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/hono"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/nest"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/nethttp"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/next"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/plugins"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/process"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/templates"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/unknown"
+)
+
+// Packs are all that knockon has. Those that are always on come last, since they take what the others leave.
+var Packs = []*framework.Pack{
+	django.Pack, flask.Pack, fastapi.Pack, celery.Pack, templates.Jinja,
+	express.Pack, fastify.Pack, hono.Pack, nest.Pack, next.Pack,
+	nethttp.Pack, gin.Pack, chi.Pack, echo.Pack, templates.Go,
+
+	templates.Pack, dotted.Pack, plugins.Pack, process.Pack, clients.Pack, unknown.Pack,
+}

@@ -1,0 +1,114 @@
+package django
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/framework"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/templates"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+const settingsChannel = "django setting"
+
+// scanSettings ties settings.LIMIT to the LIMIT of every settings module, and says when the classes that settings name run.
+func scanSettings(f *framework.File) {
+	for value, at := range f.Members(isSetting) {
+		if value.Receiver().Is("django.conf.settings") {
+			f.Need(at, framework.ByString, framework.Key(settingsChannel, value.Name()))
+		}
+	}
+	if !isSettingsModule(f) {
+		return
+	}
+	for _, setting := range f.Top().Children(facts.Variable) {
+		if isSetting(setting.Name()) {
+			f.Offer(framework.Key(settingsChannel, setting.Name()), framework.Uses, setting)
+			scanSetting(f, setting)
+		}
+	}
+}
+
+func isSetting(name string) bool { return lang.Capitalised(name) && name == strings.ToUpper(name) }
+
+func isSettingsModule(f *framework.File) bool {
+	return strings.Contains(lang.Stem(f.Path()), "settings") || lang.InFolder(f.Path(), "settings") ||
+		slices.ContainsFunc(f.Decls(facts.Variable), func(d framework.Decl) bool { return d.Name() == "INSTALLED_APPS" })
+}
+
+// Django reads these settings itself, for every request or in any test.
+var (
+	requestSettings = lang.Words("TEMPLATES REST_FRAMEWORK CSRF_FAILURE_VIEW SESSION_ENGINE MESSAGE_STORAGE")
+	generalSettings = regexp.MustCompile(`^(DATABASE|CACHES|LOGGING|STORAGES|AUTH|PASSWORD_|TEST_RUNNER|LANGUAGE|TIME_ZONE|USE_|SECRET_KEY$|` +
+		`INSTALLED_APPS$|DEFAULT_AUTO_FIELD$|STATIC)|_(BACKENDS?|STORAGE|CLASS|CLASSES|ADAPTER)$`)
+)
+
+func scanSetting(f *framework.File, setting framework.Decl) {
+	chain := framework.Chain{Runs: []framework.Decl{setting}}
+	switch name := setting.Name(); {
+	case name == "INSTALLED_APPS" || name == "ROOT_URLCONF":
+		for _, module := range setting.Value().ItemTexts() {
+			f.Explain(module)
+		}
+		f.Offer(everyTest, framework.Loads, setting)
+	case strings.HasPrefix(name, "MIDDLEWARE"):
+		for _, dotted := range setting.Value().ItemTexts() {
+			if way, whole := f.Dotted(dotted); whole {
+				chain.Middleware = append(chain.Middleware, middlewareOf(way[len(way)-1])...)
+			} else {
+				chain.Guards = append(chain.Guards, dotted[strings.LastIndexByte(dotted, '.')+1:])
+			}
+		}
+		f.Hook(f.Top().Site(), framework.Hook{Chain: chain}) // Not from the setting, which must go on using the classes.
+	case requestSettings[name]:
+		f.Hook(setting.Site(), framework.Hook{Chain: chain})
+	case generalSettings.MatchString(name):
+		f.Offer(everyTest, framework.MayRun, setting)
+	}
+}
+
+func middlewareOf(named framework.Decl) []framework.Decl {
+	if named.Kind() != facts.Class {
+		return []framework.Decl{named}
+	}
+	return slices.DeleteFunc(named.Methods(), func(m framework.Decl) bool {
+		return m.Name() != "__call__" && !strings.HasPrefix(m.Name(), "process_")
+	})
+}
+
+const tagsChannel = "django tag"
+
+// scanTemplateTags offers the filters and tags of a template library by their names.
+func scanTemplateTags(f *framework.File) {
+	for _, c := range f.Calls("filter", "simple_tag", "inclusion_tag", "simple_block_tag", "tag") {
+		if !c.Receiver().Is("django.template*.Library()") {
+			continue
+		}
+		functions, name := c.Arg(len(c.Args())-1).Functions(), c.Keyword("name").Text()
+		if c.Annotates() {
+			functions = []framework.Decl{c.Owner}
+		}
+		if c.Name() == "filter" || c.Name() == "tag" {
+			name = cmp.Or(name, c.Arg(0).Text())
+		}
+		for _, function := range functions {
+			f.Register(c.Site, function)
+			f.Offer(framework.Key(tagsChannel, cmp.Or(name, function.Name())), framework.Calls, function)
+		}
+	}
+}
+
+// libraryTemplates are those that Django renders by itself, for an error, a login or the admin site.
+var libraryTemplates = regexp.MustCompile(`templates/(\d\d\d(_csrf)?\.html|registration/|rest_framework/|django/forms/)`)
+
+func scanTemplate(f *framework.File) {
+	templates.CallsInto(f, "python", tagsChannel)
+	if strings.Contains(f.Path(), "templates/admin/") {
+		f.Offer(adminSite, framework.MayRun, f.Top())
+	} else if libraryTemplates.MatchString(f.Path()) {
+		f.Offer(everyTest, framework.MayRun, f.Top())
+	}
+}

@@ -1,0 +1,172 @@
+package django
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/framework"
+	"github.com/knockon-lsp/knockon/graph/internal/wiring"
+)
+
+// scanURLs reads a module's urlpatterns. The module is the router, and include("app.urls") mounts one.
+func scanURLs(f *framework.File) {
+	r := urlReader{f: f, read: map[facts.Pos]bool{}}
+	for _, table := range f.Top().Children(facts.Variable) {
+		switch table.Name() {
+		case "urlpatterns":
+			r.table = table
+			r.patterns(table.Value(), scope{})
+		case "handler400", "handler403", "handler404", "handler500":
+			f.Hook(table.Site(), framework.Hook{Chain: framework.Chain{Runs: []framework.Decl{table}}})
+		}
+	}
+	for _, c := range f.Calls("append", "extend", "insert") {
+		if c.Receiver().Name() == "urlpatterns" && r.table.OK() {
+			r.patterns(c.Arg(len(c.Args())-1), scope{})
+		}
+	}
+	for _, c := range f.Calls("path", "re_path", "url") { // as in a ModelAdmin's get_urls, whose prefix is not known
+		if !r.read[c.Pos] && c.Is("django.*") {
+			r.table = c.Owner
+			r.pattern(c, scope{guessed: true})
+		}
+	}
+	for _, c := range f.Calls("register_converter") {
+		f.Hook(c.Site, framework.Hook{Chain: framework.Chain{Runs: methodsOf(c.Arg(0).Classes())}})
+	}
+}
+
+func methodsOf(classes []framework.Decl) []framework.Decl {
+	var methods []framework.Decl
+	for _, class := range classes {
+		methods = append(methods, class.Methods()...)
+	}
+	return methods
+}
+
+type urlReader struct {
+	f     *framework.File
+	table framework.Decl // the variable that holds the patterns
+	read  map[facts.Pos]bool
+}
+
+// A scope is what the includes around a pattern add to it.
+type scope struct {
+	prefix, namespace string
+	depth             int
+	guessed           bool
+}
+
+const maxIncludes = 10
+
+func (r *urlReader) patterns(list framework.Value, in scope) {
+	in.depth++
+	for _, item := range list.Items() {
+		c, isCall := item.Call()
+		switch {
+		case in.depth > maxIncludes:
+		case item.Name() == "urls" && item.Receiver().Is("rest_framework*"):
+			r.restRouter(item.Receiver(), in)
+		case !isCall:
+		case c.Name() == "path" || c.Name() == "re_path" || c.Name() == "url":
+			r.pattern(c, in)
+		case c.Callee().Decls() != nil:
+			r.patterns(c.Result(), in)
+		default: // i18n_patterns(a, b) and format_suffix_patterns([a, b])
+			for _, arg := range c.Args() {
+				r.patterns(arg, in)
+			}
+		}
+	}
+}
+
+func (r *urlReader) pattern(c framework.Call, in scope) {
+	if !c.Owner.OK() { // It stands in another file.
+		c.Site = r.table.Site()
+	}
+	r.read[c.Pos] = true
+	view := c.Arg(1, "view")
+	inner, isCall := view.Call()
+	for _, written := range c.Arg(0, "route").Texts() {
+		at := in
+		if c.Name() == "path" {
+			at.prefix += framework.PathOf(written)
+		} else {
+			at.prefix += regexPath(written)
+		}
+		switch {
+		case isCall && inner.Name() == "include":
+			r.include(c.Site, inner, at)
+		case view.Name() == "urls" && view.Receiver().Is("django.*admin*"):
+			r.add(c.Site, framework.Route{Path: "{path...}", Name: "admin:", Also: adminSite}, at)
+		default:
+			r.view(c.Site, view, c.Keyword("name").Text(), at)
+		}
+	}
+}
+
+func (r *urlReader) include(at framework.Site, c framework.Call, in scope) {
+	included, namespace := c.Arg(0, "arg"), c.Keyword("namespace").Text()
+	if pair := included.Items(); len(pair) == 2 && pair[1].IsString() { // include((patterns, "app name"))
+		included, namespace = pair[0], cmp.Or(namespace, pair[1].Text())
+	}
+	modules := slices.DeleteFunc(included.Decls(), func(d framework.Decl) bool { return d.Kind() != facts.FileKind })
+	if module, ok := r.f.Module(included.Text()); ok && included.Text() != "" {
+		modules = append(modules, module)
+		r.f.Explain(included.Text())
+	}
+	if len(modules) == 0 {
+		r.patterns(included, in.under(namespace))
+	}
+	for _, module := range modules {
+		for _, name := range module.Member("app_name") {
+			namespace = cmp.Or(namespace, name.Value().Text())
+		}
+		r.f.Mount(at, framework.Mount{
+			Parent: r.f.Path(), Child: module.Path(), Prefix: in.prefix, NamePrefix: in.under(namespace).namespace,
+			Chain: framework.Chain{Runs: []framework.Decl{r.table}},
+		})
+	}
+}
+
+func (s scope) under(namespace string) scope {
+	if namespace != "" {
+		s.namespace += namespace + ":"
+	}
+	return s
+}
+
+func (r *urlReader) add(at framework.Site, route framework.Route, in scope) {
+	route.Router, route.Path, route.Guessed = r.f.Path(), in.prefix+route.Path, in.guessed
+	route.Runs = append(slices.Clip(route.Runs), r.table)
+	if route.Name != "" {
+		route.Name = in.namespace + route.Name
+	}
+	r.f.Route(at, route)
+}
+
+var (
+	namedGroup = regexp.MustCompile(`\(\?P<(\w+)>((?:[^()]|\([^()]*\))*)\)`)
+	otherGroup = regexp.MustCompile(`\((?:[^()]|\([^()]*\))*\)\??|(?:\[[^\]]*\]|\\[dw]|\.)[+*]`)
+)
+
+// regexPath turns the regular expression of re_path into a path: `^users/(?P<id>\d+)/$` is users/{id}/.
+func regexPath(written string) string {
+	path := namedGroup.ReplaceAllStringFunc(written, func(group string) string {
+		match := namedGroup.FindStringSubmatch(group)
+		if match[2] == ".*" || match[2] == ".+" {
+			return "{" + match[1] + "\x00}"
+		}
+		return "{" + match[1] + "}"
+	})
+	path = otherGroup.ReplaceAllStringFunc(path, func(group string) string {
+		if strings.Contains(group, "/") && !strings.Contains(group, "^/") || strings.HasPrefix(group, ".") {
+			return "{\x00}"
+		}
+		return "{}"
+	})
+	return strings.NewReplacer("^", "", "$", "", "/?", "/", `\Z`, "", `\`, "", "\x00", "...", wiring.Segment, "{}", wiring.Anything, "{}").Replace(path)
+}

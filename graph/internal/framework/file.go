@@ -1,0 +1,268 @@
+package framework
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/wiring"
+)
+
+// A File is the file being linked, as a pack sees it.
+type File struct {
+	tracer link.Tracer
+	unit   *link.Unit
+	packs  []*Pack // those that are switched on
+	pack   *Pack   // the one that is running
+	offers wiring.Offers
+	needs  wiring.Needs
+
+	callsByName map[int32][]int32 // indexes of uses, by the index of the callee's last name
+	nameIndexes map[string]int32
+	useOf       map[facts.ExprID]int // the index of each call's use
+	explained   map[string]bool
+	helpers     map[helperKey][]Call
+}
+
+// Path returns the file's path.
+func (f *File) Path() string { return f.unit.Path }
+
+// Family returns the family of the file's language.
+func (f *File) Family() string { return f.unit.Lang.Family }
+
+// IsTemplate reports whether the file is a template.
+func (f *File) IsTemplate() bool { return f.unit.Lang.Template }
+
+// InTest reports whether the whole file is test code.
+func (f *File) InTest() bool { return f.Top().InTest() }
+
+// Project answers questions about the other files.
+func (f *File) Project() lang.Project { return f.tracer.Project() }
+
+// Top returns the declaration of the file itself.
+func (f *File) Top() Decl { return Decl{f, link.Ref{Unit: f.unit}} }
+
+// Decls returns the file's declarations of some kinds.
+func (f *File) Decls(kinds ...facts.Kind) []Decl {
+	var found []Decl
+	for id := range f.unit.Decls {
+		if slices.Contains(kinds, f.unit.Decls[id].Kind) {
+			found = append(found, Decl{f, link.Ref{Unit: f.unit, Decl: facts.DeclID(id)}})
+		}
+	}
+	return found
+}
+
+// Calls returns the file's calls, decorators and annotations whose callee has one of the last names, in source order.
+// `app.get(...)` and `@get` both have the last name get.
+func (f *File) Calls(names ...string) []Call {
+	f.indexCalls()
+	var uses []int32
+	for _, name := range names {
+		if index, ok := f.nameIndexes[name]; ok {
+			uses = append(uses, f.callsByName[index]...)
+		}
+	}
+	slices.Sort(uses)
+	var calls []Call
+	for _, i := range uses {
+		calls = append(calls, f.callOf(f.unit, f.unit.Uses[i]))
+	}
+	return calls
+}
+
+func (f *File) indexCalls() {
+	if f.callsByName != nil {
+		return
+	}
+	f.callsByName, f.nameIndexes = map[int32][]int32{}, map[string]int32{}
+	for i, use := range f.unit.Uses {
+		if !isCall(f.unit, use) {
+			continue
+		}
+		name := calleeOf(f.unit, use.Expr).Name
+		if f.callsByName[name] == nil {
+			f.nameIndexes[f.unit.Names[name]] = name
+		}
+		f.callsByName[name] = append(f.callsByName[name], int32(i))
+	}
+}
+
+// AllCalls yields every call, decorator and annotation of the file.
+func (f *File) AllCalls(yield func(Call) bool) {
+	for _, use := range f.unit.Uses {
+		if isCall(f.unit, use) && !yield(f.callOf(f.unit, use)) {
+			return
+		}
+	}
+}
+
+// Members yields each place where a member is read, such as `settings.DEBUG`, if its name passes.
+func (f *File) Members(pass func(name string) bool) func(yield func(Value, Site) bool) {
+	return func(yield func(Value, Site) bool) {
+		for _, use := range f.unit.Uses {
+			if e := f.unit.Exprs[use.Expr]; e.Op == facts.OpMember && pass(f.unit.Name(e)) {
+				c := f.callOf(f.unit, use)
+				if !yield(c.Value, c.Site) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Strings yields the file's strings that look like a path or a dotted name. Each computed part is a facts.Hole.
+func (f *File) Strings(pass func(text string) bool) func(yield func(string, Site) bool) {
+	return func(yield func(string, Site) bool) {
+		for _, text := range f.unit.Texts {
+			if pass(text.Value) && !yield(text.Value, Site{Owner: f.ownerAt(text.Pos.Line), Pos: text.Pos}) {
+				return
+			}
+		}
+	}
+}
+
+// ownerAt returns the innermost declaration around a line that edges can start at.
+func (f *File) ownerAt(line int32) Decl {
+	owner := f.Top()
+	for id := range f.unit.Decls {
+		d := &f.unit.Decls[id]
+		ref := link.Ref{Unit: f.unit, Decl: facts.DeclID(id)}
+		holdsCode := d.Kind.HasCode() && d.Kind != facts.Field || d.Kind == facts.Closure && f.tracer.Registered(ref)
+		if holdsCode && d.StartLine <= line && line <= d.EndLine {
+			owner.ref = ref
+		}
+	}
+	return owner
+}
+
+// Tuples yields the items of each literal tuple that has any.
+func (f *File) Tuples(yield func([]Value) bool) {
+	for id, e := range f.unit.Exprs {
+		if e.Op == facts.OpTuple && e.B != 0 && !yield(f.Top().value(facts.ExprID(id)).list()) {
+			return
+		}
+	}
+}
+
+// IdentitiesOf returns the identities of a call's result: its own, and that of each variable which names it.
+func (f *File) IdentitiesOf(c Call) []string {
+	ids := []string{c.identity()}
+	for id, e := range f.unit.Exprs {
+		if e.Op == facts.OpNamed && facts.ExprID(e.A) == c.id {
+			ids = append(ids, c.at(facts.ExprID(id)).identity())
+		}
+	}
+	return ids
+}
+
+// siteOf returns where a call of this file stands. Of equal calls, it is the first.
+func (f *File) siteOf(call facts.ExprID) Site {
+	if f.useOf == nil {
+		f.useOf = map[facts.ExprID]int{}
+		for i, use := range slices.Backward(f.unit.Uses) {
+			if isCall(f.unit, use) {
+				f.useOf[use.Expr] = i
+			}
+		}
+	}
+	if i, ok := f.useOf[call]; ok {
+		return f.callOf(f.unit, f.unit.Uses[i]).Site
+	}
+	return Site{}
+}
+
+// Explain says that a pack has dealt with a string, so that later packs need not guess at it.
+func (f *File) Explain(text string) {
+	if f.explained == nil {
+		f.explained = map[string]bool{}
+	}
+	f.explained[text] = true
+}
+
+// Explained reports whether a pack has dealt with a string.
+func (f *File) Explained(text string) bool { return f.explained[text] }
+
+// FilesIn returns the source files of this file's family that are directly in a folder.
+func (f *File) FilesIn(folder string) []Decl {
+	var files []Decl
+	for _, ref := range f.tracer.FilesIn(folder) {
+		files = append(files, Decl{f, ref})
+	}
+	return files
+}
+
+// Module returns the file that an import specifier means here.
+func (f *File) Module(specifier string) (Decl, bool) {
+	ref, ok := f.tracer.Module(f.unit, specifier)
+	return Decl{f, ref}, ok
+}
+
+// FileAt returns the source file at a path.
+func (f *File) FileAt(path string) (Decl, bool) {
+	ref, ok := f.tracer.File(path)
+	return Decl{f, ref}, ok
+}
+
+// Global returns what a dotted package or namespace declares under a name; "" is the global one.
+func (f *File) Global(space, name string) []Decl { return f.decls(f.tracer.Global(space, name)) }
+
+// Dotted returns what a name such as "shop.cart.Cart.total" means: the longest module, and then its members.
+// It returns all that the name passes through, so that the last is what it names. whole says whether all of it was found.
+func (f *File) Dotted(name string) (way []Decl, whole bool) {
+	parts := strings.Split(name, ".")
+	for end := len(parts); end > 0; end-- {
+		module, ok := f.Module(strings.Join(parts[:end], "."))
+		if !ok {
+			continue
+		}
+		way = []Decl{module}
+		for _, part := range parts[end:] {
+			members := way[len(way)-1].Member(part)
+			if members == nil {
+				return way, false
+			}
+			way = append(way, members[len(members)-1])
+		}
+		return way, true
+	}
+	return nil, false
+}
+
+func (f *File) decls(targets []link.Target) []Decl {
+	var decls []Decl
+	for _, t := range targets {
+		decls = append(decls, Decl{f, t.Ref})
+	}
+	return decls
+}
+
+// A Site is a place in the code, and the declaration that it belongs to.
+type Site struct {
+	Owner   Decl
+	Pos     facts.Pos
+	closure facts.DeclID // the innermost function literal around it
+}
+
+// Within reports whether the site is inside a function literal or block.
+func (s Site) Within(closure Decl) bool {
+	for in := s.closure; in != 0 && closure.ref.Unit == s.Owner.ref.Unit; in = closure.ref.Unit.Decls[in].Parent {
+		if in == closure.ref.Decl {
+			return true
+		}
+	}
+	return false
+}
+
+// from returns where edges from the site start: in a route's function literal, or else at its owner.
+func (s Site) from() facts.DeclID {
+	u := s.Owner.ref.Unit
+	for in := s.closure; in != 0 && in != s.Owner.ref.Decl; in = u.Decls[in].Parent {
+		if u.Decls[in].Kind == facts.Closure && s.Owner.file.tracer.Registered(link.Ref{Unit: u, Decl: in}) {
+			return in
+		}
+	}
+	return s.Owner.ref.Decl
+}

@@ -1,0 +1,87 @@
+// Package framework is what a framework pack is written against. Each pack is a package below this one.
+//
+// A pack reads one file at a time, while that file is being linked. It recognises its framework by library names, such
+// as django.urls.path, and says what the file offers (a route, a receiver of a signal) and needs (a request, a
+// template). Package wiring then joins the two across files. A pack must never keep anything from one file to the next.
+package framework
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/wiring"
+)
+
+// A Pack knows one framework.
+type Pack struct {
+	Name string
+	// Family is the language family that the framework is for, or "" for all.
+	Family string
+	// Libraries switch the pack on: it is used only in a repository where some file names one of these modules,
+	// namespaces or constants, or anything under one. A pack with none is always on.
+	Libraries []string
+	// Scan looks at one file of the Family.
+	Scan func(f *File)
+	// Template, if set, looks at each template.
+	Template func(f *File)
+	// RouteName, if set, recognises a call that gives the URL of a named route, such as reverse("detail").
+	// It returns the names that the call may mean.
+	RouteName func(c Call) []string
+	// Client, if set, recognises a call that sends a request. It is asked only about calls with one of the ClientCalls
+	// as their last name.
+	Client      func(c Call) (r Request, ok bool)
+	ClientCalls []string
+}
+
+// anyPack is the mark of a repository that uses any pack, so that one which uses none pays for a single lookup.
+const anyPack = "=pack"
+
+func (p *Pack) mark() string { return anyPack + " " + p.Name }
+
+// Marks returns the marks by which a file switches packs on.
+func Marks(f *facts.File, family string, packs []*Pack) []string {
+	var marks []string
+	for _, p := range packs {
+		if p.Family == family && p.namedIn(f) {
+			marks = append(marks, anyPack, p.mark())
+		}
+	}
+	return marks
+}
+
+func (p *Pack) namedIn(f *facts.File) bool {
+	return slices.ContainsFunc(f.Names, func(name string) bool {
+		return slices.ContainsFunc(p.Libraries, func(library string) bool { return under(strings.TrimPrefix(name, "."), library) })
+	})
+}
+
+// under reports whether a name is a library's own or one below it, as django.urls is below django.
+func under(name, library string) bool {
+	rest, ok := strings.CutPrefix(name, library)
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '/' || rest[0] == '(')
+}
+
+// Scan runs the packs that are switched on over the file being linked.
+func Scan(t link.Tracer, packs []*Pack) (wiring.Offers, wiring.Needs) {
+	f := &File{tracer: t, unit: t.Unit()}
+	language := f.unit.Lang
+	used := t.Project().Marked(anyPack)
+	for _, p := range packs {
+		applies := p.Family == language.Family || p.Family == "" || language.Template && p.Template != nil
+		if applies && (p.Libraries == nil || used && t.Project().Marked(p.mark())) {
+			f.packs = append(f.packs, p)
+		}
+	}
+	for _, f.pack = range f.packs {
+		if language.Template && f.pack.Template != nil {
+			f.pack.Template(f)
+		}
+		if f.pack.Scan != nil && (f.pack.Family == language.Family || f.pack.Family == "") {
+			f.pack.Scan(f)
+		}
+	}
+	f.findRequests()
+	return f.offers, f.needs
+}

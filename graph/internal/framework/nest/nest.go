@@ -1,0 +1,106 @@
+// Package nest follows NestJS: controllers, guards, injection, events and jobs.
+package nest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/framework"
+	"github.com/knockon-lsp/knockon/graph/internal/wiring"
+)
+
+// Pack is NestJS.
+var Pack = &framework.Pack{Name: "nest", Family: "javascript", Libraries: []string{"@nestjs"}, Scan: scan}
+
+// router holds all controllers, under the global prefix if there is one.
+const router = "nest controllers"
+
+const events = "nest event"
+
+func scan(f *framework.File) {
+	for _, c := range f.Calls("Controller", "Injectable", "Module", "Resolver", "Processor", "Catch") {
+		if c.Owner.Kind() != facts.Class || !c.Is("@nestjs/*") {
+			continue
+		}
+		inject(f, c.Owner)
+		if c.Name() == "Controller" {
+			addRoutes(f, c)
+		} else if c.Name() == "Module" && !c.Owner.InTest() { // It names the providers, pipes and middleware that a request may need.
+			f.Hook(c.Site, framework.Hook{Chain: framework.Chain{Runs: []framework.Decl{c.Owner}}})
+		}
+	}
+	for _, c := range f.Calls("setGlobalPrefix") {
+		f.Mount(c.Site, framework.Mount{Parent: "nest app", Child: router, Prefix: c.Arg(0).Paths()[0]})
+	}
+	for _, c := range f.Calls("useGlobalGuards", "useGlobalPipes", "useGlobalInterceptors", "useGlobalFilters") {
+		f.Hook(c.Site, framework.Hook{Chain: chainOf([]framework.Call{c})})
+	}
+	for _, c := range f.Calls("OnEvent") {
+		f.Register(c.Site, c.Owner)
+		for _, name := range c.Arg(0).Patterns() {
+			f.Offer(framework.Key(events, name), framework.Calls, c.Owner)
+			if strings.Contains(name, facts.Hole) {
+				f.Offer(framework.Key(events, ""), framework.MayRun, c.Owner)
+			}
+		}
+	}
+	for _, c := range f.Calls("emit", "emitAsync") {
+		if c.Receiver().Is("@nestjs/*", "eventemitter2*") {
+			for _, name := range append(c.Arg(0).Patterns(), "") {
+				f.Need(c.Site, framework.ByEvent, framework.Key(events, name))
+			}
+		}
+	}
+}
+
+// inject says that the container constructs a class with its constructor, and so also the classes of its parameters.
+func inject(f *framework.File, class framework.Decl) {
+	for _, constructor := range class.Constructors() {
+		f.Link(class.Site(), framework.Runs, framework.ByInjection, constructor)
+		for _, param := range constructor.Params() {
+			f.Link(class.Site(), framework.Runs, framework.ByInjection, param.Classes()...)
+		}
+	}
+}
+
+var attachers = strings.Fields("UseGuards UseInterceptors UsePipes UseFilters")
+
+// chainOf reads @UseGuards(AuthGuard) and its kin.
+func chainOf(calls []framework.Call) (chain framework.Chain) {
+	for _, c := range calls {
+		for _, arg := range c.Args() {
+			if arg.Classes() == nil {
+				chain.Add(arg)
+			}
+			for _, class := range arg.Classes() {
+				chain.Runs = append(chain.Runs, class)
+				hooks := slices.Concat(class.Member("canActivate"), class.Member("intercept"), class.Member("transform"), class.Member("catch"))
+				chain.Middleware = append(chain.Middleware, hooks...)
+				if hooks == nil {
+					chain.Guards = append(chain.Guards, class.Name())
+				}
+			}
+		}
+	}
+	return chain
+}
+
+func addRoutes(f *framework.File, controller framework.Call) {
+	class, prefix := controller.Owner, controller.Arg(0)
+	if prefix.IsObject() {
+		prefix = prefix.Key("path")
+	}
+	for _, method := range class.Children(facts.Method) {
+		for _, c := range method.Annotations("Get", "Post", "Put", "Patch", "Delete", "Head", "Options", "All") {
+			route := framework.Route{Router: router, Methods: []string{c.Name()}, Handler: method}
+			route.Chain = chainOf(append(class.Calls(attachers...), method.Annotations(attachers...)...))
+			for _, start := range prefix.Paths() {
+				for _, end := range c.Arg(0).Paths() {
+					route.Path = wiring.JoinPaths(start, end)
+					f.Route(c.Site, route)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,50 @@
+// Package next follows the API routes of Next.js, which are named by their files.
+package next
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/framework"
+	"github.com/knockon-lsp/knockon/graph/internal/wiring"
+)
+
+// Pack is Next.js.
+var Pack = &framework.Pack{Name: "next", Family: "javascript", Libraries: []string{"next"}, Scan: scan}
+
+func scan(f *framework.File) {
+	if f.InTest() {
+		return
+	}
+	file := "/" + strings.TrimSuffix(f.Path(), path.Ext(f.Path()))
+	if at := strings.LastIndex(file, "/app/"); at >= 0 && path.Base(file) == "route" {
+		for _, verb := range strings.Fields("GET POST PUT PATCH DELETE HEAD OPTIONS") {
+			add(f, verb, verb, path.Dir(file[at+len("/app"):]))
+		}
+	} else if at := strings.Index(file, "/pages/api/"); at >= 0 {
+		add(f, wiring.Any, "default", strings.TrimSuffix(file[at+len("/pages"):], "/index"))
+	} else if name := path.Base(file); name == "middleware" || name == "proxy" {
+		f.Hook(f.Top().Site(), framework.Hook{Chain: framework.Chain{Middleware: f.Top().Member(name)}})
+	}
+}
+
+var (
+	groups = regexp.MustCompile(`/(\([^/]*\)|@[^/]*)`)
+	rest   = regexp.MustCompile(`\[\[?\.\.\.(\w+)\]\]?`)
+	param  = regexp.MustCompile(`\[(\w+)\]`)
+)
+
+// add turns the folders /(shop)/items/[id] into the path /items/{id}.
+func add(f *framework.File, method, export, folders string) {
+	route := framework.Route{Router: "next", Methods: []string{method}}
+	route.Path = param.ReplaceAllString(rest.ReplaceAllString(groups.ReplaceAllString(folders, ""), "{$1...}"), "{$1}")
+	for _, route.Handler = range f.Top().Member(export) {
+		at := f.Top().Site()
+		if route.Handler.Path() == f.Path() {
+			at = route.Handler.Site()
+		}
+		route.Runs = []framework.Decl{f.Top()}
+		f.Route(at, route)
+	}
+}

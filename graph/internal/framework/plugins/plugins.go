@@ -1,0 +1,60 @@
+// Package plugins follows code that is loaded by a computed name, as import(`./locales/${name}.js`) does.
+package plugins
+
+import (
+	"path"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/framework"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+// Pack is for JavaScript and TypeScript. Package dotted does the same for Python.
+var Pack = &framework.Pack{Name: "plugins", Family: "javascript", Scan: scan}
+
+var scripts = lang.Words(".js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte .{js,ts} .{ts,js}")
+
+func scan(f *framework.File) {
+	isRelative := func(text string) bool { return strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../") }
+	for text, at := range f.Strings(func(text string) bool { return isRelative(text) && strings.Contains(text, facts.Hole) }) {
+		if extension := path.Ext(text); extension == "" || scripts[extension] {
+			known, _, _ := strings.Cut(text, facts.Hole)
+			MayRunFolder(f, at, path.Join(path.Dir(f.Path()), path.Dir(known+"x")))
+		}
+	}
+	for _, c := range f.Calls("require", "import") { // require("./drivers/" + name)
+		for _, text := range c.Arg(0).Patterns() {
+			if known, _, computed := strings.Cut(text, facts.Hole); computed && isRelative(known) {
+				MayRunFolder(f, c.Site, path.Join(path.Dir(f.Path()), path.Dir(known+"x")))
+			}
+		}
+	}
+}
+
+// MayRunFolder says that a site may load any file in a folder, and use all that it declares.
+func MayRunFolder(f *framework.File, at framework.Site, folder string) {
+	for _, file := range f.FilesIn(folder) {
+		if file.Path() != f.Path() && (!file.InTest() || at.Owner.InTest()) {
+			MayRunAll(f, at, file)
+		}
+	}
+}
+
+// MayRunAll says that a site may use a declaration or a file, and all that is in it.
+func MayRunAll(f *framework.File, at framework.Site, d framework.Decl) {
+	f.Link(at, framework.MayRun, framework.ByString, Members(d)...)
+}
+
+// Members returns a declaration and, of a file or a class, all that is in it but tests.
+func Members(d framework.Decl) []framework.Decl {
+	all := []framework.Decl{d}
+	if d.Kind() == facts.FileKind || d.Kind() == facts.Class {
+		for _, child := range d.Children(facts.Function, facts.Method, facts.Class, facts.Variable) {
+			if child.Name() != "" || child.Kind() != facts.Variable {
+				all = append(all, Members(child)...)
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,108 @@
+package framework
+
+import (
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/wiring"
+)
+
+// Register says that the code at a site hands declarations to the framework, which will call them later. Naming them
+// there no longer counts as running them, so the pack must say what does.
+func (f *File) Register(at Site, handed ...Decl) {
+	for _, d := range handed {
+		f.tracer.Register(at.Owner.ref.Decl, d.ref)
+		f.tracer.Register(at.from(), d.ref)
+	}
+}
+
+// Registered reports whether a pack has claimed a declaration in this file.
+func (f *File) Registered(d Decl) bool { return f.tracer.Registered(d.ref) }
+
+// OnlyCallsBack says which methods of a class its library base may call. Without it, every method counts.
+func (f *File) OnlyCallsBack(class Decl, called func(method Decl) bool) {
+	for _, method := range class.Children(facts.Method) {
+		if !method.Has(facts.Callback) && !called(method) {
+			f.Register(method.Site(), method)
+		}
+	}
+}
+
+// A Tie is the kind of edge that a pack makes.
+type Tie struct {
+	Kind     link.Kind
+	Possible bool
+}
+
+// The ties that packs make.
+var (
+	// Calls makes the site a caller: `send_mail.delay()` calls send_mail.
+	Calls = Tie{Kind: link.Implies}
+	// Uses makes the site depend on a value: `settings.LIMIT` uses LIMIT.
+	Uses = Tie{Kind: link.References}
+	// Names shows the site among the references, and neither runs the target nor depends on it, as with mock.patch.
+	Names = Tie{Kind: link.Registers}
+	// Runs only leads tests on: a request runs the controller's constructor.
+	Runs = Tie{Kind: link.Runs}
+	// MayRun is Runs as a guess.
+	MayRun = Tie{Kind: link.Runs, Possible: true}
+	// Loads is for start-up. It counts as reach, and selects all those tests only if no test gets there otherwise.
+	Loads = Tie{Kind: link.Loads}
+)
+
+// The origins that packs give their edges.
+const (
+	ByRoute     = link.FromRoute
+	ByTemplate  = link.FromTemplate
+	ByInjection = link.FromInjection
+	ByEvent     = link.FromEvent
+	ByString    = link.FromString
+	ByProcess   = link.FromProcess
+)
+
+// Link adds edges from a site to declarations that the pack can see from here.
+func (f *File) Link(at Site, tie Tie, origin link.Origin, targets ...Decl) {
+	for _, to := range targets {
+		edge := link.Edge{Kind: tie.Kind, Origin: origin, From: at.from(), To: to.ref, Pos: at.Pos}
+		if tie.Possible {
+			edge.Flags = link.Possible
+		}
+		f.tracer.Add(edge)
+	}
+}
+
+// Construct says that a site makes an instance of a class, as a container or a dotted string does.
+func (f *File) Construct(at Site, origin link.Origin, class Decl) {
+	f.Link(at, Runs, origin, append(class.Constructors(), class)...)
+}
+
+// Guess says that a site may call or read whatever method or property of a family has the name.
+func (f *File) Guess(at Site, origin link.Origin, family, name string) {
+	f.tracer.Guess(link.Edge{Kind: link.Implies, Origin: origin, From: at.from(), Pos: at.Pos}, family, name)
+}
+
+// Offer says that whoever needs a key, anywhere in the repository, is tied to some declarations.
+func (f *File) Offer(key wiring.Key, tie Tie, targets ...Decl) {
+	for _, to := range targets {
+		f.offers.Keys = append(f.offers.Keys, wiring.Offer{Key: key, To: to.symbol(), Kind: tie.Kind, Possible: tie.Possible})
+	}
+}
+
+// Need ties a site to all that is offered under a key. The key's name may have a facts.Hole.
+func (f *File) Need(at Site, origin link.Origin, key wiring.Key) {
+	f.needs.Keys = append(f.needs.Keys, wiring.Need{Key: key, Site: wiring.Site{From: at.from(), Pos: at.Pos}, Origin: origin})
+}
+
+// MayNeed is Need as a guess.
+func (f *File) MayNeed(at Site, origin link.Origin, key wiring.Key) {
+	f.Need(at, origin, key)
+	f.needs.Keys[len(f.needs.Keys)-1].Possible = true
+}
+
+// Key returns a key on a channel. A pack's channels start with its name, as "django signal" does.
+func Key(channel, name string) wiring.Key { return wiring.Key{Channel: channel, Name: name} }
+
+// TemplateKey returns the key of the templates whose path ends in a name.
+func TemplateKey(name string) wiring.Key { return Key(wiring.Files, name) }
+
+// Program returns the key of a program that the project builds or installs, by its language family and its name.
+func Program(family, name string) wiring.Key { return Key("program "+family, name) }

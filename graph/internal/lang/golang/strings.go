@@ -1,0 +1,47 @@
+package golang
+
+import (
+	"go/ast"
+	"go/token"
+	"strconv"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+)
+
+// constant reads a literal. A string keeps its text.
+func (x *extractor) constant(e *ast.BasicLit) facts.ExprID {
+	typ := x.Builtin("literal")
+	if e.Kind != token.STRING || len(e.Value) > 400 {
+		return typ
+	}
+	text, _ := strconv.Unquote(e.Value)
+	x.Mention(text, x.span(e))
+	return x.Literal(typ, text)
+}
+
+// embeds records the patterns of each //go:embed as paths that its variable mentions.
+func (x *extractor) embeds(file *ast.File) {
+	text := x.Text()
+	if !strings.Contains(text, "//go:embed ") {
+		return
+	}
+	from := int32(0)
+	for n := range ast.Preorder(file) {
+		switch n := n.(type) {
+		case *ast.FuncDecl:
+			from = x.at(n.End())
+		case *ast.ValueSpec:
+			until := min(x.at(n.Pos()), int32(len(text)))
+			for line := range strings.Lines(text[min(from, until):until]) {
+				patterns, ok := strings.CutPrefix(strings.TrimSpace(line), "//go:embed ")
+				for pattern := range strings.FieldsSeq(patterns) {
+					if ok {
+						x.Mention("./"+strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:"), x.span(n.Names[0]))
+					}
+				}
+			}
+			from = max(from, x.at(n.End()))
+		}
+	}
+}

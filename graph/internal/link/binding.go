@@ -1,0 +1,55 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+)
+
+// A Binding says what an imported name stands for.
+type Binding uint8
+
+// The kinds of binding.
+const (
+	Unbound      Binding = iota // no import binds the name
+	BoundInside                 // it is a declaration, file or package of the repository
+	BoundOutside                // it is a library's, or leads nowhere
+)
+
+// BindingOf looks at the imports and exports of a file that bind a name.
+func BindingOf(w World, u *Unit, name string) Binding {
+	if !slices.ContainsFunc(u.Imports, func(binding facts.Import) bool { return binding.Name == name }) {
+		return Unbound
+	}
+	e := newEvaluator(w, u)
+	values := []*value{e.name(Ref{Unit: u}, name, facts.WantAny)}
+	for id, d := range u.Decls {
+		if d.Kind == facts.Alias && d.Name == name {
+			values = append(values, e.denote(Ref{u, facts.DeclID(id)}, nil))
+		}
+	}
+	if slices.ContainsFunc(union(values...).options(), e.inRepository) {
+		return BoundInside
+	}
+	return BoundOutside
+}
+
+// inRepository reports whether a value is something that the repository declares.
+func (e *evaluator) inRepository(v *value) bool {
+	switch v.kind {
+	case kSpace:
+		return e.project(v.ref.Unit).Marked(v.name)
+	case kOverloads:
+		return e.inRepository(v.args[0])
+	}
+	return v.ref.Unit != nil && !v.ref.Unit.Outside
+}
+
+// DenotesFile reports whether an expression is the module of a file.
+func DenotesFile(w World, u *Unit, id facts.ExprID, path string) bool {
+	if op := u.Exprs[id].Op; op != facts.OpModule && op != facts.OpName {
+		return false
+	}
+	v := newEvaluator(w, u).eval(u, id)
+	return v.kind == kModule && v.ref.Unit.Path == path
+}

@@ -1,0 +1,51 @@
+package link
+
+import "github.com/knockon-lsp/knockon/graph/internal/facts"
+
+// bodies are what only framework packs read of another file: what its declarations do, and how their values are written.
+// An edit of a body changes only these, so it relinks no other file unless a pack has looked there.
+type bodies struct {
+	uses    map[facts.DeclID][]facts.Use
+	members map[facts.DeclID][]facts.DeclID
+	written facts.Hasher
+}
+
+func newBodies(f *facts.File) *bodies {
+	b := &bodies{map[facts.DeclID][]facts.Use{}, map[facts.DeclID][]facts.DeclID{}, facts.NewWrittenHasher(f)}
+	for _, use := range f.Uses {
+		b.uses[use.Owner] = append(b.uses[use.Owner], use)
+	}
+	for id := 1; id < len(f.Decls); id++ {
+		b.members[f.Decls[id].Parent] = append(b.members[f.Decls[id].Parent], facts.DeclID(id))
+	}
+	return b
+}
+
+func bodyKey(ref Ref) uint32 { return facts.Mix(facts.Mix(7, ref.Unit.pathHash), ref.decl().Key) }
+
+// ChangedBodies is Changed for the keys that Tracer.Body reads.
+func ChangedBodies(before, after *Unit) []uint32 {
+	return differing(before.bodyHashes(), after.bodyHashes())
+}
+
+func (u *Unit) bodyHashes() map[uint32]uint32 {
+	if u == nil {
+		return nil
+	}
+	written := facts.NewWrittenHasher(u.File)
+	sums := make([]uint32, len(u.Decls))
+	for _, use := range u.Uses {
+		sums[use.Owner] = facts.Mix(sums[use.Owner]+uint32(use.Kind), written.Of(use.Expr)+u.Decls[use.Closure].Key)
+	}
+	hashes := make(map[uint32]uint32, len(u.Decls))
+	for id := len(u.Decls) - 1; id >= 0; id-- { // Members come after their parent, whose hash covers them.
+		d := &u.Decls[id]
+		sum := facts.Mix(sums[id], written.Of(d.Type, d.Value))
+		if d.Kind.OwnsUses() {
+			hashes[bodyKey(Ref{u, facts.DeclID(id)})] = sum
+			sum = 0
+		}
+		sums[d.Parent] = facts.Mix(sums[d.Parent]+d.Key, sum+hashFlags(d.Flags))
+	}
+	return hashes
+}

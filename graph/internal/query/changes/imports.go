@@ -1,0 +1,106 @@
+package changes
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+)
+
+// changedBindings returns the names that a file's imports and exports bind differently, in either version.
+// Their order does not count.
+func changedBindings(old, now *index.File) []string {
+	balance := map[facts.Import]int{}
+	for _, binding := range old.Outline().Imports {
+		balance[facts.Import{Name: binding.Name, Hash: binding.Hash}] |= 1
+	}
+	for _, binding := range now.Outline().Imports {
+		balance[facts.Import{Name: binding.Name, Hash: binding.Hash}] |= 2
+	}
+	names := map[string]bool{}
+	for binding, sides := range balance {
+		if sides != 1|2 {
+			names[binding.Name] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// compareImports handles what the edges do not show of changed imports: libraries, and what runs on loading.
+func (r *rebinder) compareImports(id index.FileID, old *index.File) {
+	now := r.now.At(id)
+	file := now.Symbol(0)
+	for _, name := range changedBindings(old, now) {
+		was := link.BindingOf(r.base.World(), r.base.At(id).Unit(), name)
+		is := link.BindingOf(r.now.World(), now.Unit(), name)
+		users := usesOf(now.Unit(), name)
+		switch {
+		case name == "", name == facts.Star && r.changesLibraries(id):
+			r.add(file, file, model.Site{}, false)
+		case name == facts.Star, was != link.BoundOutside && is != link.BoundOutside && (is != link.Unbound || was != link.Unbound):
+			// The name is the repository's own, so its edges tell.
+		case len(users) > 0:
+			for _, use := range users {
+				r.add(r.now.Symbol(index.Node{File: id, Decl: use.Owner}), file, now.Site(use.Pos), false)
+			}
+		case is != link.Unbound || r.importedByName(id, name):
+			// Nothing here uses it. It may still fail to load, or be passed on to other files.
+			r.add(file, file, model.Site{}, false)
+		}
+	}
+	for _, imported := range r.importsOfOneSide(id) {
+		r.add(file, imported, model.Site{}, true)
+	}
+}
+
+// changesLibraries reports whether a changed star import or include may be a library's: the files that are imported
+// are as they were. A library's names cannot be listed, so any code in the file may use one.
+func (r *rebinder) changesLibraries(id index.FileID) bool {
+	return slices.Equal(importedFiles(r.base, id), importedFiles(r.now, id))
+}
+
+func importedFiles(g *index.Graph, id index.FileID) []index.FileID {
+	var files []index.FileID
+	for _, e := range g.Edges(id) {
+		if e.Kind == link.Imports && !e.To.File.IsBucket() {
+			files = append(files, e.To.File)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// importsOfOneSide returns the files that are no longer imported, and that do something on loading. A new import is
+// left out: it comes with the changed code that uses it, whose tests load the file.
+func (r *rebinder) importsOfOneSide(id index.FileID) []model.Symbol {
+	var files []model.Symbol
+	now := importedFiles(r.now, id)
+	for _, imported := range importedFiles(r.base, id) {
+		if !slices.Contains(now, imported) && hasLoadEffects(r.base, imported) {
+			files = append(files, r.base.At(imported).Symbol(0))
+		}
+	}
+	return files
+}
+
+// importedByName reports whether any importer of a file may take the name from it.
+func (r *rebinder) importedByName(id index.FileID, name string) bool {
+	return slices.ContainsFunc(r.now.Sources(id), func(from index.FileID) bool {
+		u := r.now.At(from).Unit()
+		return from != id && slices.ContainsFunc(u.Exprs, func(e facts.Expr) bool {
+			if e.Op != facts.OpMember || u.Name(e) != name {
+				return false
+			}
+			return link.DenotesFile(r.now.World(), u, facts.ExprID(e.A), r.now.At(id).Path())
+		})
+	})
+}
+
+// usesOf returns the uses that name an imported binding, or compute with it.
+func usesOf(u *link.Unit, name string) []facts.Use {
+	mentions := u.Mentions(func(e facts.Expr) bool { return e.Op == facts.OpName && u.Name(e) == name })
+	return slices.DeleteFunc(slices.Clone(u.Uses), func(use facts.Use) bool { return !mentions[use.Expr] || use.Kind == facts.UseImport })
+}

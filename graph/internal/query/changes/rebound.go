@@ -1,0 +1,135 @@
+package changes
+
+import (
+	"context"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+	"github.com/knockon-lsp/knockon/graph/internal/query/navigate"
+)
+
+// A rebinder finds code that was not edited, but no longer means what it did. For example, `total` calls `whole`, and
+// an import line now takes `whole` from another module. It compares each file's edges in the base's graph and now, so
+// imports, re-exports, manifests, and deleted overrides, fixtures and hooks are all covered alike.
+type rebinder struct {
+	base, now *index.Graph
+	edited    map[string]bool   // ids, old and new, of the changed symbols that still exist
+	removed   map[string]bool   // ids
+	files     map[string]bool   // the changed files
+	found     navigate.EdgeList // from the user to the cause
+}
+
+func rebound(ctx context.Context, base, now *index.Graph, before map[string]*index.File, changes []change) ([]model.Edge, error) {
+	r := rebinder{base: base, now: now, edited: map[string]bool{}, removed: map[string]bool{}, files: map[string]bool{}}
+	for path := range before {
+		r.files[path] = true
+	}
+	for _, c := range changes {
+		if c.how == model.Removed {
+			r.removed[c.ID] = true
+			r.addClassOfGuessed(c)
+		} else {
+			r.edited[c.ID] = true
+			r.edited[c.old.ID] = true
+		}
+	}
+	for id, file := range now.Files() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if base.At(id) != nil && !base.SameEdges(now, id) {
+			r.compareEdges(id)
+		}
+		if old := before[file.Path()]; old != nil {
+			r.compareImports(id, old)
+		}
+	}
+	return r.found.Sorted(), nil
+}
+
+// add notes a user, unless it is a seed already. It may be a symbol of either graph.
+func (r *rebinder) add(user, cause model.Symbol, site model.Site, possible bool) {
+	if n, ok := r.now.Node(user.File, user.ID); ok && !r.edited[user.ID] {
+		user = r.now.Symbol(n)
+		if site == (model.Site{}) {
+			site = model.Site{File: user.File, Line: user.Line, Column: user.Column, EndColumn: user.EndColumn}
+		}
+		r.found.Add(link.References, model.Edge{From: user, To: cause, Site: site, Possible: possible})
+	}
+}
+
+// addClassOfGuessed handles a removed method that calls on unknown receivers may have meant. Such a call runs it only
+// for a test that gets to its class.
+func (r *rebinder) addClassOfGuessed(c change) {
+	n, ok := r.base.Node(c.File, c.ID)
+	if !ok || c.Kind != model.KindMethod {
+		return
+	}
+	for range r.base.Names(n) {
+		r.add(r.base.Symbol(index.Node{File: n.File, Decl: c.decl.Parent}), c.Symbol, model.Site{}, true)
+		return
+	}
+}
+
+// An edgeKey identifies an edge in both graphs.
+type edgeKey struct {
+	from      uint32
+	kind      link.Kind
+	to, other index.Target
+}
+
+func edgeKeys(g *index.Graph, file index.FileID) map[edgeKey]index.Edge {
+	keys := map[edgeKey]index.Edge{}
+	for _, e := range slices.Backward(g.Edges(file)) {
+		if !e.To.File.IsBucket() && e.Kind != link.ImportsName && e.Kind != link.Imports && e.Kind != link.Overrides {
+			keys[edgeKey{g.Decl(index.Node{File: file, Decl: e.From}).Key, e.Kind, e.To, e.Other}] = e
+		}
+	}
+	return keys
+}
+
+func (r *rebinder) compareEdges(file index.FileID) {
+	old, now := edgeKeys(r.base, file), edgeKeys(r.now, file)
+	for key, e := range now {
+		if _, kept := old[key]; !kept {
+			r.addEdge(r.now, file, e)
+		}
+	}
+	for key, e := range old {
+		if _, kept := now[key]; !kept {
+			r.addEdge(r.base, file, e)
+		}
+	}
+}
+
+// addEdge notes the start of an edge that only one of the graphs has.
+func (r *rebinder) addEdge(g *index.Graph, file index.FileID, e index.Edge) {
+	target := g.Resolve(e.To)
+	cause := g.Symbol(target)
+	switch {
+	case r.edited[cause.ID] && e.Origin != link.Written && g == r.base:
+		// A route or a string no longer leads where it did. Nothing else would show that.
+	case r.edited[cause.ID]:
+		return // The walk from the changed symbol finds its users, and those that a rename left behind are Former.
+	case r.removed[cause.ID] && g.Decl(target).Kind == facts.Test:
+		return
+	case r.removed[cause.ID] && target.Decl == 0 && !hasLoadEffects(g, target.File):
+		return
+	}
+	var site model.Site
+	if link.Positioned.Has(e.Kind) && (g == r.now || !r.files[g.At(file).Path()]) {
+		site = g.At(file).Site(e.Pos)
+	}
+	// What merely ran with a class or a file, such as its __eq__, is nothing that all users of the class depend on.
+	r.add(g.Symbol(index.Node{File: file, Decl: e.From}), cause, site, e.Possible() || !link.Depending.Has(e.Kind))
+}
+
+// hasLoadEffects reports whether loading a file runs any of the repository's code, or statements of its own.
+func hasLoadEffects(g *index.Graph, file index.FileID) bool {
+	return slices.ContainsFunc(g.Edges(file), func(e index.Edge) bool {
+		return e.From == 0 && (link.Calling.Has(e.Kind) || link.Running.Has(e.Kind) && !e.To.File.IsBucket() && g.Resolve(e.To).Decl != 0)
+	}) || slices.ContainsFunc(g.At(file).Unit().Uses, func(u facts.Use) bool { return u.Owner == 0 && u.Kind == facts.UseCall })
+}

@@ -1,0 +1,129 @@
+// Package follow finds the tests and code that a changed file leads to, by ways that are no edges of the graph.
+//
+// For a file that is not code, the first of these applies:
+//
+//  1. the user's [[depends]];
+//  2. the code that embeds, imports or names it;
+//  3. a convention: a runner's set-up, a snapshot, test data, or the importers of a library whose version it changes;
+//  4. nothing, if it is known to be harmless, as prose is;
+//  5. else the fallback: all tests of its project.
+//
+// The package reads no file itself, and must never know git.
+package follow
+
+import (
+	"context"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/dependency"
+	"github.com/knockon-lsp/knockon/graph/internal/extract"
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+)
+
+// A Tree is what the package needs to know of the working tree.
+type Tree struct {
+	Paths func() []string // of all files, code or not
+	// Depends and Governs say which test files the user, and the test runners, tie to a file. ok is false if they do not.
+	Depends, Governs func(file string) (tied func(testFile string) bool, ok bool)
+	// Texts returns a file as it was at the base and as it is. Either is nil if it is missing or cannot be read.
+	Texts func(file string) (before, after []byte)
+	// Unread says why a source file's symbols are not in the graph, or returns "".
+	Unread func(file string) string
+}
+
+type follower struct {
+	graph *index.Graph
+	Tree
+	leads     model.Leads
+	projects  map[string]bool // folders
+	testFiles []string
+}
+
+// Files follows some changed files.
+func Files(ctx context.Context, g *index.Graph, tree Tree, files []string) (model.Leads, error) {
+	f := &follower{graph: g, Tree: tree}
+	mentions := findMentions(g, files)
+	for _, file := range files {
+		if err := ctx.Err(); err != nil {
+			return model.Leads{}, err
+		}
+		f.follow(file, mentions)
+	}
+	return f.leads, nil
+}
+
+func (f *follower) follow(file string, mentions []mention) {
+	if tied, ok := f.Depends(file); ok {
+		f.leads.Overruled = append(f.leads.Overruled, file)
+		f.addTests(file, tied)
+		return
+	}
+	tied, governs := f.Governs(file)
+	ecosystem := dependency.Of(file)
+	if extract.LanguageName(file) != "" && f.Unread(file) == "" {
+		f.followSource(file, mentions)
+		if governs {
+			f.addTests(file, tied)
+		} else if ecosystem != nil && !isEntryScript(file) {
+			f.fallBack(file, "it says how the project is built", ecosystem.Languages)
+		}
+		return
+	}
+	named := f.addNamers(file, mentions)
+	switch {
+	case ecosystem != nil && !inTestData(file):
+		f.followManifest(file, ecosystem)
+	case governs:
+		f.addTests(file, tied)
+	case named:
+	case inTestData(file):
+		f.followTestData(file)
+	case isHarmless(file):
+	case f.Unread(file) != "":
+		f.fallBack(file, f.Unread(file), nil)
+	default:
+		f.fallBack(file, "no code names it", nil)
+	}
+}
+
+// followSource adds what the graph does not show of a source file: that it stands in for another, or is read as data.
+func (f *follower) followSource(file string, mentions []mention) {
+	if mocked, ok := mockOf(file); ok {
+		f.followMock(file, mocked)
+	}
+	named := f.addNamers(file, mentions)
+	if !named && inFixtures(file) && !f.isImported(file) {
+		f.followTestData(file)
+	}
+}
+
+// addTests selects all tests in the files that pass.
+func (f *follower) addTests(cause string, pass func(testFile string) bool) {
+	files := slices.DeleteFunc(slices.Clone(f.allTestFiles()), func(file string) bool { return !pass(file) })
+	if len(files) > 0 {
+		f.leads.Tests = append(f.leads.Tests, model.TestGroup{Cause: cause, Files: files})
+	}
+}
+
+// addUser says that a symbol depends on a file.
+func (f *follower) addUser(user index.Node, at facts.Pos, file string) {
+	f.leads.Users = append(f.leads.Users, model.Edge{
+		Kind: model.References, From: f.graph.Symbol(user), To: index.FileSymbol(file),
+		Site: f.graph.At(user.File).Site(at), Origin: model.OriginData,
+	})
+}
+
+func (f *follower) allTestFiles() []string {
+	if f.testFiles == nil {
+		f.testFiles = []string{}
+		for _, file := range f.graph.Files() {
+			if file.HasTests() {
+				f.testFiles = append(f.testFiles, file.Path())
+			}
+		}
+		slices.Sort(f.testFiles)
+	}
+	return f.testFiles
+}

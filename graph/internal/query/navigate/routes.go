@@ -1,0 +1,35 @@
+package navigate
+
+import (
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+	"github.com/knockon-lsp/knockon/graph/internal/wiring"
+)
+
+// Routes returns the repository's HTTP routes, by path and method.
+func Routes(g *index.Graph) []model.Route {
+	var routes []model.Route
+	for _, r := range g.Wiring().Routes() {
+		handler, ok := g.NodeOf(r.Handler)
+		if !ok {
+			continue
+		}
+		route := model.Route{
+			Method: r.Method, Path: wiring.DisplayPath(r.Path), Handler: g.Symbol(handler), File: r.File, Line: int(r.Line),
+		}
+		for _, s := range r.Middleware {
+			if n, ok := g.NodeOf(s); ok && !slices.Contains(route.Middleware, g.Symbol(n)) {
+				route.Middleware = append(route.Middleware, g.Symbol(n))
+			}
+		}
+		for _, guard := range r.Guards {
+			if !slices.Contains(route.Guards, guard) {
+				route.Guards = append(route.Guards, guard)
+			}
+		}
+		routes = append(routes, route)
+	}
+	return routes
+}

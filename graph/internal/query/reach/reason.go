@@ -1,0 +1,69 @@
+package reach
+
+import (
+	"context"
+
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+)
+
+// reasons put into words the first guess on the way from a test, by its origin.
+var reasons = [link.OriginCount]string{
+	link.Written:       "a library may call it, or code that leads to it",
+	link.FromRoute:     "a test sends a request that may lead to it",
+	link.FromTemplate:  "a template that a test renders may use it",
+	link.FromInjection: "a framework that a test starts may call it",
+	link.FromEvent:     "an event or a job that a test causes may lead to it",
+	link.FromString:    "a name in a string may mean it, or code that leads to it",
+	link.FromProcess:   "a test starts a program that may run it",
+}
+
+const unknownReceiver = "a call on a receiver of unknown type may lead to it"
+
+// Reasons says, for each of some declarations whose reach is possible, why it is. Any other gets "".
+func (c *Cache) Reasons(ctx context.Context, g *index.Graph, nodes []index.Node) ([]string, error) {
+	s, err := c.solveSuite(ctx, g, nodes)
+	if err != nil {
+		return nil, err
+	}
+	defer s.release()
+	found := make([]string, len(nodes))
+	if len(s.tests) == 0 {
+		return found, nil
+	}
+	byVertex := s.spreadReasons()
+	for i, n := range nodes {
+		found[i] = byVertex[s.Find(n)]
+	}
+	return found, nil
+}
+
+// spreadReasons walks forwards from the guesses that leave surely tested code, and hands each one's reason on.
+func (s *backwardSlice) spreadReasons() []string {
+	byVertex := make([]string, len(s.Vertices))
+	var queue []int32
+	take := func(e edge, reason string) {
+		if byVertex[e.to] == "" && s.row(e.to)[0] == somehow && s.takenBySuite(e) {
+			byVertex[e.to] = reason
+			queue = append(queue, e.to)
+		}
+	}
+	for _, e := range s.edges {
+		if e.doubts&guessed != 0 && s.row(e.from)[0]&surely != 0 {
+			take(e, s.reasonOf(e))
+		}
+	}
+	for i := 0; i < len(queue); i++ {
+		for _, exit := range s.exits[s.exitStarts[queue[i]]:s.exitStarts[queue[i]+1]] {
+			take(s.edges[exit], byVertex[queue[i]])
+		}
+	}
+	return byVertex
+}
+
+func (s *backwardSlice) reasonOf(e edge) string {
+	if e.origin == link.Written && s.Vertices[e.to].File.IsBucket() {
+		return unknownReceiver
+	}
+	return reasons[e.origin]
+}

@@ -1,0 +1,190 @@
+package wiring
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Table holds the offers of all files, with every route at its full path. It is safe for concurrent use.
+type Table struct {
+	routes []*FullRoute
+	byName map[string][]*FullRoute
+	global []Hook // those for every request
+	// outermost are the hooks of routers that are mounted in no other, which may see a request that no route takes.
+	outermost []Chain
+	keys      map[Key][]Offer
+	channel   map[string][]Offer
+	matches   sync.Map // from a Request without its Site to its []match
+}
+
+// A FullRoute is a Route with the prefixes, names and middleware of all the mounts around it.
+type FullRoute struct {
+	Route
+	File     string
+	segments []segment
+}
+
+// A located is a record with the file that offers it.
+type located[T any] struct {
+	record T
+	file   string
+}
+
+// Bounds on the ways in which one route is mounted. They matter only where routers are mounted in a ring.
+const (
+	maxMountDepth = 12
+	maxMountings  = 64
+)
+
+// NewTable joins the offers, which are given by file.
+func NewTable(files map[string]Offers) *Table {
+	t := &Table{byName: map[string][]*FullRoute{}, keys: map[Key][]Offer{}, channel: map[string][]Offer{}}
+	m := mounter{mounts: map[string][]located[Mount]{}, hooks: map[string][]located[Hook]{}}
+	paths := slices.Sorted(maps.Keys(files))
+	for _, file := range paths {
+		for _, mount := range files[file].Mounts {
+			m.mounts[mount.Child] = append(m.mounts[mount.Child], located[Mount]{mount, file})
+		}
+		for _, hook := range files[file].Hooks {
+			if hook.Router == "" {
+				t.global = append(t.global, hook)
+			} else {
+				m.hooks[hook.Router] = append(m.hooks[hook.Router], located[Hook]{hook, file})
+			}
+		}
+		for _, offer := range files[file].Keys {
+			t.keys[lookupKey(offer.Key)] = append(t.keys[lookupKey(offer.Key)], offer)
+			t.channel[offer.Channel] = append(t.channel[offer.Channel], offer)
+		}
+	}
+	for _, file := range paths {
+		for _, hook := range files[file].Hooks {
+			if hook.Router != "" && m.mounts[hook.Router] == nil {
+				t.outermost = append(t.outermost, hook.Chain)
+			}
+		}
+		for _, route := range files[file].Routes {
+			m.found = nil
+			m.climb(mounting{route: route, file: file, line: route.Line}, nil)
+			for _, full := range m.found {
+				t.add(&FullRoute{Route: full, File: file})
+			}
+		}
+	}
+	return t
+}
+
+// lookupKey files a path under its last name.
+func lookupKey(k Key) Key {
+	if k.Channel == Files {
+		k.Name = path.Base(k.Name)
+	}
+	return k
+}
+
+func (t *Table) add(r *FullRoute) {
+	r.Path = JoinPaths("/", r.Path)
+	r.segments = parsePattern(r.Path)
+	for _, hook := range slices.Backward(t.global) {
+		if hook.Pack == r.Pack && hook.covers(r.Path) {
+			r.Chain = hook.before(r.Chain)
+		}
+	}
+	t.routes = append(t.routes, r)
+	if r.Name != "" {
+		t.byName[r.Name] = append(t.byName[r.Name], r)
+	}
+}
+
+// Routes returns the product's routes by path and method.
+func (t *Table) Routes() []*FullRoute {
+	listed := slices.DeleteFunc(slices.Clone(t.routes), func(r *FullRoute) bool { return r.Unlisted })
+	order := func(a, b *FullRoute) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Method, b.Method),
+			strings.Compare(a.Handler.Path, b.Handler.Path), cmp.Compare(a.Handler.Key, b.Handler.Key))
+	}
+	slices.SortStableFunc(listed, order)
+	return slices.CompactFunc(listed, func(a, b *FullRoute) bool { return order(a, b) == 0 })
+}
+
+// A mounter follows a route outwards through the mounts of its router.
+type mounter struct {
+	mounts map[string][]located[Mount] // by child
+	hooks  map[string][]located[Hook]  // by router
+	found  []Route
+}
+
+// A mounting is a route as one router sees it.
+type mounting struct {
+	route     Route
+	innerPath string // its path before the last mount's prefix
+	file      string // where it was put on that router
+	line      int32
+}
+
+func (m *mounter) climb(at mounting, passed []string) {
+	router := at.route.Router
+	for _, hook := range slices.Backward(m.hooks[router]) {
+		tooLate := hook.file == at.file && at.line < hook.record.After
+		if !tooLate && hook.record.covers(at.route.Path) {
+			at.route.Chain = hook.record.before(at.route.Chain)
+		}
+	}
+	passed = append(slices.Clip(passed), router)
+	mounted := false
+	for _, located := range m.mounts[router] {
+		mount := located.record
+		if slices.Contains(passed, mount.Parent) || len(passed) > maxMountDepth || len(m.found) >= maxMountings {
+			continue
+		}
+		mounted = mounted || !mount.InTest
+		next := mounting{route: at.route, innerPath: at.route.Path, file: located.file, line: mount.Line}
+		if mount.Replaces {
+			next.innerPath = at.innerPath
+		}
+		next.route.Router = mount.Parent
+		next.route.Unlisted = next.route.Unlisted || mount.InTest
+		next.route.Path = JoinPaths(mount.Prefix, next.innerPath)
+		next.route.Chain = mount.before(at.route.Chain)
+		if at.route.Name != "" {
+			next.route.Name = mount.NamePrefix + at.route.Name
+		}
+		m.climb(next, passed)
+	}
+	if !mounted {
+		m.found = append(m.found, at.route)
+	}
+}
+
+// covers reports whether a hook's prefix, such as /admin, may apply to a route's path.
+func (h Hook) covers(routePath string) bool {
+	route := parsePattern(routePath)
+	for i, s := range parsePattern(h.Prefix) {
+		switch {
+		case s.rest:
+			return true
+		case i >= len(route):
+			return s.optional
+		case s.isLiteral() && route[i].isLiteral() && s.text != route[i].text:
+			return false
+		}
+	}
+	return true
+}
+
+// before returns the chain that runs c and then inner.
+func (c Chain) before(inner Chain) Chain {
+	return Chain{slices.Concat(c.Middleware, inner.Middleware), slices.Concat(c.Guards, inner.Guards), slices.Concat(c.Runs, inner.Runs)}
+}
+
+// JoinPaths puts a path under a prefix, with one slash between them.
+func JoinPaths(prefix, rest string) string {
+	if prefix == "" || rest == "" {
+		return prefix + rest
+	}
+	return strings.TrimRight(prefix, "/") + "/" + strings.TrimLeft(rest, "/")
+}

@@ -1,0 +1,150 @@
+// Package wiring joins what files offer to frameworks with what other files need of them: a route with the requests
+// that match it, a template with the code that renders it, a signal's receivers with its senders.
+//
+// Framework packs fill in these records while a file is linked. They are stored with the file's edges, and one Table of
+// all offers turns needs into edges. The package must never know a framework or a language.
+package wiring
+
+import (
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+)
+
+// A Symbol names a declaration by its file and its Key.
+type Symbol struct {
+	Path string `json:"p,omitzero"`
+	Key  uint32 `json:"k,omitzero"`
+}
+
+// Offers are what one file provides.
+type Offers struct {
+	Routes []Route `json:",omitzero"`
+	Mounts []Mount `json:",omitzero"`
+	Hooks  []Hook  `json:",omitzero"`
+	Keys   []Offer `json:",omitzero"`
+}
+
+// Empty reports whether nothing is offered.
+func (o Offers) Empty() bool { return len(o.Routes)+len(o.Mounts)+len(o.Hooks)+len(o.Keys) == 0 }
+
+// Needs are what one file consumes.
+type Needs struct {
+	Requests []Request `json:",omitzero"`
+	Keys     []Need    `json:",omitzero"`
+}
+
+// Empty reports whether nothing is needed.
+func (n Needs) Empty() bool { return len(n.Requests)+len(n.Keys) == 0 }
+
+// A Chain is the code that a request passes on its way to a handler.
+type Chain struct {
+	Middleware []Symbol `json:",omitzero"`
+	// Guards are the names of the libraries' middleware and decorators, such as login_required.
+	Guards []string `json:",omitzero"`
+	// Runs is further code that a request runs without depending on it: the controller's class, or the table of routes.
+	Runs []Symbol `json:",omitzero"`
+}
+
+// A Route is a handler's place on one router, before any mount.
+type Route struct {
+	Pack, Router string
+	Method       string // in upper case, or Any
+	// Path has each parameter in braces: {id} takes one segment, {id:int} only digits, {id?} may be left out,
+	// and {rest...} takes all that is left.
+	Path    string
+	Name    string `json:",omitzero"`
+	Handler Symbol
+	Chain
+	// Also is a key whose offers the request may run too, as one of Django's admin site runs every admin class.
+	Also Key `json:",omitzero"`
+	Line int32
+	// Unlisted marks a route that is no part of the product: one in test code, or a Guessed one.
+	Unlisted bool `json:",omitzero"`
+	// Guessed marks what only looks like a route, of a framework that no pack knows.
+	Guessed bool `json:",omitzero"`
+}
+
+// Any is the Method of a route that takes all, and of a request whose method is not known.
+const Any = "ANY"
+
+// A Mount puts all routes of the Child router into the Parent, under a prefix.
+type Mount struct {
+	Parent, Child string
+	Prefix        string `json:",omitzero"`
+	NamePrefix    string `json:",omitzero"`
+	// Replaces drops the prefix of the mount just inside this one. The url_prefix of Flask's register_blueprint, for
+	// example, replaces the blueprint's own.
+	Replaces bool `json:",omitzero"`
+	Chain
+	Line int32
+	// InTest marks a mount that only a test makes. The routes are also left as they are without it.
+	InTest bool `json:",omitzero"`
+}
+
+// A Hook is middleware for the routes of a router. With no Router, it is for all routes of the Pack.
+type Hook struct {
+	Pack   string
+	Router string `json:",omitzero"`
+	Prefix string `json:",omitzero"`
+	Chain
+	// After, if it is not 0, is the line of the hook's file above which routes and mounts do not get it.
+	After int32 `json:",omitzero"`
+}
+
+// A Key is a name on one channel, such as the signal "order_paid" or the command "migrate". Packs choose the channels.
+type Key struct {
+	Channel string `json:"c"`
+	Name    string `json:"n,omitzero"`
+}
+
+// Files is the channel of templates. An offer's name is a path, and a need's may be any end of it.
+const Files = "file"
+
+// An Offer says that whoever needs a key gets an edge of that kind to a symbol.
+type Offer struct {
+	Key
+	To       Symbol
+	Kind     link.Kind
+	Possible bool `json:",omitzero"`
+}
+
+// A Site is where a need arises.
+type Site struct {
+	From     facts.DeclID `json:"f"`
+	Pos      facts.Pos    `json:"p"`
+	Possible bool         `json:"u,omitzero"`
+}
+
+// A Need consumes a key. Its name may have a facts.Hole, and then takes all that it could match, as guesses.
+type Need struct {
+	Key
+	Site
+	Origin link.Origin `json:"o"`
+}
+
+// A Request is an HTTP request that code sends.
+type Request struct {
+	Method string `json:"m"`
+	URL    string `json:"l"` // with the marks below
+	Site
+	// FromTest says that the request surely goes to this project. Any other may well go to someone else's server.
+	FromTest bool `json:"t,omitzero"`
+	// Strict says that unknown parts stand for one segment each, whatever that leaves unmatched.
+	Strict bool `json:"s,omitzero"`
+}
+
+// The marks that stand in a URL for what is computed.
+const (
+	// Segment is a value that is most likely an id or a name, as in f"/users/{user.id}".
+	Segment = "\x01"
+	// Anything is text of which nothing is known.
+	Anything = "\x02"
+	// Named starts the name of a route, which stands for its path, as in reverse("user-detail"). Another ends it.
+	Named = "\x03"
+)
+
+// A Link is an edge that the wiring makes.
+type Link struct {
+	link.Edge
+	To Symbol
+}

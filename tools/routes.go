@@ -1,0 +1,155 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
+
+// RoutesInput has no question of its own.
+type RoutesInput struct {
+	Limit int `json:"limit,omitempty" jsonschema:"Most entries in each list."`
+}
+
+// RoutesResult lists the repository's HTTP routes, by path and method.
+type RoutesResult struct {
+	Routes []Route `json:"routes"`
+	Notes
+}
+
+// Route is an HTTP route. File and Line are where it is declared.
+type Route struct {
+	Method      string      `json:"method" jsonschema:"ANY where the route takes all."`
+	Path        string      `json:"path"`
+	Handler     Symbol      `json:"handler"`
+	File        string      `json:"file"`
+	Line        int         `json:"line"`
+	Middleware  []string    `json:"middleware" jsonschema:"The ids of the repository's own middleware, guards and filters."`
+	Guards      []string    `json:"guards,omitempty" jsonschema:"The names of those that a library supplies."`
+	Reach       graph.Reach `json:"reach"`
+	ReachReason string      `json:"reach_reason,omitempty"`
+}
+
+// ChangedRoute is a route that a change adds, removes or alters, or else one that it reaches.
+type ChangedRoute struct {
+	Route
+	Change     string   `json:"change,omitempty"`
+	Via        string   `json:"via,omitempty" jsonschema:"The changed symbol that its handler or middleware is, or depends on."`
+	LostGuards []string `json:"lost_guards,omitempty" jsonschema:"The middleware and guards that it had at the base and has no longer."`
+}
+
+// Routes lists the repository's HTTP routes.
+func Routes(ctx context.Context, env Env, in RoutesInput) (*RoutesResult, error) {
+	return answer(ctx, env, in, in.Limit, func(ctx context.Context, env Env, in RoutesInput) (*RoutesResult, error) {
+		found, err := describeRoutes(ctx, env.Snapshot, env.Snapshot.Routes())
+		return limited(RoutesResult{Routes: found, Notes: Notes{Warnings: env.Snapshot.Warnings()}}, in.Limit), err
+	})
+}
+
+func (r RoutesResult) cut(c cutter) any {
+	c.begin(&r.Notes)
+	shorten(&c, "routes", &r.Routes)
+	c.end()
+	return &r
+}
+
+func describeRoutes(ctx context.Context, s *graph.Snapshot, routes []graph.Route) ([]Route, error) {
+	var handlers []graph.Symbol
+	for _, r := range routes {
+		handlers = append(handlers, r.Handler)
+	}
+	reaches, reasons, err := reachWithReasons(ctx, s, handlers)
+	if err != nil {
+		return nil, err
+	}
+	var described []Route
+	for i, r := range routes {
+		route := Route{
+			Method: r.Method, Path: r.Path, Handler: symbol(r.Handler), File: r.File, Line: r.Line,
+			Middleware: []string{}, Guards: r.Guards, Reach: reaches[i], ReachReason: reasons[r.Handler.ID],
+		}
+		for _, m := range r.Middleware {
+			route.Middleware = append(route.Middleware, m.ID)
+		}
+		described = append(described, route)
+	}
+	return described, nil
+}
+
+// reachWithReasons returns the reach of each symbol, and by id the reason for each that is possible.
+func reachWithReasons(ctx context.Context, s *graph.Snapshot, symbols []graph.Symbol) ([]graph.Reach, map[string]string, error) {
+	reaches, err := s.ReachOfContext(ctx, symbols)
+	if err != nil {
+		return nil, nil, err
+	}
+	var possible []graph.Symbol
+	for i, reach := range reaches {
+		if reach == graph.ReachPossible {
+			possible = append(possible, symbols[i])
+		}
+	}
+	reasons, err := s.ReachReasons(ctx, possible)
+	return reaches, reasons, err
+}
+
+// changedRoutes lists the routes that lose a guard, then the others that differ, and then those that the change reaches.
+func changedRoutes(ctx context.Context, s *graph.Snapshot, change *Change) ([]ChangedRoute, error) {
+	all := s.Routes()
+	if len(all)+len(change.Routes) == 0 {
+		return nil, nil
+	}
+	causes, err := causesOfImpact(ctx, s, change)
+	if err != nil {
+		return nil, err
+	}
+	var routes []graph.Route
+	var listed []ChangedRoute
+	differs := map[[3]string]bool{}
+	for _, c := range change.Routes {
+		differs[[3]string{c.Method, c.Path, c.Handler.ID}] = true
+		routes = append(routes, c.Route)
+		listed = append(listed, ChangedRoute{Change: c.Change, LostGuards: c.Lost})
+	}
+	for _, r := range all {
+		via := causes[r.Handler.ID]
+		for _, m := range r.Middleware {
+			via = cmp.Or(via, causes[m.ID])
+		}
+		if via != "" && !differs[[3]string{r.Method, r.Path, r.Handler.ID}] {
+			routes = append(routes, r)
+			listed = append(listed, ChangedRoute{Via: via})
+		}
+	}
+	described, err := describeRoutes(ctx, s, routes)
+	for i, route := range described {
+		listed[i].Route = route
+	}
+	slices.SortStableFunc(listed, func(a, b ChangedRoute) int {
+		return cmp.Or(falseFirst(len(a.LostGuards) == 0, len(b.LostGuards) == 0), falseFirst(a.Change == "", b.Change == ""),
+			falseFirst(a.Via != a.Handler.ID, b.Via != b.Handler.ID))
+	})
+	return listed, err
+}
+
+// causesOfImpact maps the id of each changed or impacted symbol to that of the changed one that it depends on.
+func causesOfImpact(ctx context.Context, s *graph.Snapshot, change *Change) (map[string]string, error) {
+	causes := map[string]string{}
+	for _, changed := range change.Seeds.Changed {
+		causes[changed.ID] = changed.ID
+	}
+	impact, err := s.ImpactContext(ctx, change.Seeds, 0, false)
+	for _, impacted := range impact.Symbols { // Nearest first, so that each one's Via is known.
+		causes[impacted.ID] = cmp.Or(causes[impacted.Via], impacted.Via)
+	}
+	return causes, err
+}
+
+// routesOf returns the routes that any of the targets handles, or is middleware of.
+func routesOf(ctx context.Context, s *graph.Snapshot, targets []graph.Symbol) ([]Route, error) {
+	isTarget := set(targets)
+	return describeRoutes(ctx, s, slices.DeleteFunc(s.Routes(), func(r graph.Route) bool {
+		return !isTarget[r.Handler] && !slices.ContainsFunc(r.Middleware, func(m graph.Symbol) bool { return isTarget[m] })
+	}))
+}
