@@ -31,7 +31,8 @@ func main() {
 	}
 	scoring("calls TRUTH.calls.jsonl.gz CHECKOUT", "Score call edges against a compiler's", scoreCallsFile)
 	scoring("reach TRUTH.reach.json.gz CHECKOUT", "Score test gaps and test selection against real test runs", scoreReach)
-	root.AddCommand(speedCommand(), &cobra.Command{
+	scoring("regressions TRUTH.regressions.json.gz CHECKOUT", "Score test selection against real fixes that are undone", scoreRegressions)
+	root.AddCommand(speedCommand(), regressionOracleCommand(), &cobra.Command{
 		Use: "go-oracle CHECKOUT", Short: "Print the calls of a Go repository as go/types resolves them", Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			sites, err := goOracle(args[0])
