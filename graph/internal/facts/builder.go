@@ -249,6 +249,15 @@ func (b *Builder) Share(key string) {
 	b.draft.Settings = append(b.draft.Settings, Setting{Key: key, Shared: true})
 }
 
+// Set gives a source file a setting, as a manifest has, for one that configures a tool.
+func (b *Builder) Set(key string, values ...string) {
+	setting := Setting{Key: strings.Clone(key)}
+	for _, value := range values {
+		setting.Values = append(setting.Values, strings.Clone(value))
+	}
+	b.draft.Settings = append(b.draft.Settings, setting)
+}
+
 // Skip leaves a range, such as a docstring or an import, out of the hashes by which changes are seen.
 // Whatever has a meaning in it must be given to Import or Fold.
 func (b *Builder) Skip(span Span) { b.skips = append(b.skips, span) }

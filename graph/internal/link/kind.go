@@ -17,7 +17,7 @@ const (
 	Implements              // the mirror of Overrides: in the class From, the method To stands in for Other
 	Runs                    // To may run when From does, though From does not depend on it
 	Loads                   // To runs when From is loaded, for a value or a decorator that has edges of its own
-	PartOf                  // the extension or partial class From belongs to the class To
+	PartOf                  // the extension or partial class From belongs to the class To; or the class From inherits the test To
 	// KindCount is the number of kinds. The stored form sizes its fields by it.
 	KindCount
 )

@@ -20,12 +20,14 @@ func (l *linker) structure(ref Ref) {
 			around = around.parent()
 		}
 		l.add(Runs, 0, around)
+		l.linkTestClass(around)
 		if shared := around.Unit.Symbol(around.Decl); shared != 0 && l.self.Decls[shared].Callable() { // whoever calls it defines the test
 			l.emit(Edge{Kind: Runs, From: shared, To: ref})
 		}
 		l.add(Runs, 0, Ref{Unit: l.self})
 	case d.HoldsMethods():
 		l.linkHierarchy(ref)
+		l.linkInheritedTests(ref)
 	}
 	if owner := ref.parent().decl(); d.Kind == facts.Method && owner.Kind == facts.Object && owner.Has(facts.Hidden) {
 		l.handOver(ref)
@@ -36,6 +38,36 @@ func (l *linker) structure(ref Ref) {
 		l.emit(Edge{Kind: Runs, From: d.Parent, To: ref})
 	case d.Kind == facts.Method && l.calledBack(ref):
 		l.emit(Edge{Kind: Runs, Flags: Possible, From: d.Parent, To: ref})
+	}
+}
+
+// linkTestClass says that a test runs with the whole of its class, whose set-up may stand in another file, as that of
+// a testify suite or a partial class may. A test in an initialiser, such as Kotlin's `init { }`, belongs to the class too.
+func (l *linker) linkTestClass(around Ref) {
+	if around.decl().Kind == facts.Field {
+		around = around.parent()
+	}
+	if !around.decl().HoldsMethods() {
+		return
+	}
+	if class := l.receiver(around, false); class.kind == kInstance {
+		l.add(Runs, 0, class.ref)
+	}
+}
+
+// linkInheritedTests says that the tests of a base class or a mixin also run with a subclass, and so with its set-up and
+// its overrides. For example, StoreContract.saves runs once as SqlStoreTest.saves.
+func (l *linker) linkInheritedTests(class Ref) {
+	if d := class.decl(); d.Kind != facts.Class || d.Supers == nil || !d.Has(facts.InTest) {
+		return
+	}
+	for _, ancestor := range l.lineage(class)[1:] {
+		if ancestor.kind != kInstance || ancestor.ref.Unit.Outside {
+			continue
+		}
+		for _, test := range l.declared(ancestor.ref, everyTest) {
+			l.add(PartOf, 0, test)
+		}
 	}
 }
 
@@ -93,7 +125,8 @@ func (l *linker) mayDeclare(ancestor *value, method *facts.Decl) bool {
 	case kLibraryValue:
 		return !l.rules.CapitalsExport || lang.Capitalised(ancestor.name) && lang.Capitalised(method.Name)
 	case kInstance:
-		return ancestor.library() && (method.Has(facts.Overrides) || len(l.declared(ancestor.ref, method.Name)) > 0)
+		// An @Override is no sign of Object's doing, since the prelude lists all that Object has.
+		return ancestor.library() && (method.Has(facts.Overrides) && ancestor.typeName() != l.rules.Top || len(l.declared(ancestor.ref, method.Name)) > 0)
 	}
 	return false
 }

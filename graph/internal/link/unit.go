@@ -61,7 +61,7 @@ func (r Ref) parent() Ref       { return Ref{r.Unit, r.decl().Parent} }
 const (
 	everyMethod  = "=methods"
 	constructors = facts.ConstructorName
-	setups       = "=setup"
+	everyTest    = "=tests"
 	parts        = "=parts" // the declarations that share a class's space
 	files        = "=files"
 	// structural is the space of interfaces that are satisfied implicitly, each under its first method's name.
@@ -136,8 +136,8 @@ func lookupKeys(u *Unit, id facts.DeclID, yield func(key uint32, shared bool)) (
 	} else {
 		dependency = facts.Mix(u.pathHash, d.Key)
 	}
-	if d.Has(facts.Setup) {
-		file(setups)
+	if d.Kind == facts.Test && parent.HoldsMethods() {
+		file(everyTest)
 	}
 	if d.Has(facts.Constructor) {
 		file(constructors)

@@ -27,8 +27,8 @@ var Languages = []*lang.Language{
 	rust.Language,
 	cpp.C, cpp.Language,
 	csharp.Language,
-	ruby.Language,
-	php.Language,
+	ruby.Language, ruby.Templates,
+	php.Language, php.Blade,
 	swift.Language,
 	template.Language,
 }

@@ -97,7 +97,7 @@ var edits = []struct{ path, text, changed string }{
 	{"a.rb", "def f\n  %w[a« |»b] + [/« |»a/]\nend", "f"},
 	{"a.rb", "require«('a')| \"a\"»", ""},
 	{"a.rs", "fn f() -> u8 { g()«;|» }", "f"},
-	{"a.rs", "/// Says.\n/// ```\n/// f(«1|2»);\n/// ```\n#[inline]\nfn f() {}", "f"},
+	{"a.rs", "/// Says.\n/// ```\n/// f(«1|2»);\n/// ```\n#[inline]\nfn f() {}", "f, f (doctest)"},
 	{"a.rs", "/// «Says|Tells».\n/// ```\n/// f(1);\n/// ```\nfn f() {}", ""},
 	{"a.rs", "impl<T: «Copy|Clone»> A<T> { fn f() {} }", "A.f"},
 	{"a.rs", "fn f() { g(r#\"« |  »a\"#) }", "f"},

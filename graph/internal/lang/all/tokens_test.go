@@ -55,7 +55,7 @@ func eachLanguage(t *testing.T, test func(*testing.T, []sample)) {
 		}
 		t.Run(l.Name, func(t *testing.T) {
 			own := slices.DeleteFunc(slices.Clone(files), func(s sample) bool {
-				return !slices.Contains(l.Extensions, filepath.Ext(s.path)) || s.text == ""
+				return !slices.Contains(l.Extensions, filepath.Ext(s.path)) || s.text == "" || strings.HasSuffix(s.path, ".blade.php")
 			})
 			if len(own) > 0 {
 				test(t, own)

@@ -89,7 +89,7 @@ func (x *extractor) locals(n node) {
 		}
 		value := x.value(initialValue(declarator), stated)
 		if stated != facts.Unknown {
-			value = stated
+			value = x.Holding(stated, value)
 		}
 		x.bind(declarator.Child(0), declarator.End(), value)
 		if n.Parent().Has("using") {
@@ -109,10 +109,10 @@ func (x *extractor) value(n node, expected expr) expr {
 }
 
 func (x *extractor) construct(n node, class expr, at node) expr {
-	x.Called(class, lang.Span(at), x.arguments(n.Find("argument_list"))...)
+	call := x.Called(class, lang.Span(at), x.arguments(n.Find("argument_list"))...)
 	made := x.Instance(class)
 	x.initialise(made, n.Find("initializer_expression"))
-	return made
+	return x.Holding(made, call)
 }
 
 func (x *extractor) initialise(made expr, list node) {
@@ -141,8 +141,7 @@ func (x *extractor) arguments(list node) []expr {
 // operand reads an expression. If it is a name or member, kind says how it is used.
 func (x *extractor) operand(n node, kind facts.UseKind) expr {
 	if n.Is("parenthesized_expression", "tuple_expression", "integer_literal") && strings.HasPrefix(x.source[n.Start():], "[") { // see repairs
-		x.Children(n)
-		return x.Builtin("Array", x.Builtin("Object"))
+		return x.Items(x.Builtin("Array", x.Builtin("Object")), lang.Each(n, x.Visit)...)
 	}
 	switch n.Type() {
 	case "":
@@ -180,10 +179,9 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 	case "null_literal":
 		return facts.Nothing
 	case "string_literal", "verbatim_string_literal", "raw_string_literal", "interpolated_string_expression":
-		x.Children(n)
-		return x.Builtin("String")
+		return x.String(n, x.Builtin("String"))
 	case "boolean_literal":
-		return x.Builtin("bool")
+		return x.Literal(x.Builtin("bool"), n.Text())
 	case "character_literal":
 		return x.Builtin("char")
 	case "integer_literal", "real_literal":
@@ -212,16 +210,16 @@ func (x *extractor) operation(n node, kind facts.UseKind) expr {
 		x.Visit(n.Field("value").Or(n.Find("initializer_expression")))
 		return x.typ(n.Field("type"))
 	case "implicit_array_creation_expression":
-		return x.Builtin("Array", x.Children(n.Last()))
+		items := lang.Each(n.Last(), x.Visit)
+		return x.Items(x.Builtin("Array", append([]expr{facts.Unknown}, items...)[len(items)]), items...)
 	case "as_expression":
 		x.Visit(n.Field("left"))
 		return x.typ(n.Field("right"))
 	case "typeof_expression": // whoever is given a type may construct it
 		if t := n.Field("type"); t.Is("identifier", "generic_name", "qualified_name") {
-			x.class(t, facts.UseValue)
-		} else {
-			x.typ(t)
+			return x.Items(x.Builtin("Type"), x.class(t, facts.UseValue))
 		}
+		x.typ(n.Field("type"))
 		return x.Builtin("Type")
 	case "assignment_expression":
 		target := x.operand(n.Field("left"), facts.UseReceiver)
@@ -238,6 +236,9 @@ func (x *extractor) operation(n node, kind facts.UseKind) expr {
 		x.Implied(left, "operator"+operator.Text(), lang.Span(operator), left, right)
 		if operator.Is("==", "!=", "<", ">", "<=", ">=", "&&", "||") {
 			return x.Builtin("bool")
+		}
+		if operator.Is("+") {
+			return x.Join(left, left, right)
 		}
 		return left
 	case "element_access_expression":
@@ -295,7 +296,7 @@ func (x *extractor) call(n node) expr {
 	function := n.Field("function")
 	args := x.arguments(n.Field("arguments"))
 	if function.Text() == "nameof" {
-		return x.Builtin("String")
+		return x.Literal(x.Builtin("String"), lastName(n.Field("arguments").Child(0).Last()).Text())
 	}
 	_, simple := parts(function)
 	callee := x.operand(function, facts.NoUse)

@@ -12,6 +12,7 @@ var (
 	testAttributes  = lang.Words("Test TestCase TestCaseSource TestMethod DataTestMethod")
 	setupAttributes = lang.Words(`SetUp TearDown OneTimeSetUp OneTimeTearDown TestInitialize TestCleanup ClassInitialize ClassCleanup
 		AssemblyInitialize AssemblyCleanup`)
+	sourceAttributes = lang.Words("MemberData TestCaseSource TestFixtureSource ValueSource DynamicData")
 	// inertAttributes say nothing about who calls a method.
 	inertAttributes = lang.Words(`Obsolete MethodImpl Pure SuppressMessage Conditional DebuggerStepThrough EditorBrowsable NotNull
 		DoesNotReturn MemberNotNull`)
@@ -45,7 +46,40 @@ func (x *extractor) attribute(n node) {
 	}
 	class := x.suffixed(name, facts.UseType, suffix)
 	x.Use(facts.UseRuns, x.Constructors(class), lang.Span(name))
-	x.Children(n.Find("attribute_argument_list"))
+	list := n.Find("attribute_argument_list")
+	args := lang.Each(list, func(arg node) expr {
+		if value := arg.Last(); value.Is("assignment_expression") { // the grammar's reading of `Name = "a"`
+			return x.Keyword(value.Field("left").Text(), x.Visit(value.Field("right")))
+		} else if arg.Child(0) != value {
+			return x.Keyword(arg.Child(0).Text(), x.Visit(value))
+		}
+		return x.Visit(arg.Last())
+	})
+	if !n.Parent().Parent().Is("parameter") { // packs would take it for the method's own
+		x.Annotate(class, lang.Span(name), args...)
+	}
+	if sourceAttributes[strings.TrimSuffix(lastName(name).Text(), "Attribute")] {
+		x.useSource(list)
+	}
+}
+
+// useSource makes a test use the member that supplies its cases, as in [MemberData("Sums", MemberType = typeof(Samples))].
+func (x *extractor) useSource(arguments node) {
+	var owner, name node
+	for arg := range arguments.Children() {
+		switch value := arg.Last().Field("right").Or(arg.Last()); {
+		case value.Is("typeof_expression"):
+			owner = value.Field("type")
+		case value.Is("string_literal") && !name.OK():
+			name = value
+		}
+	}
+	switch {
+	case name.OK() && owner.OK():
+		x.Use(facts.UseValue, x.Member(x.class(owner, facts.NoUse), lang.Unquote(name), facts.WantAny), lang.Span(name))
+	case name.OK():
+		x.Use(facts.UseValue, x.Global(lang.Unquote(name), x.Current(), facts.WantAny), lang.Span(name))
+	}
 }
 
 // role returns what a method's attributes say of it.
@@ -199,7 +233,10 @@ func (x *extractor) field(n, value node, declared expr, flags facts.Flags) {
 	id := x.Define(facts.Field, n.Field("name"), n, flags|lang.If(value.OK() && !strings.HasSuffix(value.Type(), "_literal"), facts.HasBody))
 	x.Decl(id).Type = declared
 	x.Enter(id)
-	x.value(value, declared)
+	if value.OK() {
+		held := x.value(value, declared)
+		x.Decl(id).Value = held
+	}
 	x.Leave()
 }
 
@@ -270,6 +307,7 @@ func (x *extractor) method(n node) {
 	flags |= lang.If(extends, facts.Receives) | lang.If(modified(n, "partial") && !body.OK(), facts.Prototype|facts.Hidden)
 	id := x.Declare(kind, name, flags, lang.Span(at), lang.Span(n))
 	if extends && flags&facts.Private == 0 { // whoever sees the namespace sees it
+		x.Mark(facts.ExtensionSpace("." + name))
 		alias := x.DeclareIn(x.Decl(x.Current()).Parent, facts.Alias, name, facts.TypeOnly|facts.Static, lang.Point(at), lang.Point(at))
 		x.Decl(alias).Type = x.Ref(id)
 	}

@@ -264,7 +264,9 @@ func (x *extractor) function(d *ast.FuncDecl) {
 		flags |= facts.Setup | facts.Private
 	case test && receiver == nil && isTestName(name), test && strings.HasPrefix(name, "Test") && d.Type.Params.NumFields() == 0:
 		kind = facts.Test
-	case test && receiver != nil && (strings.HasPrefix(name, "Setup") || strings.HasPrefix(name, "TearDown")):
+	case test && receiver != nil && strings.HasPrefix(name, "Test") && takesCheck(d.Type):
+		kind = facts.Test
+	case test && receiver != nil && suiteHook.MatchString(name):
 		flags |= facts.Setup
 	}
 	clear(x.declaredFunctions)

@@ -177,6 +177,9 @@ func (x *extractor) binary(e *ast.BinaryExpr) facts.ExprID {
 }
 
 func (x *extractor) call(e *ast.CallExpr) facts.ExprID {
+	if x.InTest() && x.spec(e) {
+		return facts.Unknown
+	}
 	if name, ok := e.Fun.(*ast.Ident); ok && len(e.Args) > 0 {
 		switch name.Name {
 		case "make":

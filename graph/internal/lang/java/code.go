@@ -1,6 +1,8 @@
 package java
 
 import (
+	"strings"
+
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/jvm"
@@ -25,10 +27,11 @@ func (x *extractor) visit(n node) expr {
 	case "static_initializer":
 		x.staticBlock(n)
 	case "annotation", "marker_annotation":
-		x.class(n.Field("name"), facts.UseType)
-		x.Children(n.Field("arguments"))
+		x.annotation(n)
 	case "element_value_pair":
-		x.Visit(n.Field("value"))
+		return x.Keyword(n.Field("key").Text(), x.Visit(n.Field("value")))
+	case "element_value_array_initializer", "array_initializer":
+		return x.Items(facts.Unknown, lang.Each(n, x.Visit)...)
 	case "block", "for_statement", "try_with_resources_statement", "catch_clause", "switch_block", "switch_rule":
 		x.Scoped(n)
 	case "local_variable_declaration":
@@ -61,7 +64,9 @@ func (x *extractor) visit(n node) expr {
 
 func (x *extractor) local(declarator, t node, value expr) expr {
 	name := declarator.Field("name")
-	value = x.arrayOf(x.declared(t, value), declarator.Field("dimensions"))
+	if t.Text() != "var" {
+		value = x.Holding(x.arrayOf(x.declared(t, value), declarator.Field("dimensions")), value)
+	}
 	x.BindTyped(name.Text(), declarator.Field("value").Or(name).End(), value)
 	return value
 }
@@ -111,7 +116,9 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 	case "null_literal":
 		return facts.Nothing
 	case "class_literal": // whoever is given a class may construct it
-		return x.Builtin("Class", x.typeAs(n.Child(0), facts.UseValue))
+		return jvm.ClassLiteral(x.Builder, "Class", x.typeAs(n.Child(0), facts.UseValue))
+	case "string_literal":
+		return x.String(n, x.Builtin("String"))
 	case "type_identifier", "scoped_type_identifier", "generic_type", "array_type":
 		return x.TypeOf(x.typ(n))
 	default:
@@ -142,6 +149,10 @@ func (x *extractor) operation(n node, kind facts.UseKind) expr {
 		switch operator := n.Field("operator"); {
 		case operator.Is("==", "!=", "<", ">", "<=", ">=", "&&", "||"):
 			return x.Builtin("boolean")
+		case operator.Is("+") && n.Field("right").Is("string_literal"):
+			return x.Join(right, left, right)
+		case operator.Is("+") && !n.Field("left").Is("decimal_integer_literal") && !strings.HasSuffix(n.Field("right").Type(), "point_literal"):
+			return x.Join(left, left, right)
 		case n.Field("right").Is("string_literal", "decimal_floating_point_literal") || n.Field("left").Is("decimal_integer_literal"):
 			return right
 		}

@@ -19,6 +19,16 @@ func annotations(n node) []string {
 	return names
 }
 
+// annotation reads one. That of a parameter is not recorded for packs, which would take it for the method's own.
+func (x *extractor) annotation(n node) {
+	name := n.Field("name")
+	class, args := x.class(name, facts.UseType), lang.Each(n.Field("arguments"), x.Visit)
+	if !n.Parent().Parent().Is("formal_parameter", "local_variable_declaration") {
+		x.Annotate(class, lang.Span(name), args...)
+	}
+	jvm.UseProviders(&x.Walker, name.Field("name").Or(name).Text(), name, n.Field("arguments"))
+}
+
 func modified(n node, word string) bool { return n.Find("modifiers").Has(word) }
 
 func (x *extractor) typeDeclaration(n node) {
@@ -27,6 +37,9 @@ func (x *extractor) typeDeclaration(n node) {
 	x.Enter(id)
 	defer x.Leave()
 	x.Children(n.Find("modifiers"))
+	if n.Is("class_declaration") && !modified(n, "static") {
+		jvm.Nest(&x.Walker, n)
+	}
 	x.typeParams(n.Field("type_parameters"))
 	supers := slices.Collect(n.Field("superclass").Children())
 	supers = slices.AppendSeq(supers, n.Field("interfaces").Or(n.Find("extends_interfaces")).Child(0).Children())
@@ -94,16 +107,21 @@ func (x *extractor) anonymousClass(body node, super expr, at node) expr {
 
 // fields reads a field declaration. A field with an initial value owns what that value uses.
 func (x *extractor) fields(n node) {
-	x.Children(n.Find("modifiers"))
 	declared := x.typ(n.Field("type"))
 	static := lang.If(modified(n, "static") || n.Is("constant_declaration"), facts.Static)
+	if x.InTest() && static != 0 && annotations(n) != nil { // the runner finds it, as it does a @RegisterExtension
+		static |= facts.Setup
+	}
+	x.Children(n.Find("modifiers"))
 	for declarator := range n.Fields("declarator") {
 		value := declarator.Field("value")
 		id := x.Define(facts.Field, declarator.Field("name"), declarator, static|lang.If(value.OK() && !isConstant(value), facts.HasBody))
 		x.Decl(id).Type = x.arrayOf(declared, declarator.Field("dimensions"))
 		if value.OK() {
 			x.Enter(id)
-			x.Expect(x.Visit(value), declared)
+			held := x.Visit(value)
+			x.Expect(held, declared)
+			x.Decl(id).Value = held
 			x.Leave()
 		}
 	}
@@ -136,6 +154,9 @@ func (x *extractor) method(n node) {
 	}
 	flags |= lang.If(modified(n, "static"), facts.Static) | lang.If(modified(n, "private"), facts.Private) |
 		lang.If(n.Is("constructor_declaration", "compact_constructor_declaration"), facts.Constructor)
+	if x.InTest() && flags&facts.Constructor != 0 && hasTests(n.Parent()) { // the runner constructs the class for each test
+		flags |= facts.Setup
+	}
 	x.Enter(x.Define(kind, name, n, flags))
 	defer x.Leave()
 	x.Children(n.Find("modifiers"))
@@ -153,6 +174,17 @@ func (x *extractor) method(n node) {
 	} else {
 		x.NoBody()
 	}
+}
+
+// hasTests reports whether a class's body declares a test, or the class may inherit one.
+func hasTests(body node) bool {
+	class := body.Parent()
+	for member := range body.Children() {
+		if kind, _ := jvm.Method("", annotations(member)); kind == facts.Test {
+			return true
+		}
+	}
+	return strings.Contains(class.Field("name").Text(), "Test") && (class.Field("superclass").OK() || class.Field("interfaces").OK())
 }
 
 func (x *extractor) parameters(list node) {

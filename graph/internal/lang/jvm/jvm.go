@@ -40,7 +40,7 @@ func IsTest(file string) bool {
 }
 
 var (
-	testAnnotations  = lang.Words("Test ParameterizedTest RepeatedTest TestFactory TestTemplate Theory Property")
+	testAnnotations  = lang.Words("TestFactory TestTemplate Theory Property")
 	setupAnnotations = lang.Words(`Before After BeforeClass AfterClass BeforeEach AfterEach BeforeAll AfterAll BeforeMethod AfterMethod
 		BeforeTest AfterTest BeforeSuite AfterSuite Parameters DataProvider Rule ClassRule`)
 	// inertAnnotations say nothing about who calls a method.
@@ -54,10 +54,10 @@ func Method(name string, annotations []string) (facts.Kind, facts.Flags) {
 	flags := lang.If(callbacks[name], facts.Callback)
 	for _, annotation := range annotations {
 		switch {
-		case testAnnotations[annotation]:
-			return facts.Test, 0
 		case setupAnnotations[annotation]:
 			flags |= facts.Setup
+		case testAnnotations[annotation], strings.HasSuffix(annotation, "Test") && !strings.HasSuffix(annotation, "ForTest"):
+			return facts.Test, 0 // A project composes its own, such as @IntegrationTest.
 		case annotation == "Override":
 			flags |= facts.Overrides
 		case !inertAnnotations[annotation]: // a framework finds it

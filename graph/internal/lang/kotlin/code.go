@@ -26,6 +26,10 @@ func (x *extractor) visit(n node) expr {
 		return x.function(n)
 	case "property_declaration":
 		x.property(n)
+	case "annotation":
+		x.annotation(n)
+	case "collection_literal":
+		return x.Items(facts.Unknown, lang.Each(n, x.Visit)...)
 	case "getter", "setter": // read with their property
 	case "anonymous_initializer":
 		x.Enter(x.Declare(facts.Field, "", facts.HasBody, lang.Point(n), lang.Span(n)))
@@ -158,7 +162,14 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 	case "super_expression":
 		return x.Super()
 	case "call_expression":
+		if x.testBlock(n) {
+			return facts.Unknown
+		}
 		return x.call(n)
+	case "string_literal":
+		return x.String(n, x.Builtin("String"))
+	case "interpolated_expression":
+		return x.Children(n)
 	case "callable_reference":
 		return x.reference(n)
 	case "lambda_literal":
@@ -199,7 +210,7 @@ func (x *extractor) suffix(of expr, n node, assigned bool) expr {
 		x.operator(of, verb, n, x.Spread(x.Children(n)))
 		return x.Index(of)
 	case n.Has("class"):
-		return x.Builtin("KClass", x.Instance(of))
+		return jvm.ClassLiteral(x.Builder, "KClass", x.Instance(of))
 	case !token.OK():
 		x.Children(n)
 		return of
@@ -221,7 +232,7 @@ func (x *extractor) reference(n node) expr {
 	}
 	of := x.Name(name(owner), n.Start(), facts.WantField)
 	if !token.OK() { // whoever is given a class may construct it
-		return x.Builtin("KClass", x.Instance(x.Use(facts.UseValue, of, lang.Span(owner))))
+		return jvm.ClassLiteral(x.Builder, "KClass", x.Instance(x.Use(facts.UseValue, of, lang.Span(owner))))
 	}
 	x.Use(facts.UseReceiver, of, lang.Span(owner))
 	if owner.Text() == "this" {
@@ -242,6 +253,9 @@ func (x *extractor) operator(of expr, method string, at node, args ...expr) expr
 
 func (x *extractor) operation(n node, kind facts.UseKind) expr {
 	left, right := n.Child(0), n.Last()
+	if n.Is("infix_expression", "additive_expression") && x.testBlock(n) {
+		return facts.Unknown
+	}
 	switch n.Type() {
 	case "parenthesized_expression", "postfix_expression":
 		return x.operand(left, kind)
@@ -261,7 +275,12 @@ func (x *extractor) operation(n node, kind facts.UseKind) expr {
 		return x.Called(x.Extended(x.Visit(left), name(token), facts.WantMethod), lang.Span(token), x.Visit(right))
 	case "additive_expression", "multiplicative_expression", "range_expression":
 		of, token := x.Visit(left), n.Find("+", "-", "*", "/", "%", "..")
-		return x.First(x.operator(of, operators[token.Text()], token, x.Visit(right)), of)
+		other := x.Visit(right)
+		result := x.First(x.operator(of, operators[token.Text()], token, other), of)
+		if token.Is("+") {
+			return x.Join(result, of, other)
+		}
+		return result
 	case "conjunction_expression", "disjunction_expression", "equality_expression", "comparison_expression", "check_expression":
 		if n.Has("&&", "||") {
 			x.smartCast(left, n.Has("&&"), lang.Span(right))

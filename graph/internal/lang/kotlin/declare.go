@@ -29,6 +29,21 @@ func annotations(n node) []string {
 	return names
 }
 
+// annotation reads one. That of a parameter is not recorded for packs, which would take it for its owner's.
+func (x *extractor) annotation(n node) {
+	for c := range n.Children() {
+		t := c.Find("user_type").Or(c)
+		if !t.Is("user_type") {
+			continue
+		}
+		class, args := x.class(t, facts.UseType), x.arguments(c)
+		if !n.Parent().Parent().Is("class_parameter") {
+			x.Annotate(class, lang.Span(typeName(t)), args...)
+		}
+		jvm.UseProviders(&x.Walker, typeName(t).Text(), t, c.Find("value_arguments"))
+	}
+}
+
 func memberFlags(n node) facts.Flags {
 	return lang.If(modified(n, "private"), facts.Private) | lang.If(modified(n, "override"), facts.Overrides) |
 		lang.If(n.Parent().Parent().Is("companion_object") && !modified(n, "override"), facts.Static) |
@@ -67,8 +82,11 @@ func (x *extractor) classDeclaration(n node) {
 		text, token = companionName(token), token.Or(n.Find("companion"))
 	}
 	flags := lang.If(n.Has("interface"), facts.Interface) | memberFlags(n)&(facts.Private|facts.Inactive)
-	id := x.Declare(facts.Class, text, flags, lang.Span(token), lang.Span(n))
+	id := x.Declare(facts.Class, text, flags|jvm.Class(annotations(n)), lang.Span(token), lang.Span(n))
 	x.Enter(id)
+	if modified(n, "inner") {
+		jvm.Nest(&x.Walker, n)
+	}
 	x.Children(n.Find("modifiers"))
 	x.typeParams(n)
 	self := func() expr { return x.SelfOf(id) }
@@ -292,7 +310,7 @@ func (x *extractor) initial(n node, declared expr) expr {
 	}
 	x.Expect(value, declared)
 	if declared != facts.Unknown {
-		return declared
+		return x.Holding(declared, value)
 	}
 	return value
 }

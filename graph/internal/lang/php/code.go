@@ -1,6 +1,7 @@
 package php
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -10,6 +11,9 @@ import (
 // makers give an instance of the class that they are passed: test doubles, and the services of containers.
 var makers = lang.Words(`createMock createStub createPartialMock createConfiguredMock getMockForAbstractClass mock spy app resolve
 	make get`)
+
+// commandLine matches a string that starts with the name of a console command, as 'mail:send {user} {--queue}' does.
+var commandLine = regexp.MustCompile(`^["']([a-z][\w-]*:[\w:-]+)\s`)
 
 // visit reads a declaration or statement. Anything else is an expression.
 func (x *extractor) visit(n node) expr {
@@ -26,7 +30,9 @@ func (x *extractor) visit(n node) expr {
 	case "const_declaration":
 		x.constants(n)
 	case "attribute":
-		x.Use(facts.UseImplicit, x.Call(x.classAt(n.Child(0), facts.UseType), x.arguments(n.Field("parameters"))...), lang.Span(n.Child(0)))
+		class, args := x.classAt(n.Child(0), facts.UseType), x.arguments(n.Field("parameters"))
+		x.Use(facts.UseImplicit, x.Call(class, args...), lang.Span(n.Child(0)))
+		x.Annotate(class, lang.Span(n.Child(0)), args...)
 	case "expression_statement":
 		if x.InTest() && x.Class() == 0 && x.pestBlock(n) {
 			break
@@ -145,7 +151,16 @@ func (x *extractor) operand(n node) expr {
 		return x.Use(facts.UseValue, x.named(n.Text(), facts.WantField), lang.Span(lastName(n)))
 	case "null":
 		return facts.Nothing
-	case "string", "encapsed_string", "heredoc", "integer", "float", "boolean":
+	case "string", "encapsed_string":
+		if strings.HasPrefix(n.Text()[min(1, len(n.Text())):], "<?php") && !x.InTest() {
+			x.generated(n)
+		}
+		if command := commandLine.FindStringSubmatch(n.Text()); command != nil { // too long to keep whole, but its name matters
+			x.Children(n)
+			return x.Join(x.Builtin("string"), x.Literal(x.Builtin("string"), command[1]+" "), facts.Unknown)
+		}
+		return x.String(n, x.Builtin("string"))
+	case "heredoc", "integer", "float", "boolean":
 		x.Children(n)
 		return x.Builtin(n.Type())
 	case "member_access_expression", "nullsafe_member_access_expression":
@@ -168,6 +183,9 @@ func (x *extractor) operand(n node) expr {
 		return x.methodCall(n, x.classAt(n.Field("scope"), facts.UseType))
 	case "function_call_expression":
 		function := n.Field("function")
+		if x.directive(function, n.Field("arguments")) {
+			return facts.Unknown
+		}
 		if function.Is("name", "qualified_name") {
 			return x.call(n, x.named(function.Text(), facts.WantMethod), lastName(function))
 		}
@@ -229,6 +247,8 @@ func (x *extractor) operation(n node) expr {
 		switch operator := n.Field("operator").Type(); operator {
 		case "instanceof":
 			x.classAt(right, facts.UseType)
+		case ".":
+			return x.Join(x.Builtin(""), first, x.Visit(right))
 		case "??":
 			return x.Union(first, x.Maybe(right))
 		default:
@@ -267,12 +287,20 @@ func (x *extractor) include(n node) {
 
 // array reads an array, which as [$object, 'method'] names a method.
 func (x *extractor) array(n node) expr {
-	items := lang.Each(n, x.Visit)
+	var items, entries []expr
+	for element := range n.Children() {
+		parts := append(lang.Each(element, x.Visit), facts.Unknown)
+		value, entry := parts[0], parts[0]
+		if element.Has("=>") && len(parts) > 2 {
+			value, entry = parts[1], x.Entry(parts[0], parts[1])
+		}
+		items, entries = append(items, value), append(entries, entry)
+	}
 	if first, name := n.Child(0).Child(0), n.Child(1).Child(0); len(items) == 2 && name.Is("string", "encapsed_string") && !name.Next().OK() &&
 		first.Is("variable_name", "class_constant_access_expression", "member_access_expression") {
 		x.Use(facts.UseValue, x.Member(items[0], lang.Unquote(name), facts.WantMethod), lang.Span(name))
 	}
-	return x.Builtin("array", x.First(x.Union(items...), facts.Unknown))
+	return x.Items(x.Builtin("array", x.First(x.Union(x.Plain(items...)...), facts.Unknown)), entries...)
 }
 
 func (x *extractor) arguments(list node) []expr { return lang.Each(list, x.Visit) }
@@ -287,9 +315,45 @@ func (x *extractor) methodCall(n node, of expr) expr {
 	if start := name.Field("left").Or(name); start.Is("string", "encapsed_string") && start.Child(0).Is("string_content") {
 		x.Use(facts.UseByName, x.Member(of, start.Child(0).Text(), facts.WantAny), lang.Span(name))
 	}
+	if name.Is("variable_name") {
+		function := n
+		for function.Parent().OK() && !function.Is("method_declaration", "function_definition") {
+			function = function.Parent()
+		}
+		x.namesIn(function, of)
+	}
 	x.Visit(name)
 	x.Visit(n.Field("arguments"))
 	return facts.Unknown
+}
+
+var nameStart = regexp.MustCompile(`^[a-z]+`)
+
+// namesIn notes the strings in n as what a method's name may be made of, as in `$name = camel('filter_' . $kind)`.
+func (x *extractor) namesIn(n node, of expr) {
+	if text := n.Text(); n.Is("string_content") && nameStart.MatchString(text) && !strings.ContainsAny(text, " ./") {
+		x.Use(facts.UseAsText, x.Member(of, text, facts.WantAny), lang.Span(n))
+		if n.Next().OK() || n.Parent().Role() == "left" {
+			x.Use(facts.UseByName, x.Member(of, text, facts.WantAny), lang.Span(n))
+			x.Use(facts.UseByName, x.Member(of, nameStart.FindString(text), facts.WantAny), lang.Span(n))
+		}
+	}
+	for c := range n.Children() {
+		x.namesIn(c, of)
+	}
+}
+
+var generatedName = regexp.MustCompile(`\\*([A-Z]\w*(?:\\+\w+)+)|(?:->|::)(\w+)\(`)
+
+// generated notes the classes and methods in a string of PHP, such as a Blade directive returns.
+func (x *extractor) generated(n node) {
+	for _, match := range generatedName.FindAllStringSubmatch(n.Text(), -1) {
+		if match[1] != "" {
+			x.Use(facts.UseValue, x.rooted(strings.ReplaceAll(match[1], `\\`, `\`), facts.WantType), lang.Point(n))
+		} else {
+			x.Use(facts.UseAsText, x.Member(facts.Unknown, match[2], facts.WantAny), lang.Point(n))
+		}
+	}
 }
 
 func (x *extractor) call(n node, callee expr, name node) expr {

@@ -62,10 +62,11 @@ func (x *extractor) member(n node, class facts.DeclID) {
 		for element := range n.Children() {
 			if name := element.Child(0); element.Is("property_element") {
 				value := x.Maybe(name.Next().Child(0))
-				if n.Field("type").OK() || documented != "" {
-					value = stated
+				typed := n.Field("type").OK() || documented != ""
+				if typed {
+					value = x.Holding(stated, value)
 				}
-				x.Merge(class, facts.Field, name.Text(), lang.If(value == stated, facts.Typed), lang.Span(name), lang.Span(n), value)
+				x.Merge(class, facts.Field, name.Text(), lang.If(typed || value == stated, facts.Typed), lang.Span(name), lang.Span(n), value)
 			}
 		}
 	case "enum_case":
@@ -122,12 +123,20 @@ func (x *extractor) method(n node) {
 	isTest := strings.HasPrefix(name, "test") || comment.tags("@test") != nil
 	setup := hooks[name] || comment.tags("@before") != nil || comment.tags("@after") != nil
 	providers := comment.tags("@dataProvider")
+	for _, words := range comment.tags("@depends") { // as in `@depends clone testEmpty`
+		providers = append(providers, words[max(0, len(words)-1):])
+	}
 	for _, attribute := range attributes(n) {
 		switch mark := lastName(attribute.Child(0)).Text(); {
 		case mark == "Test":
 			isTest = true
-		case mark == "DataProvider":
-			providers = append(providers, []string{lang.Unquote(attribute.Field("parameters").Child(0))})
+		case strings.HasPrefix(mark, "DataProvider"), strings.HasPrefix(mark, "Depends"):
+			arguments := attribute.Field("parameters")
+			class, _ := strings.CutSuffix(arguments.Child(0).Text(), "class")
+			if arguments.Child(0) == arguments.Last() || !strings.HasSuffix(class, "::") {
+				class = ""
+			}
+			providers = append(providers, []string{class + lang.Unquote(arguments.Child(min(1, len(class))))})
 		case hookMarks[mark]:
 			setup = true
 		case mark != "Override" && mark != "Deprecated": // a framework finds it
@@ -151,10 +160,19 @@ func (x *extractor) method(n node) {
 	id := x.Define(kind, n.Field("name"), n, flags)
 	for _, words := range providers {
 		if len(words) > 0 {
-			x.UseBy(id, facts.UseImplicit, x.Call(x.Member(x.this, words[0], facts.WantMethod)), lang.Span(n.Field("name")))
+			x.UseBy(id, facts.UseImplicit, x.Call(x.provider(words[0])), lang.Span(n.Field("name")))
 		}
 	}
 	x.function(n, id)
+}
+
+// provider is the method that a test names as its source of data: `sums`, or `Samples::sums`.
+func (x *extractor) provider(name string) expr {
+	name = strings.TrimSuffix(name, "()")
+	if class, method, ok := strings.Cut(name, "::"); ok && class != "" {
+		return x.Member(x.First(x.Instance(x.class(class)), x.Instance(x.rooted(class, facts.WantType))), method, facts.WantMethod)
+	}
+	return x.Member(x.this, name, facts.WantMethod)
 }
 
 // function fills in a function, method or closure that has been declared.

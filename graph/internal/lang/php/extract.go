@@ -25,12 +25,18 @@ type extractor struct {
 	parent    expr
 	locals    map[string]bool
 	pest      facts.DeclID
+	blade     bool
 }
 
-func extract(b *facts.Builder, text string) (*facts.File, error) {
+func newExtractor(b *facts.Builder, text string) *extractor {
 	x := &extractor{Walker: lang.Walker{Builder: b}, text: text, imported: map[string]expr{}, locals: map[string]bool{}}
 	x.Visit = x.visit
 	b.Publish(0, "")
+	return x
+}
+
+func extract(b *facts.Builder, text string) (*facts.File, error) {
+	x := newExtractor(b, text)
 	return walk(b, text, func(root node) {
 		for n := range root.Children() {
 			if n.Is("namespace_definition") {

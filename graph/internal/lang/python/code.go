@@ -26,6 +26,9 @@ func (x *extractor) visit(n node) expr {
 			x.Children(n)
 		}
 	case "assignment":
+		if x.Current() == 0 && n.Field("left").Text() == "pytest_plugins" {
+			x.plugins(n.Field("right"))
+		}
 		return x.assignment(n)
 	case "type_alias_statement":
 		x.typeAlias(n)

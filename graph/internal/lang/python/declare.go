@@ -94,7 +94,7 @@ func (x *extractor) classify(n, whole node) (facts.Kind, facts.Flags) {
 		flags |= facts.Callback
 	case seenByRunner && (setupNames[name] || strings.HasPrefix(name, "pytest_")):
 		flags |= facts.Setup
-	case seenByRunner && strings.HasPrefix(name, "test") && flags&facts.Fixture == 0 && x.collects(parent):
+	case seenByRunner && strings.HasPrefix(name, "test") && flags&facts.Fixture == 0 && (x.collects(parent) || isMixedIn(n)):
 		return facts.Test, flags
 	case parent.Kind == facts.FileKind && (name == "__getattr__" || name == "__dir__"):
 		flags |= facts.Setup

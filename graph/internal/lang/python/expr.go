@@ -207,6 +207,8 @@ func (x *extractor) call(n node) expr {
 	args := x.arguments(list)
 	result := x.Called(function, lang.Span(callee.Field("attribute").Or(callee)), args...)
 	switch {
+	case fixtureGetters[name]:
+		return x.First(x.namedFixtures(list), result)
 	case len(args) == 0 || !callee.Is("identifier"):
 	case name == "type" && len(args) == 1:
 		return x.TypeOf(args[0])

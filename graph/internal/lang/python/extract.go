@@ -28,8 +28,9 @@ type (
 type extractor struct {
 	lang.Walker
 	frame
-	public map[string]bool // the names in __all__, if there is one
-	top    []facts.DeclID
+	public   map[string]bool // the names in __all__, if there is one
+	top      []facts.DeclID
+	examples lang.Examples
 }
 
 // A frame is what is known of the function or class body being read.
@@ -54,6 +55,7 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 	}
 	return lang.Walk(python, b, text, func(root node) {
 		x.Children(root)
+		x.Doctests(python, x.examples)
 		for _, id := range x.top {
 			if d := b.Decl(id); x.public == nil && strings.HasPrefix(d.Name, "_") || x.public != nil && !x.public[d.Name] {
 				d.Flags |= facts.Private

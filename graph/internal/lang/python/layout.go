@@ -26,6 +26,7 @@ func (x *extractor) docstring(n node) {
 	x.Skip(lang.Span(n))
 	if examples := doctests(n.Text()); examples != nil {
 		x.Fold(x.Current(), facts.Digest(examples...))
+		x.addDoctest(n)
 	}
 }
 

@@ -1,6 +1,8 @@
 package ruby
 
 import (
+	"strings"
+
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
@@ -45,7 +47,11 @@ func (x *extractor) call(n, at node) expr {
 	}
 	args := x.arguments(list, of)
 	value := x.send(n, of, name, at, args)
+	block := facts.DeclID(x.Count())
 	yielded := x.block(n, of, name)
+	if n.Field("block").OK() && int(block) < x.Count() && x.Decl(block).Kind == facts.Closure && x.Decl(block).Context == facts.Unknown {
+		x.Decl(block).Context = value // so that a pack can tell whose block it is
+	}
 	switch {
 	case !receiver.OK() && constructs[name]:
 		if list.Child(0).Is("constant", "scope_resolution") {
@@ -90,12 +96,24 @@ func (x *extractor) send(n node, of expr, name string, at node, args []expr) exp
 			return x.Called(x.Member(of, named, facts.WantMethod), lang.Span(first), args[1:]...)
 		case first.Child(0).Is("string_content"):
 			x.Use(facts.UseByName, x.Member(of, first.Child(0).Text(), facts.WantAny), lang.Span(first))
+		default:
+			x.reflects = true
 		}
 	}
 	if n.Field("receiver").OK() {
 		return x.Called(x.Member(of, name, facts.WantMethod), lang.Span(at), args...)
 	}
 	return x.Called(x.bare(name, at), lang.Span(at), args...)
+}
+
+// symbolsIn notes the symbols in n as names of methods that `send` or a form builder may call.
+func (x *extractor) symbolsIn(n node) {
+	if n.Is("simple_symbol", "bare_symbol") {
+		x.Use(facts.UseAsText, x.Member(facts.Unknown, strings.TrimPrefix(n.Text(), ":"), facts.WantAny), lang.Span(n))
+	}
+	for c := range n.Children() {
+		x.symbolsIn(c)
+	}
 }
 
 // bare is the method that a name with no receiver means: a suite's, the object's own, or one defined at the top of a file.
@@ -121,7 +139,10 @@ func (x *extractor) arguments(list node, of expr) []expr {
 			x.Called(x.Member(x.Element(of), name, facts.WantMethod), lang.Span(arg.Child(0)), x.Spread(facts.Unknown))
 		case arg.Is("block_argument", "heredoc_body"):
 			x.Visit(arg)
-		case arg.Is("pair", "splat_argument", "hash_splat_argument", "forward_argument"): // pairs may be keywords, or one hash
+		case arg.Is("pair"): // pairs may be keywords, or one hash
+			_, entry := x.pair(arg)
+			args = append(args, x.Spread(x.Items(facts.Unknown, entry)))
+		case arg.Is("splat_argument", "hash_splat_argument", "forward_argument"):
 			args = append(args, x.Spread(x.Visit(arg)))
 		default:
 			args = append(args, x.Visit(arg))

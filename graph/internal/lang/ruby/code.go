@@ -149,28 +149,70 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 		return x.variable(n.Text())
 	case "nil":
 		return facts.Nothing
-	case "true", "false", "integer", "float", "simple_symbol":
+	case "integer", "float":
 		return x.Builtin(n.Type())
-	case "string", "heredoc_beginning", "chained_string":
+	case "true", "false", "simple_symbol":
+		return x.Literal(x.Builtin(n.Type()), strings.TrimPrefix(n.Text(), ":"))
+	case "string":
+		return x.String(n, x.stringType())
+	case "heredoc_beginning", "chained_string":
 		x.Children(n)
-		return x.Instance(x.Global("String", 0, facts.WantField)) // the repository may have reopened it
-	case "regex", "range", "delimited_symbol", "string_array", "symbol_array":
+		return x.stringType()
+	case "regex", "range", "delimited_symbol":
 		x.Children(n)
 		return x.Builtin(n.Type(), x.Builtin(""))
+	case "string_array", "symbol_array":
+		return x.Items(x.Builtin(n.Type(), x.Builtin("")), lang.Each(n, x.word)...)
 	case "array", "hash":
-		return x.Builtin(n.Type(), x.First(x.Union(lang.Each(n, x.Visit)...), facts.Unknown))
+		return x.collection(n)
 	case "right_assignment_list":
 		return x.Tuple(lang.Each(n, x.Visit)...)
 	case "pair":
-		if key := n.Field("key"); !key.Is("hash_key_symbol") {
-			x.Visit(key)
-		}
-		return x.Visit(n.Field("value").Or(n.Field("key")))
+		value, _ := x.pair(n)
+		return value
 	case "lambda":
 		x.closure(n, n.Field("parameters"), n.Field("body").Field("body"), facts.Unknown)
 		return x.Builtin("Proc")
 	}
 	return x.operation(n)
+}
+
+// stringType is a String, which the repository may have reopened.
+func (x *extractor) stringType() expr { return x.Instance(x.Global("String", 0, facts.WantField)) }
+
+// word reads an item of %w[] or %i[].
+func (x *extractor) word(n node) expr {
+	x.Children(n)
+	if n.Has("interpolation") {
+		return facts.Unknown
+	}
+	return x.Literal(x.Builtin(""), n.Text())
+}
+
+// pair returns the value of `key: value` or `key => value`, and the whole entry.
+func (x *extractor) pair(n node) (value, entry expr) {
+	key := n.Field("key")
+	name := x.Literal(x.Builtin(""), key.Text())
+	if !key.Is("hash_key_symbol") {
+		name = x.Visit(key)
+	}
+	value = x.Visit(n.Field("value").Or(key))
+	return value, x.Entry(name, value)
+}
+
+func (x *extractor) collection(n node) expr {
+	var values, items []expr
+	for c := range n.Children() {
+		var value, item expr
+		if c.Is("pair") {
+			value, item = x.pair(c)
+		} else {
+			value = x.Visit(c)
+			item = value
+		}
+		values, items = append(values, value), append(items, item)
+	}
+	return x.Items(x.Builtin(n.Type(), x.First(x.Union(x.Plain(values...)...), facts.Unknown)), items...)
 }
 
 func (x *extractor) operation(n node) expr {
@@ -212,7 +254,11 @@ func (x *extractor) operation(n node) expr {
 		case "!=":
 			return x.Implied(first, "==", lang.Span(operator), second)
 		}
-		return x.Implied(first, operator.Text(), lang.Span(operator), second)
+		result := x.Implied(first, operator.Text(), lang.Span(operator), second)
+		if operator.Text() == "+" {
+			return x.Join(result, first, second)
+		}
+		return result
 	case "element_reference":
 		parts := lang.Each(n, x.Visit)
 		if len(parts) == 0 {

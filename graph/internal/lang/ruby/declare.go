@@ -131,6 +131,7 @@ func (x *extractor) singletonClass(of, body node) {
 	if of.OK() && !of.Is("self") {
 		id := x.Anonymous(body)
 		x.Visit(of)
+		x.Decl(id).Supers = []expr{facts.Unknown} // the object is someone else's, who may call any of them
 		x.Enter(id)
 		defer x.Leave()
 		x.class, x.singleton = id, false
@@ -149,7 +150,11 @@ func (x *extractor) definition(n node) {
 		x.class, x.helpers, static = id, nil, false
 	}
 	defer x.function(name.Text(), name, n, static, nil)()
+	x.reflects = false
 	x.body(n.Field("parameters"), n.Field("body"), name.End())
+	if x.reflects {
+		x.symbolsIn(n)
+	}
 }
 
 // function declares and enters a method, or outside classes a function. It returns what leaves it.
@@ -321,6 +326,9 @@ func (x *extractor) namedMethods(args node) {
 	for arg := range args.Children() {
 		if key := arg.Field("key").Text(); key == "if" || key == "unless" || key == "with" {
 			arg = arg.Field("value")
+		}
+		if arg.Is("array") {
+			x.namedMethods(arg)
 		}
 		if arg.Is("simple_symbol") {
 			x.Use(facts.UseValue, x.Member(x.SelfOf(x.class), literalName(arg), facts.WantMethod), lang.Span(arg))

@@ -22,6 +22,8 @@ type extractor struct {
 	fields map[field]facts.DeclID
 	// shared are the names that hooks and helpers call, which a nested suite may define for them.
 	shared map[string]bool
+	// reflects says that the method being read calls `send` with a name that is not written there.
+	reflects bool
 }
 
 // A place is what the code being read can see. It is restored on leaving a body.
@@ -51,10 +53,15 @@ type field struct {
 	name  string
 }
 
-func extract(b *facts.Builder, text string) (*facts.File, error) {
+func newExtractor(b *facts.Builder) *extractor {
 	x := &extractor{Walker: lang.Walker{Builder: b}, fields: map[field]facts.DeclID{}, shared: map[string]bool{}}
 	x.Visit, x.locals, b.ImplicitSelf = x.visit, within(nil), true
 	b.Publish(0, "")
+	return x
+}
+
+func extract(b *facts.Builder, text string) (*facts.File, error) {
+	x := newExtractor(b)
 	return lang.Walk(ruby, b, text, func(root node) { x.Children(root) })
 }
 

@@ -2,6 +2,7 @@ package ruby
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
@@ -43,6 +44,8 @@ func (x *extractor) testBlock(n, at node) bool {
 		x.helper(n, cmp.Or(name, "subject"), title.Or(at), word != "let" && word != "given")
 	case x.inTestBody():
 		return false
+	case word == "define_method" && strings.HasPrefix(strings.TrimLeft(title.Text(), `:"'`), "test_"):
+		x.example(n, x.Declare(facts.Test, cmp.Or(literalName(title), untitled), facts.Private, lang.Span(at), lang.Span(n)))
 	case shareWords[word]:
 		x.suite(n, x.Declare(facts.Function, name, 0, lang.Span(title), lang.Span(n)))
 	case suiteWords[word]:

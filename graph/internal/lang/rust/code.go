@@ -189,7 +189,7 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 	case "array_expression":
 		return x.Builtin("slice", x.First(lang.Each(n, x.Visit)...))
 	case "string_literal", "raw_string_literal":
-		return x.Builtin("str")
+		return x.Literal(x.Builtin("str"), stringText(n))
 	case "integer_literal", "float_literal", "boolean_literal", "char_literal":
 		return x.Builtin("")
 	}
@@ -266,4 +266,10 @@ func (x *extractor) closure(n node) expr {
 	x.Body(n.Field("body").Start())
 	x.Return(x.Visit(n.Field("body")))
 	return x.Ref(id)
+}
+
+// stringText returns what stands between the quotes of "a", b"a" or r#"a"#.
+func stringText(n node) string {
+	_, text, _ := strings.Cut(strings.TrimRight(n.Text(), "#"), `"`)
+	return strings.TrimSuffix(text, `"`)
 }

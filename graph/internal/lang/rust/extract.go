@@ -42,6 +42,7 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 	return lang.Walk(rust, b, unwrapItemMacros(text), func(root node) {
 		x.Alias(superName, facts.Private, facts.Span{}, x.Module("super"))
 		x.sequence(root)
+		x.Doctests(rust, findDoctests(b.Path(), text))
 	}, repairs...)
 }
 

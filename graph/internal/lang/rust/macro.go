@@ -69,6 +69,8 @@ func (x *extractor) macroValue(name node, args []expr) expr {
 	switch name.Text() {
 	case "vec":
 		return x.Builtin("Vec", append(args, facts.Unknown)[0])
+	case "env", "option_env": // packs read the name, as in env!("CARGO_BIN_EXE_shop")
+		x.Annotate(x.Global(name.Text(), 0, facts.WantAny), lang.Span(name), args...)
 	case "format":
 		return x.Builtin("String")
 	case "panic", "unreachable", "todo", "unimplemented", "bail":
@@ -247,8 +249,7 @@ func (r *tokenReader) primary() expr {
 		r.rest = r.rest[min(2, len(r.rest)):]
 		return facts.Unknown
 	case first.Is("string_literal", "raw_string_literal"):
-		r.take()
-		return r.Builtin("str")
+		return r.Literal(r.Builtin("str"), stringText(r.take()))
 	case !first.Is("identifier", "self", "crate", "super") && first.Text() != "$crate":
 		r.take()
 		return facts.Unknown

@@ -18,7 +18,7 @@ var (
 
 // testBlock reads test("title") { }, "title" in { } or the like, and reports whether n is one.
 func (x *extractor) testBlock(n node) bool {
-	if !x.InTest() || x.Class() == 0 || x.inTestBody() {
+	if !x.InTest() || x.Class() == 0 || x.InTestBody() {
 		return false
 	}
 	var head, title, body node
@@ -58,13 +58,4 @@ func (x *extractor) testBlock(n node) bool {
 	x.Visit(head)
 	x.Visit(body)
 	return true
-}
-
-func (x *extractor) inTestBody() bool {
-	for id := x.Current(); id != 0; id = x.Decl(id).Parent {
-		if x.Decl(id).Kind == facts.Test {
-			return true
-		}
-	}
-	return false
 }

@@ -191,6 +191,7 @@ func (x *extractor) call(n node) expr {
 	}
 	function := x.Generic(x.operand(callee, facts.NoUse), lang.Each(n.Field("type_arguments"), x.typ)...)
 	args := lang.Each(list, x.Visit)
+	x.spy(callee, list, args)
 	if list.Is("template_string") {
 		args = []expr{x.Spread(facts.Unknown)}
 	}

@@ -32,13 +32,14 @@ var repairs = []lang.Repair{
 
 type extractor struct {
 	lang.Walker
-	exports    facts.DeclID
-	exported   map[string]bool
-	jsxSource  string       // from a pragma
-	lastMarkup facts.DeclID // the function in which a tag was last seen
-	this       expr
-	class      facts.DeclID            // whose fields `this.x = ...` declares
-	owners     map[string]facts.DeclID // top-level functions and objects, to which assignments can add members
+	exports     facts.DeclID
+	exported    map[string]bool
+	testAliases map[string]facts.Kind
+	jsxSource   string       // from a pragma
+	lastMarkup  facts.DeclID // the function in which a tag was last seen
+	this        expr
+	class       facts.DeclID            // whose fields `this.x = ...` declares
+	owners      map[string]facts.DeclID // top-level functions and objects, to which assignments can add members
 }
 
 func newExtractor(b *facts.Builder, text string) *extractor {
@@ -55,6 +56,13 @@ func extractWith(grammar *syntax.Grammar, b *facts.Builder, text string) (*facts
 	x := newExtractor(b, text)
 	return lang.Walk(grammar, b, text, func(root node) {
 		x.globals(root, text)
+		if x.InTest() {
+			x.testAliases = map[string]facts.Kind{}
+			x.noteTestAliases(root)
+		}
+		if strings.HasPrefix(path.Base(b.Path()), "jest.config.") {
+			x.noteNameMapper(root)
+		}
 		x.Children(root)
 	}, repairs...)
 }

@@ -61,6 +61,8 @@ func packageSettings(doc any) []facts.Setting {
 		exports = map[string]any{".": exports}
 	}
 	settings := slices.Concat(mapping("exports", exports), mapping("imports", lang.Dig(doc, "imports")))
+	settings = append(settings, mapping(nameMapper, lang.Dig(doc, "jest", nameMapper))...)
+	settings = append(settings, setting("jest root", lang.Dig(doc, "jest", "rootDir")))
 	settings = append(settings, setting("main",
 		[]any{lang.Dig(doc, "source"), lang.Dig(doc, "module"), lang.Dig(doc, "main"), lang.Dig(doc, "types")}))
 	for _, name := range lang.Strings(lang.Dig(doc, "name")) {

@@ -49,7 +49,7 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 	if strings.HasPrefix(spec, "node:") {
 		return lang.Module{}
 	}
-	for _, find := range []func(lang.Project, string, string) lang.Module{byConfig, byPackage, byConvention} {
+	for _, find := range []func(lang.Project, string, string) lang.Module{byConfig, byNameMapper, byPackage, byConvention} {
 		if m := find(p, from, spec); m.File != "" {
 			return m
 		}

@@ -1,6 +1,8 @@
 package typescript
 
 import (
+	"regexp"
+
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
@@ -16,7 +18,7 @@ var (
 )
 
 // blockKind says whether a callee such as test, it.each([...]) or test.describe.only opens a test or a suite.
-func blockKind(callee node) (kind facts.Kind, ok bool) {
+func (x *extractor) blockKind(callee node) (kind facts.Kind, ok bool) {
 	for {
 		switch name := callee.Field("property").Or(callee).Text(); {
 		case callee.Is("call_expression"):
@@ -25,6 +27,9 @@ func blockKind(callee node) (kind facts.Kind, ok bool) {
 			return facts.Suite, true
 		case testWords[name]:
 			return facts.Test, callee.Is("identifier") || callee.Field("object").Is("identifier")
+		case callee.Is("identifier"):
+			kind, ok = x.testAliases[name]
+			return kind, ok
 		case modifiers[name] && callee.Is("member_expression"):
 			callee = callee.Field("object")
 		default:
@@ -35,10 +40,14 @@ func blockKind(callee node) (kind facts.Kind, ok bool) {
 
 // testBlock reads a call that defines a test or a suite, and reports whether it is one.
 func (x *extractor) testBlock(call, callee, list node) bool {
-	kind, ok := blockKind(callee)
+	kind, ok := x.blockKind(callee)
 	title := list.Child(0)
 	isTitle := title.Is("string", "template_string")
-	if !ok || !list.Child(1).OK() || !isTitle && !isFunction(list.Last()) || x.inTestBody() {
+	_, isAlias := x.testAliases[callee.Text()]
+	if isAlias && !testWords[callee.Text()] && (!isTitle || !isFunction(list.Child(1)) && !isFunction(list.Last())) {
+		return false
+	}
+	if !ok || !list.Child(1).OK() || !isTitle && !isFunction(list.Last()) || x.InTestBody() {
 		return false
 	}
 	name := untitled
@@ -49,7 +58,7 @@ func (x *extractor) testBlock(call, callee, list node) bool {
 	for head.Is("call_expression") {
 		head = head.Field("function")
 	}
-	if kind == facts.Suite && !definesTests(list) { // a helper defines them, and this is as near as they can be named
+	if kind == facts.Suite && !x.definesTests(list) { // a helper defines them, and this is as near as they can be named
 		kind = facts.Test
 	}
 	x.Enter(x.Declare(kind, name, facts.Private, lang.Span(head), lang.Span(call)))
@@ -60,25 +69,56 @@ func (x *extractor) testBlock(call, callee, list node) bool {
 	return true
 }
 
-// inTestBody reports whether a test is open, whose subtests are a part of it.
-func (x *extractor) inTestBody() bool {
-	id := x.Current()
-	for id != 0 && x.Decl(id).Kind != facts.Test {
-		id = x.Decl(id).Parent
-	}
-	return id != 0
-}
-
-func definesTests(n node) bool {
+func (x *extractor) definesTests(n node) bool {
 	if n.Is("call_expression") {
-		if _, ok := blockKind(n.Field("function")); ok && n.Field("arguments").Child(1).OK() {
+		if _, ok := x.blockKind(n.Field("function")); ok && n.Field("arguments").Child(1).OK() {
 			return true
 		}
 	}
 	for c := range n.Children() {
-		if definesTests(c) {
+		if x.definesTests(c) {
 			return true
 		}
 	}
 	return false
+}
+
+// testLike matches the names that projects give to their own test functions, such as dbTest and itOnLinux.
+var testLike = regexp.MustCompile(`^(test|it)[A-Z]|[a-z](Test|It)$`)
+
+// noteTestAliases finds the other names of test functions: `const dbTest = test.extend({})`, `const maybe = ok ? it : it.skip`,
+// `import { test as check }`, and imports that are named like one.
+func (x *extractor) noteTestAliases(n node) {
+	name := n.Field("alias").Or(n.Field("name"))
+	switch n.Type() {
+	case "import_specifier":
+		if kind, ok := x.blockKind(n.Field("name")); ok {
+			x.testAliases[name.Text()] = kind
+		} else if testLike.MatchString(name.Text()) {
+			x.testAliases[name.Text()] = facts.Test
+		}
+	case "variable_declarator":
+		value := n.Field("value")
+		value = value.Field("consequence").Or(value)
+		callee := value.Field("function")
+		if callee.Field("property").Text() == "extend" || callee.Text() == "mergeTests" {
+			x.testAliases[name.Text()] = facts.Test
+		} else if kind, ok := x.blockKind(value); ok && name.Is("identifier") {
+			x.testAliases[name.Text()] = kind
+		}
+	}
+	for c := range n.Children() {
+		x.noteTestAliases(c)
+	}
+}
+
+// spies are the functions that take an object and the name of a member to replace.
+var spies = lang.Words("spyOn spyOnProperty replaceProperty stub spy replace method")
+
+// spy makes a test depend on the member that it names, as in `jest.spyOn(mail, "send")`. That does not run it.
+func (x *extractor) spy(callee, list node, args []expr) {
+	function, name := callee.Field("property").Or(callee).Text(), list.Child(1)
+	if x.InTest() && spies[function] && name.Is("string") && len(args) > 1 && !list.Child(0).Is("string", "regex") {
+		x.Use(facts.UseType, x.Member(args[0], lang.Unquote(name), facts.WantAny), lang.Span(name))
+	}
 }
