@@ -25,6 +25,9 @@ func calleeOf(u *link.Unit, call facts.ExprID) facts.Expr {
 	for e.Op == facts.OpGeneric || e.Op == facts.OpTypeOf || e.Op == facts.OpInstance {
 		e = u.Exprs[e.A]
 	}
+	if e.Op == facts.OpFirst { // Ruby and Kotlin look for one name in two ways.
+		e = u.Exprs[u.List(e)[0]]
+	}
 	if e.Op != facts.OpName && e.Op != facts.OpMember {
 		e.Name = 0
 	}

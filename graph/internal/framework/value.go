@@ -84,7 +84,10 @@ func (v Value) Name() string {
 	case facts.OpInstance, facts.OpGeneric, facts.OpTypeOf, facts.OpHolds:
 		return v.operand().Name()
 	case facts.OpFirst:
-		return v.list()[len(v.list())-1].Name()
+		if last := v.list()[len(v.list())-1].Name(); last != "" {
+			return last
+		}
+		return v.list()[0].Name()
 	}
 	return ""
 }
@@ -96,6 +99,8 @@ func (v Value) Receiver() Value {
 		return v.operand()
 	case facts.OpGeneric:
 		return v.operand().Receiver()
+	case facts.OpFirst:
+		return v.list()[0].Receiver()
 	}
 	return Value{}
 }

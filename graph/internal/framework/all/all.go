@@ -3,10 +3,12 @@ package all
 
 import (
 	"github.com/knockon-lsp/knockon/graph/internal/framework"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/aspnet"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/celery"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/chi"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/clients"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/django"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/dotnettest"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/dotted"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/echo"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/express"
@@ -15,11 +17,14 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/framework/flask"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/gin"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/hono"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/laravel"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/nest"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/nethttp"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/next"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/plugins"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/process"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/rails"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/spring"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/templates"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/unknown"
 )
@@ -29,6 +34,7 @@ var Packs = []*framework.Pack{
 	django.Pack, flask.Pack, fastapi.Pack, celery.Pack, templates.Jinja,
 	express.Pack, fastify.Pack, hono.Pack, nest.Pack, next.Pack,
 	nethttp.Pack, gin.Pack, chi.Pack, echo.Pack, templates.Go,
+	spring.Pack, aspnet.Pack, rails.Pack, laravel.Pack,
 
-	templates.Pack, dotted.Pack, plugins.Pack, process.Pack, clients.Pack, unknown.Pack,
+	dotnettest.Pack, templates.Pack, dotted.Pack, plugins.Pack, process.Pack, clients.Pack, unknown.Pack,
 }
