@@ -104,7 +104,8 @@ func (c *clone) selected() ([]tools.Test, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := tools.AffectedTests(context.Background(), tools.Env{Workspace: c.workspace, Snapshot: s}, tools.AffectedTestsInput{Base: "HEAD"})
+	env := tools.Env{Workspace: c.workspace, Snapshot: s}
+	result, err := tools.AffectedTests(context.Background(), env, tools.AffectedTestsInput{Base: "HEAD"})
 	if err != nil {
 		return nil, err
 	}

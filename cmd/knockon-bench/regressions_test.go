@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -56,7 +55,7 @@ func packed(t *testing.T, truth regressionTruth) string {
 
 func TestRegressionsAreFoundAndScored(t *testing.T) {
 	dir := history(t)
-	truth, err := findRegressions(dir, 10, suiteRun{command: strings.Fields("go test -json -vet=off ./..."), timeout: time.Minute}, io.Discard)
+	truth, err := findRegressions(dir, 10, suiteRun{command: strings.Fields("go test -json -vet=off ./..."), timeout: time.Minute}, t.Logf)
 	must(t, err)
 	var failed [][]failure
 	for _, r := range truth.Regressions {
@@ -85,7 +84,7 @@ func TestRegressionsAreFoundAndScored(t *testing.T) {
 }
 
 func TestACommandThatReportsNoTestIsAnError(t *testing.T) {
-	_, err := findRegressions(history(t), 1, suiteRun{command: []string{"git", "status"}, timeout: time.Minute}, io.Discard)
+	_, err := findRegressions(history(t), 1, suiteRun{command: []string{"git", "status"}, timeout: time.Minute}, t.Logf)
 	if err == nil || !strings.Contains(err.Error(), "reported no test") {
 		t.Errorf("got %v", err)
 	}

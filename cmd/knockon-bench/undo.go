@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,7 +41,7 @@ func regressionOracleCommand() *cobra.Command {
 	command.Flags().DurationVar(&run.timeout, "timeout", 10*time.Minute, "leave out a commit whose run takes longer")
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		run.command = args[1:]
-		truth, err := findRegressions(args[0], *commits, run, cmd.ErrOrStderr())
+		truth, err := findRegressions(args[0], *commits, run, func(format string, args ...any) { cmd.PrintErrf(format+"\n", args...) })
 		if err != nil {
 			return err
 		}
@@ -52,7 +51,7 @@ func regressionOracleCommand() *cobra.Command {
 }
 
 // findRegressions undoes the part of each commit that is not tests. Tests that fail with nothing undone do not count.
-func findRegressions(checkout string, commits int, run suiteRun, log io.Writer) (regressionTruth, error) {
+func findRegressions(checkout string, commits int, run suiteRun, report reporter) (regressionTruth, error) {
 	truth := regressionTruth{Regressions: []regression{}}
 	err := withClone(checkout, func(c *clone) error {
 		s, err := c.snapshot()
@@ -74,11 +73,11 @@ func findRegressions(checkout string, commits int, run suiteRun, log io.Writer) 
 			}
 			r, err := c.try(commit, run, tests)
 			if err != nil {
-				fmt.Fprintf(log, "%.8s is left out: %s\n", commit, strings.SplitN(err.Error(), "\n", 2)[0])
+				report("%.8s is left out: %s", commit, strings.SplitN(err.Error(), "\n", 2)[0])
 				continue
 			}
 			r.Failed = slices.DeleteFunc(r.Failed, func(f failure) bool { return slices.Contains(known, f) })
-			fmt.Fprintf(log, "%.8s: %d failed\n", commit, len(r.Failed))
+			report("%.8s: %d failed", commit, len(r.Failed))
 			if len(r.Failed) > 0 {
 				truth.Regressions = append(truth.Regressions, r)
 			}

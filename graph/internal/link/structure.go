@@ -126,7 +126,8 @@ func (l *linker) mayDeclare(ancestor *value, method *facts.Decl) bool {
 		return !l.rules.CapitalsExport || lang.Capitalised(ancestor.name) && lang.Capitalised(method.Name)
 	case kInstance:
 		// An @Override is no sign of Object's doing, since the prelude lists all that Object has.
-		return ancestor.library() && (method.Has(facts.Overrides) && ancestor.typeName() != l.rules.Top || len(l.declared(ancestor.ref, method.Name)) > 0)
+		marked := method.Has(facts.Overrides) && ancestor.typeName() != l.rules.Top
+		return ancestor.library() && (marked || len(l.declared(ancestor.ref, method.Name)) > 0)
 	}
 	return false
 }

@@ -91,7 +91,7 @@ func scanClass(f *framework.File, class framework.Decl) {
 		f.OnlyCallsBack(class, func(method framework.Decl) bool {
 			return method.Name() == "middleware" || method.Name() == "callAction"
 		})
-		if len(bases) > 0 && slices.ContainsFunc(bases, func(base string) bool { return strings.HasPrefix(base, "Illuminate.Foundation.Auth.") }) {
+		if derives("Illuminate.Foundation.Auth.*Users", "Illuminate.Foundation.Auth.*Password*", "Illuminate.Foundation.Auth.Verifies*") {
 			f.Link(class.Site(), framework.MayRun, framework.ByInjection, overridesOfTraits(class)...)
 		}
 	case derives("*ServiceProvider", "Illuminate.Foundation.*.Kernel", "Illuminate.Foundation.Exceptions.Handler"):
@@ -118,9 +118,11 @@ func scanClass(f *framework.File, class framework.Decl) {
 	case lang.InFolder(f.Path(), "Listeners"):
 		discoverListener(f, class)
 	case len(bases) == 0: // It may be a trait of models.
-		f.Link(class.Site(), framework.MayRun, framework.ByInjection, slices.DeleteFunc(class.Children(facts.Method), func(method framework.Decl) bool {
-			return !isRelation(method) && !traitHooks.MatchString(method.Name())
-		})...)
+		for _, method := range class.Children(facts.Method) {
+			if isRelation(method) || traitHooks.MatchString(method.Name()) {
+				f.Link(class.Site(), framework.MayRun, framework.ByInjection, method)
+			}
+		}
 	}
 }
 
@@ -271,7 +273,7 @@ func scanCall(f *framework.File, c framework.Call) {
 	case (name == "append" || name == "prepend" || name == "use") && strings.HasSuffix(f.Path(), "bootstrap/app.php"):
 		hook(f, c.Site, c.Arg(0))
 	}
-	callFacade(f, c)
+	callStatically(f, c)
 }
 
 // dispatch reads Job::dispatch(), dispatch(new Job), event(new Paid) and Event::dispatch('paid').
@@ -290,12 +292,16 @@ func dispatch(f *framework.File, c framework.Call) {
 	}
 }
 
-// callFacade reads a static call of the project's own facade, which is a call of the service behind it.
-func callFacade(f *framework.File, c framework.Call) {
+// callStatically reads a static call on a class with a library's base, which may make an instance, as Book::find(1) does.
+// That of the project's own facade is a call of the service behind it.
+func callStatically(f *framework.File, c framework.Call) {
 	if !lang.Capitalised(c.Receiver().Name()) {
 		return
 	}
 	for _, class := range c.Receiver().Classes() {
+		if !c.Annotates() && len(c.Receiver().Decls()) > 0 && len(class.Bases()) > 0 {
+			f.Link(c.Site, framework.MayRun, framework.ByInjection, class.Instance()...)
+		}
 		for _, accessor := range class.Member("getFacadeAccessor") {
 			f.MayNeed(c.Site, framework.ByInjection, framework.Key(bindings, keyName(accessor.Value())))
 			f.Guess(c.Site, framework.ByInjection, "php", c.Name())

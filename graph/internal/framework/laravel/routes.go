@@ -213,7 +213,8 @@ func addResource(f *framework.File, c framework.Call, steps []framework.Call) {
 		{"index", "GET", collection}, {"create", "GET", collection + "/create"}, {"store", "POST", collection}, {"show", "GET", member},
 		{"edit", "GET", member + "/edit"}, {"update", "PUT PATCH", member}, {"destroy", "DELETE", member},
 	} {
-		if (only == nil || slices.Contains(only, row[0])) && !slices.Contains(except, row[0]) && len(controller) > 0 && controller[0].Member(row[0]) != nil {
+		wanted := (only == nil || slices.Contains(only, row[0])) && !slices.Contains(except, row[0])
+		if wanted && len(controller) > 0 && controller[0].Member(row[0]) != nil {
 			route := framework.Route{Methods: strings.Fields(row[1]), Path: row[2], Name: g.name + path.Base(name) + "." + row[0]}
 			add(f, c, g, route, controller, row[0])
 		}
@@ -338,7 +339,8 @@ func client(c framework.Call) (framework.Request, bool) {
 		return r, false
 	}
 	// In $this->actingAs($user)->get(...) each step gives the test case back. After app() or query(), `get` is something else.
-	r.Guess = !steps[0].IsBare() || slices.ContainsFunc(steps[:len(steps)-1], func(step framework.Call) bool { return !keepsCase.MatchString(step.Name()) })
+	leavesCase := func(step framework.Call) bool { return !keepsCase.MatchString(step.Name()) }
+	r.Guess = !steps[0].IsBare() || slices.ContainsFunc(steps[:len(steps)-1], leavesCase)
 	return r, true
 }
 

@@ -42,7 +42,8 @@ var (
 	// modelHooks are the methods that Active Record and the form helpers call on a model by themselves.
 	modelHooks = regexp.MustCompile(`=$|^(to_|as_json|serializable_hash|cache_|default_scope|table_name|readonly\?|persisted\?|valid\?|` +
 		`save|destroy|delete|update|reload|touch|read_attribute|write_attribute|assign_attributes|attributes|model_name|human_attribute_name|` +
-		`param_key|sti_name|polymorphic_name|ransack|active_for_authentication|autosave_|validate_associated|.*_required\?|find_for_|send_devise)`)
+		`param_key|sti_name|polymorphic_name|ransack|active_for_authentication|` +
+		`autosave_|validate_associated|.*_required\?|find_for_|send_devise)`)
 )
 
 func scan(f *framework.File) {
@@ -119,6 +120,10 @@ func scanCall(f *framework.File, c framework.Call) {
 		}
 	case associations[name] && c.IsBare():
 		associate(f, c)
+	case strings.HasPrefix(name, "caches_"), strings.HasPrefix(name, "skip_"): // They name actions and filters, and run none.
+		for _, method := range texts(c.Positional()) {
+			f.Register(c.Site, c.Owner.Class().Member(method)...)
+		}
 	case naming[name]:
 		nameMethods(f, c)
 	case name == "authorize", name == "policy", name == "policy_scope":
