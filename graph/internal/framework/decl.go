@@ -90,6 +90,15 @@ func (d Decl) Methods() []Decl {
 	return methods
 }
 
+// MethodSet returns a type's own methods wherever they are declared, as Go's may be in any file of the package.
+func (d Decl) MethodSet() []Decl {
+	var methods []Decl
+	for _, ref := range d.file.tracer.Methods(d.ref) {
+		methods = append(methods, Decl{d.file, ref})
+	}
+	return methods
+}
+
 // Constructors returns what runs when a class is constructed.
 func (d Decl) Constructors() []Decl { return d.Member(facts.ConstructorName) }
 

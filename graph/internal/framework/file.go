@@ -113,6 +113,17 @@ func (f *File) Members(pass func(name string) bool) func(yield func(Value, Site)
 	}
 }
 
+// Entries yields the values of a key in the file's literal maps, as of "Location" in {"Location": url}.
+func (f *File) Entries(key string) func(yield func(Value) bool) {
+	return func(yield func(Value) bool) {
+		for _, e := range f.unit.Exprs {
+			if e.Op == facts.OpKeyword && f.unit.Name(e) == key && !yield(f.Top().value(facts.ExprID(e.A))) {
+				return
+			}
+		}
+	}
+}
+
 // Strings yields the file's strings that look like a path or a dotted name. Each computed part is a facts.Hole.
 func (f *File) Strings(pass func(text string) bool) func(yield func(string, Site) bool) {
 	return func(yield func(string, Site) bool) {

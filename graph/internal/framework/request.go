@@ -19,8 +19,6 @@ type Request struct {
 	Guess bool
 	// AnyURL lets a Guess count whatever its URL.
 	AnyURL bool
-	// Browses says that the client is a browser, which may go on to any route.
-	Browses bool
 	// FollowsRedirects says that the client goes on to wherever the answer sends it.
 	FollowsRedirects bool
 }
@@ -29,6 +27,7 @@ type Request struct {
 type sent struct {
 	method, url string
 	guess       bool
+	via         wiring.Key
 }
 
 // maxHelpers bounds the functions between a test and its request, as in `test` calls `self.create` calls `self.post`.
@@ -64,13 +63,20 @@ func (f *File) mayCallHelper(c Call) bool {
 
 func (f *File) addRequests(at Site, requests []sent) {
 	for _, s := range requests {
-		r := wiring.Request{Method: s.method, URL: s.url, FromTest: at.Owner.InTest()}
+		// A caller may leave the end of a URL out, as with `def get(self, query="")`.
+		if bare, ok := strings.CutSuffix(s.url, fromCaller); ok && strings.Trim(bare, holes+"/") != "" {
+			f.addRequests(at, []sent{{method: s.method, url: bare, guess: true}})
+		}
+		r := wiring.Request{Method: s.method, URL: s.url, FromTest: at.Owner.InTest(), Via: s.via}
 		r.Site = wiring.Site{From: at.from(), Pos: at.Pos, Possible: s.guess}
 		// The callers that can be seen have sent it in full. This is for those that cannot.
 		r.Strict = strings.Contains(r.URL, fromCaller)
 		r.URL = strings.ReplaceAll(r.URL, fromCaller, wiring.Segment)
 		if strings.Trim(r.URL, wiring.Segment+wiring.Anything) != "" || r.FromTest && !r.Strict {
 			f.needs.Requests = append(f.needs.Requests, r)
+		}
+		if !r.FromTest && f.Family() == "javascript" {
+			f.OfferURL(Scripts, r.URL)
 		}
 	}
 }
@@ -103,22 +109,61 @@ func (r Request) spell() []sent {
 		}
 	}
 	var requests []sent
+	if header, ok := r.URL.Call(); ok && strings.EqualFold(header.Arg(0).Text(), "Location") {
+		for _, method := range methods {
+			requests = append(requests, sent{method: verb(method), url: wiring.Anything, guess: true, via: Redirects})
+		}
+		return requests
+	}
 	for _, url := range r.URL.Texts() {
 		if r.Guess && !r.AnyURL && !looksLikeURL(url) {
 			continue
 		}
 		for _, method := range methods {
-			requests = append(requests, sent{verb(method), url, r.Guess})
+			requests = append(requests, sent{method: verb(method), url: url, guess: r.Guess})
 		}
 	}
 	if r.FollowsRedirects {
-		requests = append(requests, sent{"GET", wiring.Anything, true})
-	}
-	if r.Browses && requests != nil {
-		requests = append(requests, sent{wiring.Any, wiring.Anything, true})
+		requests = append(requests, sent{method: "GET", url: wiring.Anything, guess: true, via: Redirects})
+		requests = append(requests, returnTrips(requests)...)
 	}
 	return requests
 }
+
+// Redirects is the key of the URLs to which the project sends clients on, by a redirect or a Location header.
+var Redirects = Key("redirect", "")
+
+// returnTrips returns the requests for where a computed redirect most often leads: back to the same page, or to a path
+// in the query, as with /login?next=/orders.
+func returnTrips(requests []sent) []sent {
+	var trips []sent
+	for _, s := range requests {
+		page, query, _ := strings.Cut(s.url, "?")
+		if _, next, ok := strings.Cut(query, "=/"); ok {
+			page, _, _ = strings.Cut("/"+next, "&")
+		}
+		if s.via == (wiring.Key{}) {
+			trips = append(trips, sent{method: "GET", url: page, guess: true})
+		}
+	}
+	return trips
+}
+
+// OfferURL says that a client which needs a key goes on to a URL. One of which nothing is known is left out.
+func (f *File) OfferURL(key wiring.Key, url string) {
+	url = strings.ReplaceAll(url, fromCaller, wiring.Segment)
+	if strings.Trim(url, holes) != "" {
+		f.offers.Keys = append(f.offers.Keys, wiring.Offer{Key: key, URL: url})
+	}
+}
+
+// MayRequest says that a site may send a request to each URL that is offered under a key, or else to the given one.
+func (f *File) MayRequest(at Site, method string, via wiring.Key, otherwise string) {
+	f.addRequests(at, []sent{{method: verb(method), url: otherwise, guess: true, via: via}})
+}
+
+// Scripts is the key of the URLs that the project's JavaScript asks for, as it may in any page that a browser opens.
+var Scripts = Key("script request", "")
 
 func looksLikeURL(text string) bool {
 	text = strings.TrimLeft(text, holes)

@@ -121,7 +121,7 @@ var (
 	formatters  = lang.Words("format formatted Sprintf sprintf Format")
 	placeholder = regexp.MustCompile(`%(\(\w+\))?[-+#0-9.]*[sdivqxf]|\{[^{}/]*\}`)
 	// Converters give their first argument, or their receiver, as another kind of string.
-	converters = lang.Words("str String URL Uri URI create valueOf toString to_s ToString url secure_url Request")
+	converters = lang.Words("str String URL Uri URI create valueOf toString to_s ToString url secure_url Request lower toLowerCase trim")
 )
 
 // resultTexts reads a call of a library.
@@ -147,6 +147,14 @@ func (c Call) resultTexts(steps *int) []string {
 		var texts []string
 		for _, text := range pattern.texts(steps) {
 			texts = append(texts, fill(text, args, steps)...)
+		}
+		return texts
+	case strings.EqualFold(name, "replace") && len(args) == 2 && args[0].Text() != "":
+		var texts []string
+		for _, text := range c.Receiver().texts(steps) {
+			for _, with := range args[1].texts(steps) {
+				texts = append(texts, strings.ReplaceAll(text, args[0].Text(), with))
+			}
 		}
 		return texts
 	case converters[name] && len(args) > 0:

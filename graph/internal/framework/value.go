@@ -174,6 +174,9 @@ func (v Value) IsParameter() bool {
 	return slices.ContainsFunc(v.sources(false), func(source Value) bool { return source.expr().Op == facts.OpParam })
 }
 
+// IsInstance reports, at no cost, whether the value is known only by its type, as `&Writer{}` is.
+func (v Value) IsInstance() bool { return v.expr().Op == facts.OpInstance }
+
 // IsObject reports whether the value is written as an object literal.
 func (v Value) IsObject() bool {
 	return slices.ContainsFunc(v.sources(false), func(source Value) bool {

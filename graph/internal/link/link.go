@@ -188,17 +188,30 @@ func (l *linker) linkVariable(v *value, kind Kind) {
 }
 
 // escape notes that a module or an object literal is handed to code that may call any of its methods.
-func (l *linker) escape(v *value) {
+func (l *linker) escape(v *value) { l.escapeWithin(v, maxBarrels) }
+
+// maxBarrels bounds the modules within modules that escape together, as `export * as users from "./users"` nests them.
+const maxBarrels = 3
+
+func (l *linker) escapeWithin(v *value, depth int) {
+	escapeInner := func(inner *value) {
+		if inner.kind == kModule && depth > 0 {
+			l.escapeWithin(inner, depth-1)
+		}
+	}
 	for _, v := range v.options() {
 		if v.kind == kModule {
 			if whole := l.whole(v); whole != nil {
 				l.linkFunctions(References, whole.functions())
 				v = l.force(whole)
+				escapeInner(v)
 			} else if v.ref.Unit.exports != 0 {
 				for _, export := range l.declared(l.exported(v.ref), everyMethod) {
-					for _, ref := range l.denote(export, nil).declarations() {
+					exported := l.denote(export, nil)
+					for _, ref := range exported.declarations() {
 						l.add(Runs, Possible, ref)
 					}
+					escapeInner(exported)
 				}
 			}
 		}

@@ -112,6 +112,12 @@ func (t Tracer) Member(of Ref, name string) []Target {
 	return targets(l.member(v, name, facts.WantAny))
 }
 
+// Methods returns the methods of a class, those that are declared apart from it too.
+func (t Tracer) Methods(class Ref) []Ref {
+	l := t.linker
+	return l.membersOf(l.instance(l.denote(l.dependOn(class), nil)), everyMethod, facts.WantAny)
+}
+
 // Fixture returns the function that supplies the parameter of a test.
 func (t Tracer) Fixture(asker Ref, name string) []Target {
 	return targets(t.linker.fixture(asker, name))

@@ -14,7 +14,14 @@ import (
 func (t *Table) Match(needs Needs) []Link {
 	m := matcher{seen: map[Link]bool{}}
 	for _, r := range needs.Requests {
-		m.addRequest(t, r)
+		offers := t.keys[r.Via]
+		if offers == nil && r.URL != "" {
+			m.addRequest(t, r)
+		}
+		for _, offer := range offers {
+			r.URL, r.Strict = offer.URL, true
+			m.addRequest(t, r)
+		}
 	}
 	for _, need := range needs.Keys {
 		offers, sure := t.offersFor(need.Key)
@@ -127,7 +134,7 @@ type match struct {
 }
 
 func (t *Table) routesFor(r Request) []match {
-	r.Site = Site{}
+	r.Site, r.Via = Site{}, Key{}
 	if known, ok := t.matches.Load(r); ok {
 		return known.([]match)
 	}
@@ -174,6 +181,13 @@ func (t *Table) findNamed(r Request, name string) []match {
 	for _, route := range t.byName[name] {
 		found = append(found, match{route, true, !takesMethod(route, r.Method)})
 	}
+	// A name stands for a path, which a route of another name may serve for this method.
+	for _, route := range t.routes {
+		samePath := func(m match) bool { return m.refused && m.route.Path == route.Path }
+		if route.Name != name && takesMethod(route, r.Method) && slices.ContainsFunc(found, samePath) {
+			found = append(found, match{route: route, sure: true})
+		}
+	}
 	if slices.ContainsFunc(found, func(m match) bool { return !m.refused }) {
 		return slices.DeleteFunc(found, func(m match) bool { return m.refused })
 	}
@@ -189,7 +203,7 @@ func (t *Table) findNamed(r Request, name string) []match {
 			found = append(found, match{route: route})
 		}
 	}
-	if len(found) == 0 {
+	if len(found) == 0 && !r.Strict {
 		return t.guess(r.Method, func([]segment) bool { return true })
 	}
 	return found

@@ -106,6 +106,8 @@ type Offer struct {
 	To       Symbol
 	Kind     link.Kind
 	Possible bool `json:",omitzero"`
+	// URL, in place of To, is where a client may go next: the target of a redirect or a link. See Request.Via.
+	URL string `json:",omitzero"`
 }
 
 // A Site is where a need arises.
@@ -131,6 +133,9 @@ type Request struct {
 	FromTest bool `json:"t,omitzero"`
 	// Strict says that unknown parts stand for one segment each, whatever that leaves unmatched.
 	Strict bool `json:"s,omitzero"`
+	// Via is a key whose offers give the URL, as a click on "Log in" goes to wherever the links of that text lead.
+	// The request's own URL counts only if nothing is offered.
+	Via Key `json:"v,omitzero"`
 }
 
 // The marks that stand in a URL for what is computed.

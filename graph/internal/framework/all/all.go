@@ -3,7 +3,9 @@ package all
 
 import (
 	"github.com/knockon-lsp/knockon/graph/internal/framework"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/adapters"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/aspnet"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/browser"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/celery"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/chi"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/clients"
@@ -36,5 +38,5 @@ var Packs = []*framework.Pack{
 	nethttp.Pack, gin.Pack, chi.Pack, echo.Pack, templates.Go,
 	spring.Pack, aspnet.Pack, rails.Pack, laravel.Pack,
 
-	dotnettest.Pack, templates.Pack, dotted.Pack, plugins.Pack, process.Pack, clients.Pack, unknown.Pack,
+	dotnettest.Pack, templates.Pack, dotted.Pack, plugins.Pack, process.Pack, adapters.Pack, browser.Pack, clients.Pack, unknown.Pack,
 }

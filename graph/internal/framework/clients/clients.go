@@ -11,7 +11,7 @@ import (
 )
 
 // Pack is always on. It is asked after the other packs.
-var Pack = &framework.Pack{Name: "clients", Client: client, ClientCalls: slices.Concat(verbs, capitalised, upper, others, browsing)}
+var Pack = &framework.Pack{Name: "clients", Client: client, ClientCalls: slices.Concat(verbs, capitalised, upper, others)}
 
 var (
 	verbs       = strings.Fields("get post put patch delete head options del")
@@ -20,8 +20,6 @@ var (
 	others      = strings.Fields(`fetch $fetch useFetch axios ky got request inject open urlopen stream ws_connect Request NewRequest
 		NewRequestWithContext Dial WebSocket EventSource`)
 	aliases = map[string]string{"del": "DELETE", "PostForm": "POST"}
-	// A browser goes on from the page that it is sent to, by links and forms.
-	browsing = strings.Fields("goto visit navigate navigateTo Navigate")
 )
 
 // known are the libraries whose methods of those names send a request.
@@ -47,8 +45,6 @@ func client(c framework.Call) (framework.Request, bool) {
 	r := framework.Request{Method: cmp.Or(aliases[name], name), URL: c.Arg(0, "url", "path")}
 	r.FollowsRedirects = c.Keyword("follow", "follow_redirects").IsTrue()
 	switch {
-	case slices.Contains(browsing, name), c.Owner.InTest() && c.Is("selenium.*"):
-		r.Method, r.Guess, r.Browses = "GET", true, true
 	case c.Is(known...):
 		return r, true
 	case c.Owner.InTest() && strings.Contains(strings.ToLower(c.Receiver().Name()), "client") && c.Callee().Decls() == nil:

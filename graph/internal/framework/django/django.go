@@ -31,6 +31,7 @@ func scan(f *framework.File) {
 	scanSettings(f)
 	scanStartUp(f)
 	scanSignals(f)
+	scanRelations(f)
 	scanValidation(f)
 	scanCommands(f)
 	scanTemplateTags(f)
@@ -97,6 +98,13 @@ func scanCommands(f *framework.File) {
 	if strings.Contains("/"+f.Path(), "/management/commands/") {
 		for _, class := range f.Top().Member("Command") {
 			key := framework.Key(channel, lang.Stem(f.Path()))
+			// A test that makes a Command to call one of its methods does not run the command.
+			if class.Derives("django.core.management*.BaseCommand") {
+				f.OnlyCallsBack(class, func(framework.Decl) bool { return false })
+			}
+			steps := commandSteps(class)
+			f.Offer(key, framework.Runs, steps...)
+			f.Offer(framework.Program("python", lang.Stem(f.Path())), framework.MayRun, steps...)
 			f.Offer(key, framework.Calls, class.Member("handle")...)
 			f.Offer(key, framework.Runs, append(class.Constructors(), class, f.Top())...)
 			f.Offer(framework.Program("python", lang.Stem(f.Path())), framework.MayRun, class)
@@ -105,6 +113,7 @@ func scanCommands(f *framework.File) {
 	for _, c := range f.Calls("call_command") {
 		for _, class := range c.Arg(0).Classes() {
 			f.Link(c.Site, framework.Calls, framework.ByString, class.Member("handle")...)
+			f.Link(c.Site, framework.Runs, framework.ByString, commandSteps(class)...)
 		}
 		for _, name := range c.Arg(0, "command_name").Patterns() {
 			if c.Arg(0).Classes() == nil {
@@ -112,4 +121,11 @@ func scanCommands(f *framework.File) {
 			}
 		}
 	}
+}
+
+// stepNames are the methods that BaseCommand calls to run a command.
+var stepNames = lang.Words("run_from_argv create_parser add_arguments execute check check_migrations get_version handle")
+
+func commandSteps(class framework.Decl) []framework.Decl {
+	return slices.DeleteFunc(class.Methods(), func(m framework.Decl) bool { return !stepNames[m.Name()] })
 }

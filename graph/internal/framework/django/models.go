@@ -24,6 +24,34 @@ func scanModel(f *framework.File, class framework.Decl) {
 	f.MayNeed(class.Site(), framework.ByEvent, framework.Key(modelEvents, class.Identity()))
 }
 
+// scanRelations says that a member of a related row, as in `order.customer.greet()`, is that of the model which the field names.
+func scanRelations(f *framework.File) {
+	for member, at := range f.Members(func(name string) bool { return !strings.HasSuffix(name, "id") }) {
+		guessOnRow(f, at, member)
+	}
+	for c := range f.AllCalls {
+		guessOnRow(f, c.Site, c.Callee())
+	}
+}
+
+func guessOnRow(f *framework.File, at framework.Site, member framework.Value) {
+	if !member.Receiver().Receiver().OK() {
+		return
+	}
+	for _, field := range member.Receiver().Decls() {
+		if made, ok := field.Value().Call(); ok && field.Kind() == facts.Field && (made.Name() == "ForeignKey" || made.Name() == "OneToOneField") {
+			for _, related := range made.Arg(0, "to").Classes() {
+				f.Link(at, framework.Calls, framework.ByInjection, slices.DeleteFunc(related.Member(member.Name()), isField)...)
+			}
+			if made.Arg(0, "to").Classes() == nil {
+				f.Guess(at, framework.ByInjection, "python", member.Name())
+			}
+		}
+	}
+}
+
+func isField(d framework.Decl) bool { return d.Kind() == facts.Field }
+
 // modelOf returns the Crate of `Crate`, `crate` and `Crate.objects.filter(...).first()`.
 func modelOf(v framework.Value) framework.Decl {
 	for range maxIncludes {
@@ -90,22 +118,6 @@ func connect(f *framework.File, at framework.Site, sent []framework.Value, sende
 			f.Offer(framework.Key(modelEvents, models[0].Identity()), framework.MayRun, receivers...)
 		default: // A library sends it, and any test may make it do so.
 			f.Offer(everyTest, framework.MayRun, receivers...)
-		}
-	}
-}
-
-// adminSite is what any request to the admin site may run.
-var adminSite = framework.Key("django admin", "")
-
-// scanAdmin ties an admin class to the admin site. Its strings, as in list_display, may name methods of its model.
-func scanAdmin(f *framework.File, class framework.Decl) {
-	f.Offer(adminSite, framework.MayRun, class)
-	for _, c := range f.Calls("register") {
-		f.Register(c.Site, class)
-	}
-	for _, field := range class.Children(facts.Field) {
-		for _, name := range field.Value().ItemTexts() {
-			f.Guess(class.Site(), framework.ByString, "python", name)
 		}
 	}
 }

@@ -54,6 +54,7 @@ func scanSetting(f *framework.File, setting framework.Decl) {
 			f.Explain(module)
 		}
 		f.Offer(everyTest, framework.Loads, setting)
+		f.OfferURL(framework.Redirects, "/accounts/login/") // the default LOGIN_URL
 	case strings.HasPrefix(name, "MIDDLEWARE"):
 		for _, dotted := range setting.Value().ItemTexts() {
 			if way, whole := f.Dotted(dotted); whole {
@@ -83,6 +84,11 @@ const tagsChannel = "django tag"
 
 // scanTemplateTags offers the filters and tags of a template library by their names.
 func scanTemplateTags(f *framework.File) {
+	for _, c := range f.Calls("Template", "from_string") { // A template in a string may use any of them.
+		if c.Is("django.*") {
+			f.MayNeed(c.Site, framework.ByTemplate, framework.Key(tagsChannel, facts.Hole))
+		}
+	}
 	for _, c := range f.Calls("filter", "simple_tag", "inclusion_tag", "simple_block_tag", "tag") {
 		if !c.Receiver().Is("django.template*.Library()") {
 			continue
@@ -107,7 +113,7 @@ var libraryTemplates = regexp.MustCompile(`templates/(\d\d\d(_csrf)?\.html|regis
 func scanTemplate(f *framework.File) {
 	templates.CallsInto(f, "python", tagsChannel)
 	if strings.Contains(f.Path(), "templates/admin/") {
-		f.Offer(adminSite, framework.MayRun, f.Top())
+		offerOnEveryPage(f, f.Top())
 	} else if libraryTemplates.MatchString(f.Path()) {
 		f.Offer(everyTest, framework.MayRun, f.Top())
 	}

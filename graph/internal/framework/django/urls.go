@@ -35,7 +35,12 @@ func scanURLs(f *framework.File) {
 		}
 	}
 	for _, c := range f.Calls("register_converter") {
-		f.Hook(c.Site, framework.Hook{Chain: framework.Chain{Runs: methodsOf(c.Arg(0).Classes())}})
+		methods := methodsOf(c.Arg(0).Classes())
+		f.Hook(c.Site, framework.Hook{Chain: framework.Chain{Runs: methods}})
+		f.Offer(framework.Key(tagsChannel, "url"), framework.MayRun, methods...) // Making a URL runs them too.
+	}
+	for _, c := range f.Calls("reverse", "redirect") {
+		f.MayNeed(c.Site, framework.ByRoute, framework.Key(tagsChannel, "url"))
 	}
 }
 
@@ -101,7 +106,7 @@ func (r *urlReader) pattern(c framework.Call, in scope) {
 		case isCall && inner.Name() == "include":
 			r.include(c.Site, inner, at)
 		case view.Name() == "urls" && view.Receiver().Is("django.*admin*"):
-			r.add(c.Site, framework.Route{Path: "{path...}", Name: "admin:", Also: adminSite}, at)
+			r.adminSite(c.Site, at)
 		default:
 			r.view(c.Site, view, c.Keyword("name").Text(), at)
 		}

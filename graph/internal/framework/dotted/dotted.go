@@ -11,6 +11,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/framework"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/plugins"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/wiring"
 )
 
 // Pack is always on. It runs after the other packs, which may have explained a string.
@@ -25,6 +26,11 @@ func scan(f *framework.File) {
 	for _, c := range f.Calls("patch", "setattr", "delattr", "dict", "multiple", "getLogger", "assertLogs", "assertNoLogs") {
 		if text := c.Arg(0, "target").Text(); strings.Contains(text, ".") {
 			patched[text] = true
+		}
+	}
+	for _, c := range f.Calls("filterwarnings", "at_level", "set_level") { // These pick messages by their module.
+		for _, arg := range append(c.Args(), c.Keywords()...) {
+			patched[arg.Text()] = true
 		}
 	}
 	for text, at := range f.Strings(func(text string) bool { return dottedName.MatchString(text) && !f.Explained(text) }) {
@@ -95,12 +101,14 @@ func scanEntryPoints(f *framework.File) {
 	if path.Base(f.Path()) != "pyproject.toml" {
 		return
 	}
-	for _, entry := range f.Project().Setting(f.Path(), "entry points") {
-		name, target, _ := strings.Cut(entry, "=")
-		if way, whole := f.Dotted(strings.ReplaceAll(target, ":", ".")); whole {
-			runs := append(plugins.Members(way[len(way)-1]), way[0])
-			f.Offer(framework.Key(entryPoints, ""), framework.MayRun, runs...)
-			f.Offer(framework.Program("python", name), framework.MayRun, runs...)
+	offer := func(setting string, key func(name string) wiring.Key) {
+		for _, entry := range f.Project().Setting(f.Path(), setting) {
+			name, target, _ := strings.Cut(entry, "=")
+			if way, whole := f.Dotted(strings.ReplaceAll(target, ":", ".")); whole {
+				f.Offer(key(name), framework.MayRun, append(plugins.Members(way[len(way)-1]), way[0])...)
+			}
 		}
 	}
+	offer("scripts", func(name string) wiring.Key { return framework.Program("python", name) })
+	offer("plugins", func(string) wiring.Key { return framework.Key(entryPoints, "") })
 }

@@ -43,9 +43,28 @@ func scan(f *framework.File) {
 		if c.Name() == "CommandContext" {
 			command = c.Arg(1)
 		}
+		if onlyBuilds(c) {
+			continue
+		}
 		f.MayNeed(c.Site, framework.ByProcess, framework.Program(f.Family(), programName(command)))
 		startScripts(f, c)
 	}
+}
+
+var (
+	buildTools = lang.Words("go cargo dotnet npm pnpm yarn bundle uv")
+	buildSteps = lang.Words("build get install mod vet fmt list env version restore check ci sync")
+)
+
+// onlyBuilds reports whether a command is one like `go build`, which runs nothing of the project's.
+func onlyBuilds(c framework.Call) bool {
+	var words []string
+	for _, arg := range c.Args() {
+		for _, item := range arg.Items() {
+			words = append(words, strings.Fields(item.Text())...)
+		}
+	}
+	return len(words) > 1 && buildTools[words[0]] && buildSteps[words[1]]
 }
 
 // programName returns the name of the program in a command, or a hole if that may be any of the project's.

@@ -231,8 +231,21 @@ func (x *extractor) composite(e *ast.CompositeLit) facts.ExprID {
 	} else if e.Type != nil {
 		value = x.typ(e.Type, facts.UseValue)
 	}
+	if list, ok := e.Type.(*ast.ArrayType); ok && isStringType(list.Elt) && len(e.Elts) > 0 && !isPair(e.Elts[0]) {
+		return x.Items(value, x.exprs(e.Elts)...)
+	}
 	x.elements(e, e.Type)
 	return value
+}
+
+func isStringType(t ast.Expr) bool {
+	name, ok := t.(*ast.Ident)
+	return ok && name.Name == "string"
+}
+
+func isPair(e ast.Expr) bool {
+	_, ok := e.(*ast.KeyValueExpr)
+	return ok
 }
 
 // elements visits the parts of a composite literal whose type, written or left out, is t.

@@ -39,13 +39,16 @@ func readProject(_, text string) ([]facts.Setting, error) {
 	for _, p := range packages {
 		roots = append(roots, lang.Strings(lang.Dig(p, "from"))...)
 	}
-	return []facts.Setting{{Key: "roots", Values: roots}, {Key: "entry points", Values: entryPoints(doc)}}, err
+	groups, _ := lang.Dig(doc, "project", "entry-points").(map[string]any)
+	return []facts.Setting{
+		{Key: "roots", Values: roots},
+		{Key: "scripts", Values: entryPoints(lang.Dig(doc, "project", "scripts"), lang.Dig(tool, "poetry", "scripts"))},
+		{Key: "plugins", Values: entryPoints(slices.Collect(maps.Values(groups))...)},
+	}, err
 }
 
-// entryPoints lists the project's scripts and plugins as name=module:function.
-func entryPoints(doc map[string]any) []string {
-	groups, _ := lang.Dig(doc, "project", "entry-points").(map[string]any)
-	tables := slices.AppendSeq([]any{lang.Dig(doc, "project", "scripts"), lang.Dig(doc, "tool", "poetry", "scripts")}, maps.Values(groups))
+// entryPoints lists the entries of some tables as name=module:function.
+func entryPoints(tables ...any) []string {
 	var entries []string
 	for _, table := range tables {
 		targets, _ := table.(map[string]any)

@@ -106,13 +106,15 @@ func (x *extractor) exportValue(name string, at, value, whole node) expr {
 	var target expr
 	meaning := facts.Digest("export", shown)
 	switch {
-	case bare.Is("identifier") || isRequire(bare):
+	case bare.Is("identifier"):
 		x.SkipImport(whole)
 		meaning = lang.Digest(whole)
-		target = x.operand(bare, facts.NoUse)
-		if bare.Is("identifier") {
-			x.Use(facts.UseImport, target, lang.Span(bare))
-		}
+		target = x.Use(facts.UseImport, x.operand(bare, facts.NoUse), lang.Span(bare))
+	case isRequire(bare):
+		x.SkipImport(whole)
+		meaning = lang.Digest(whole)
+		source := bare.Field("arguments").Child(0)
+		target = x.Use(facts.UseImport, x.Module(lang.Unquote(source)), lang.Span(source))
 	case isFunction(bare):
 		target = x.function(bare, x.Declare(facts.Function, shown, 0, lang.Span(at), lang.Span(whole)))
 	case bare.Is("class"):
