@@ -165,6 +165,9 @@ func (f *File) MayRequest(at Site, method string, via wiring.Key, otherwise stri
 // Scripts is the key of the URLs that the project's JavaScript asks for, as it may in any page that a browser opens.
 var Scripts = Key("script request", "")
 
+// LooksLikeURL reports whether the value may be a path, an http URL or a named route.
+func (v Value) LooksLikeURL() bool { return slices.ContainsFunc(v.Texts(), looksLikeURL) }
+
 func looksLikeURL(text string) bool {
 	text = strings.TrimLeft(text, holes)
 	return strings.HasPrefix(text, "/") || strings.HasPrefix(text, "http") && strings.Contains(text, "://") || strings.Contains(text, wiring.Named)
@@ -199,7 +202,7 @@ func (f *File) sentThrough(c Call, depth int) []sent {
 }
 
 func (f *File) hasPathArgument(c Call) bool {
-	return slices.ContainsFunc(c.list(), func(arg Value) bool { return arg.isString() && slices.ContainsFunc(arg.Texts(), looksLikeURL) })
+	return slices.ContainsFunc(c.list(), func(arg Value) bool { return arg.isString() && arg.LooksLikeURL() })
 }
 
 // forwardingCalls returns the calls in a helper that send a request whose URL depends on the helper's parameters.

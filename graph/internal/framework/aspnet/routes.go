@@ -301,7 +301,7 @@ func modify(route *framework.Route, prefix string, step framework.Call) string {
 
 var (
 	clientCalls = strings.Fields(`GetAsync GetStringAsync GetStreamAsync GetByteArrayAsync GetFromJsonAsync PostAsync PostAsJsonAsync PutAsync
-		PutAsJsonAsync PatchAsync PatchAsJsonAsync DeleteAsync DeleteFromJsonAsync HttpRequestMessage GotoAsync`)
+		PutAsJsonAsync PatchAsync PatchAsJsonAsync DeleteAsync DeleteFromJsonAsync HttpRequestMessage`)
 	firstWord  = regexp.MustCompile(`^[A-Z][a-z]+`)
 	onlyClient = lang.Words("GetFromJsonAsync PostAsJsonAsync PutAsJsonAsync PatchAsJsonAsync DeleteFromJsonAsync")
 )
@@ -314,8 +314,6 @@ func client(c framework.Call) (framework.Request, bool) {
 		return r, false
 	case c.Name() == "HttpRequestMessage":
 		r = framework.Request{MethodOf: c.Arg(0), URL: c.Arg(1).Or(c.Value)}
-	case c.Name() == "GotoAsync":
-		r.Method, r.Guess, r.Browses, r.AnyURL = "GET", true, true, true
 	default:
 		isClient := c.Receiver().Is("*HttpClient*", "*CreateClient*") || strings.Contains(strings.ToLower(c.Receiver().Name()), "client")
 		r.Guess = !isClient && !onlyClient[c.Name()]

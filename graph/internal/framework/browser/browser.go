@@ -19,8 +19,8 @@ import (
 var Pack = &framework.Pack{Name: "browser", Scan: scan, Template: scanTemplate, Client: client, ClientCalls: opens}
 
 var (
-	opens     = strings.Fields("get goto visit navigate navigateTo Navigate")
-	clicks    = strings.Fields("click Click dblclick tap click_link click_on click_button execute_script evaluate")
+	opens     = strings.Fields("get goto visit navigate navigateTo Navigate GotoAsync GoToUrl")
+	clicks    = strings.Fields("click Click ClickAsync dblclick tap click_link click_on click_button execute_script evaluate")
 	redirects = strings.Fields("redirect Redirect redirect_to HttpResponseRedirect HttpResponsePermanentRedirect RedirectResponse")
 	loginView = regexp.MustCompile(`^\w+\.login$`) // as in login_manager.login_view = "auth.login"
 	forms     = framework.Key("form", "")
@@ -30,7 +30,11 @@ const links = "link"
 
 func client(c framework.Call) (framework.Request, bool) {
 	r := framework.Request{Method: wiring.Any, URL: c.Arg(0, "url"), Guess: true, FollowsRedirects: true}
-	return r, c.Owner.InTest() && (c.Name() != "get" || c.Is("selenium.*"))
+	if !c.Owner.InTest() || c.Callee().Decls() != nil {
+		return r, false
+	}
+	r.AnyURL = strings.HasPrefix(strings.ToLower(c.Name()), "goto") || c.Is("selenium.*")
+	return r, r.AnyURL || c.Name() != "get" && r.URL.LooksLikeURL()
 }
 
 func scan(f *framework.File) {
@@ -40,13 +44,13 @@ func scan(f *framework.File) {
 	}
 	browses := false
 	for _, c := range f.Calls(opens...) {
-		if _, ok := client(c); ok && c.Callee().Decls() == nil {
+		if _, ok := client(c); ok {
 			browses = true
 			f.MayRequest(c.Site, wiring.Any, framework.Scripts, "")
 		}
 	}
 	for _, c := range f.Calls(clicks...) {
-		if browses || c.Is("selenium.*", "playwright.*", "@playwright/*") {
+		if browses || c.Name() == "ClickAsync" || c.Is("selenium.*", "playwright.*", "@playwright/*") {
 			click(f, c)
 		}
 	}
