@@ -25,6 +25,7 @@ import (
 //	guesses A -> B      a call edge that is only possible
 //	affects A -> B      B is in the blast radius of A
 //	selects A -> T      the test T is selected for A
+//	route VERB PATH -> H  H handles that route; each parameter is written {}
 //	tested A, untested A
 //	reach A Reach
 //
@@ -166,7 +167,10 @@ func newCase(t *testing.T, archive *txtar.Archive, save func([]byte) []byte) *te
 	return c
 }
 
-var repeat = regexp.MustCompile(`#\d+$`)
+var (
+	repeat    = regexp.MustCompile(`#\d+$`)
+	parameter = regexp.MustCompile(`\{[^}]*\}`)
+)
 
 // means reports whether a name in an expectation covers an id.
 func means(name, id string) bool { return id == name || repeat.ReplaceAllString(id, "") == name }
@@ -213,6 +217,12 @@ func (c *testCase) holds(line string) bool {
 }
 
 func (c *testCase) related(verb, a, b string) bool {
+	if verb == "route" {
+		c.find(b)
+		return slices.ContainsFunc(c.snapshot.Routes(), func(r graph.Route) bool {
+			return r.Method+" "+parameter.ReplaceAllString(r.Path, "{}") == a && means(b, r.Handler.ID)
+		})
+	}
 	seeds := graph.Seeds{Changed: c.find(a)}
 	switch verb {
 	case "broken":

@@ -128,7 +128,8 @@ func TestHostileFiles(t *testing.T) {
 	r := p.review()
 	p.equal(p.callers("save"), "shop/cart.py::checkout")
 	p.lacks(strings.Join(p.changed(), "\n"), "kept removed")
-	p.contains(strings.Join(r.Warnings, "\n"), "bundle.js was skipped: it is minified", "grew.py was skipped: it is larger than")
+	p.contains(strings.Join(r.Warnings, "\n"), "grew.py was skipped: it is larger than")
+	p.contains(strings.Join(r.NotAnalysed, "\n"), "bundle.js")
 	listed := strings.Join(each(p.status().Skipped, func(s tools.SkippedFile) string { return s.File }), " ")
 	for name := range skipped {
 		p.contains(listed, name)

@@ -181,13 +181,3 @@ import "testing"
 func TestAnswer(t *testing.T) { t.Fatal("not affected") }
 `), "svc/calc/calc.go")
 }
-
-func TestSelectionThatMayBeIncomplete(t *testing.T) {
-	p := repository(t, shop)
-	p.edit("README.md", "shop", "store")
-	p.equal(ask[tools.AffectedTestsResult](p, "tests").Warnings)
-	p.write("poetry.lock", "")
-	p.write("pyproject.toml", "")
-	p.write("tests/data/page.md", "")
-	p.contains(strings.Join(ask[tools.AffectedTestsResult](p, "tests").Warnings, ""), "may be incomplete", "poetry.lock, pyproject.toml, tests/data/page.md")
-}

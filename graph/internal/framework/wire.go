@@ -37,6 +37,8 @@ type Tie struct {
 var (
 	// Calls makes the site a caller: `send_mail.delay()` calls send_mail.
 	Calls = Tie{Kind: link.Implies}
+	// Writes is for a call that is written as one, and whose receiver only the pack knows: `order.customer.greet()`.
+	Writes = Tie{Kind: link.Calls}
 	// Uses makes the site depend on a value: `settings.LIMIT` uses LIMIT.
 	Uses = Tie{Kind: link.References}
 	// Names shows the site among the references, and neither runs the target nor depends on it, as with mock.patch.
@@ -51,6 +53,7 @@ var (
 
 // The origins that packs give their edges.
 const (
+	ByNothing   = link.Written
 	ByRoute     = link.FromRoute
 	ByTemplate  = link.FromTemplate
 	ByInjection = link.FromInjection

@@ -27,21 +27,21 @@ func scanModel(f *framework.File, class framework.Decl) {
 // scanRelations says that a member of a related row, as in `order.customer.greet()`, is that of the model which the field names.
 func scanRelations(f *framework.File) {
 	for member, at := range f.Members(func(name string) bool { return !strings.HasSuffix(name, "id") }) {
-		guessOnRow(f, at, member)
+		linkOnRow(f, at, framework.Calls, member)
 	}
 	for c := range f.AllCalls {
-		guessOnRow(f, c.Site, c.Callee())
+		linkOnRow(f, c.Site, framework.Writes, c.Callee())
 	}
 }
 
-func guessOnRow(f *framework.File, at framework.Site, member framework.Value) {
+func linkOnRow(f *framework.File, at framework.Site, tie framework.Tie, member framework.Value) {
 	if !member.Receiver().Receiver().OK() {
 		return
 	}
 	for _, field := range member.Receiver().Decls() {
 		if made, ok := field.Value().Call(); ok && field.Kind() == facts.Field && (made.Name() == "ForeignKey" || made.Name() == "OneToOneField") {
 			for _, related := range made.Arg(0, "to").Classes() {
-				f.Link(at, framework.Calls, framework.ByInjection, slices.DeleteFunc(related.Member(member.Name()), isField)...)
+				f.Link(at, tie, framework.ByNothing, slices.DeleteFunc(related.Member(member.Name()), isField)...)
 			}
 			if made.Arg(0, "to").Classes() == nil {
 				f.Guess(at, framework.ByInjection, "python", member.Name())

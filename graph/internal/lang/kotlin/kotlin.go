@@ -28,5 +28,6 @@ var Language = &lang.Language{
 func rules() lang.Rules {
 	r := jvm.Rules()
 	r.MarksOverrides, r.Call, r.Index = true, "invoke", "get"
+	r.SilentImports = true // of operators
 	return r
 }

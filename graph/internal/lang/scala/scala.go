@@ -36,6 +36,7 @@ var Language = &lang.Language{
 func rules() lang.Rules {
 	r := jvm.Rules()
 	r.Call = "apply"
+	r.SilentImports = true // of implicits
 	return r
 }
 

@@ -38,7 +38,8 @@ func (r *rebinder) compareImports(id index.FileID, old *index.File) {
 		is := link.BindingOf(r.now.World(), now.Unit(), name)
 		users := usesOf(now.Unit(), name)
 		switch {
-		case name == "", name == facts.Star && r.changesLibraries(id):
+		case name == "", name == facts.Star && r.changesLibraries(id),
+			now.Unit().Lang.SilentImports && len(users) == 0 && is == link.Unbound && len(usesOf(r.base.At(id).Unit(), name)) == 0:
 			r.add(file, file, model.Site{}, false)
 		case name == facts.Star, was != link.BoundOutside && is != link.BoundOutside && (is != link.Unbound || was != link.Unbound):
 			// The name is the repository's own, so its edges tell.
