@@ -34,6 +34,8 @@ type TestPlan struct {
 	NotCollected []Symbol
 	// WithoutCommand are the tests for which no runner is known.
 	WithoutCommand []Symbol
+	// Warnings name the configuration files that could not be decoded.
+	Warnings []string
 }
 
 // PlanTests returns what runs those tests as the project would, and as few others as is safe. It reads the runners'
@@ -58,9 +60,9 @@ func (s *Snapshot) PlanTests(ctx context.Context, tests []Symbol) (TestPlan, err
 		selected[i] = d.describe(n)
 	}
 	made := runners.NewPlan(runner.NewProject(s.scan.root), s.scan.config, selected)
-	var plan TestPlan
+	plan := TestPlan{Warnings: made.Warnings}
 	for _, c := range made.Commands {
-		plan.Commands = append(plan.Commands, Command(c))
+		plan.Commands = append(plan.Commands, Command{Dir: c.Dir, Argv: c.Argv, Prepares: c.Prepares, Empty: c.Empty})
 	}
 	for _, i := range made.Excluded {
 		plan.NotCollected = append(plan.NotCollected, s.graph.Symbol(nodes[i]))

@@ -116,6 +116,7 @@ func (r *AffectedTestsResult) plan(ctx context.Context, s *graph.Snapshot, tests
 	if err != nil {
 		return err
 	}
+	r.Warnings = slices.Concat(r.Warnings, plan.Warnings)
 	for _, c := range plan.Commands {
 		r.Commands = append(r.Commands, Command(c))
 	}

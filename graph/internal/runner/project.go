@@ -1,11 +1,13 @@
 package runner
 
 import (
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -17,6 +19,8 @@ import (
 type Project struct {
 	root string
 	memo sync.Map
+
+	malformed sync.Map // By file: the error.
 }
 
 // NewProject returns a view of the folder root.
@@ -29,6 +33,24 @@ func Once[T any](p *Project, key string, compute func() T) T {
 		value, _ = p.memo.LoadOrStore(key, compute())
 	}
 	return value.(T)
+}
+
+// Check notes the outcome of decoding a configuration file, unless the file is missing or empty.
+func (p *Project) Check(file string, err error) {
+	if err != nil && strings.TrimSpace(p.Text(file)) != "" {
+		p.malformed.Store(file, err)
+	}
+}
+
+// Warnings names the configuration files that were read and could not be decoded.
+func (p *Project) Warnings() []string {
+	var warnings []string
+	for file, err := range p.malformed.Range {
+		cause := strings.Join(strings.Fields(fmt.Sprint(err)), " ")
+		warnings = append(warnings, fmt.Sprintf("%s is malformed, so the tests and commands may not be the project's: %.200s", file, cause))
+	}
+	slices.Sort(warnings)
+	return warnings
 }
 
 // Abs returns a path for the operating system.

@@ -84,6 +84,8 @@ type Command struct {
 	Prepares bool
 	// Empty tells a run in which no test ran.
 	Empty Empty
+	// Recorder is nil for a runner that cannot be recorded.
+	Recorder *Recorder
 }
 
 // Empty describes a run in which no test ran: it ends with Status, or a line of its output matches the regular

@@ -2,6 +2,7 @@
 package all
 
 import (
+	"fmt"
 	"path"
 	"slices"
 
@@ -96,4 +97,12 @@ func suiteFor(p *runner.Project, t runner.Test) (*runner.Suite, runner.Verdict) 
 		}
 	}
 	return nil, verdict
+}
+
+// Serve runs the part of a recorder that is a process of its own. See runner.Recorder.
+func Serve(name string, args []string) (status int, err error) {
+	if name != gotest.Recorder.Name {
+		return 0, fmt.Errorf("there is no recorder %q", name)
+	}
+	return gotest.Recorder.Serve(args)
 }

@@ -23,6 +23,7 @@ type Plan struct {
 	Commands []runner.Command
 	// Excluded tests are left out by the project's own configuration. Uncovered tests have no runner that is known.
 	Excluded, Uncovered []int
+	Warnings            []string
 }
 
 type planner struct {
@@ -52,6 +53,7 @@ func NewPlan(p *runner.Project, settings *config.Config, selected []Selected) Pl
 	for _, suite := range pl.suites {
 		plan.Commands = append(plan.Commands, suite.Commands(pl.tests[suite])...)
 	}
+	plan.Warnings = p.Warnings()
 	return plan
 }
 

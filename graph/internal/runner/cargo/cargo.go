@@ -26,7 +26,9 @@ func suiteFor(p *runner.Project, file string) *runner.Suite {
 	}
 	return runner.Once(p, "cargo "+manifest, func() *runner.Suite {
 		c := crate{Project: p, dir: path.Dir(manifest)}
-		c.manifest, _ = lang.ReadTOML(p.Text(manifest)) // Cargo reports a malformed one.
+		var err error
+		c.manifest, err = lang.ReadTOML(p.Text(manifest))
+		p.Check(manifest, err)
 		return &runner.Suite{Collects: c.collects, Commands: c.commands}
 	})
 }

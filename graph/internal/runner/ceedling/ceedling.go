@@ -24,7 +24,7 @@ func suites(p *runner.Project, dir string) []*runner.Suite {
 		} `yaml:":project"`
 	}
 	config.Project.Prefix = "test_"
-	_ = yaml.Unmarshal([]byte(p.Text(file)), &config) // Ceedling reports a malformed one.
+	p.Check(file, yaml.Unmarshal([]byte(p.Text(file)), &config))
 	isTest := func(file string) bool { return strings.HasPrefix(path.Base(file), config.Project.Prefix) }
 	commands := func(tests []runner.Test) []runner.Command {
 		argv := []string{"ceedling"}

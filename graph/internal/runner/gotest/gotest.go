@@ -67,7 +67,7 @@ func (m module) commands(tests []runner.Test) []runner.Command {
 			run(runner.Selection(whole, folder, func(runner.Test) string { return "./..." })...)
 		}
 	}
-	return commands
+	return runner.Recorded(m.recorder(), commands)
 }
 
 func isBenchmark(t runner.Test) bool { return t.Scope == nil && strings.HasPrefix(t.Name, "Benchmark") }

@@ -65,12 +65,13 @@ func newSuite(in node.Invocation) *runner.Suite {
 	}
 	empty := runner.Empty{Line: `^No tests found`, Unless: `^Test Suites: +\d+ failed`}
 	suite.Commands = func(tests []runner.Test) []runner.Command {
-		return in.Commands(tests, empty, func(files []string, titles string) []string {
+		recorder := in.Recorder(recorderFiles, config["collectCoverage"] == true || config["reporters"] != nil, recorderFlags)
+		return runner.Recorded(recorder, in.Commands(tests, empty, func(files []string, titles string) []string {
 			if titles != "" {
 				files = append(files, "-t", titles)
 			}
 			return slices.Concat(flags, files)
-		})
+		}))
 	}
 	return suite
 }

@@ -35,7 +35,7 @@ func readPOM(p *runner.Project, dir string) pom {
 	return runner.Once(p, "pom "+dir, func() (read pom) {
 		decoder := xml.NewDecoder(strings.NewReader(p.Text(path.Join(dir, pomName))))
 		decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil } // It is text already.
-		_ = decoder.Decode(&read)                                                                      // Maven reports a malformed one.
+		p.Check(path.Join(dir, pomName), decoder.Decode(&read))
 		return read
 	})
 }

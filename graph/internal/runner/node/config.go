@@ -2,6 +2,7 @@ package node
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"path"
 	"strings"
@@ -26,22 +27,30 @@ type Regexp string
 func ReadConfig(p *runner.Project, file string) Config {
 	return runner.Once(p, "node config "+file, func() Config {
 		var config Config
-		// The runner itself reports a file that is malformed.
+		var err error
 		switch text := p.Text(file); path.Ext(file) {
 		case ".json", ".jsonc":
-			if json.Unmarshal([]byte(text), &config) == nil {
-				break
-			}
-			if standard, err := hujson.Standardize([]byte(text)); err == nil {
-				_ = json.Unmarshal(standard, &config)
-			}
+			config, err = readJSON(text)
 		case ".yml", ".yaml":
-			_ = yaml.Unmarshal([]byte(text), &config)
+			err = yaml.Unmarshal([]byte(text), &config)
 		default:
-			config = exported(text)
+			config, err = exported(text)
 		}
+		p.Check(file, err)
 		return config
 	})
+}
+
+// readJSON also takes comments and trailing commas.
+func readJSON(text string) (config Config, err error) {
+	if json.Unmarshal([]byte(text), &config) == nil {
+		return config, nil
+	}
+	standard, err := hujson.Standardize([]byte(text))
+	if err == nil {
+		err = json.Unmarshal(standard, &config)
+	}
+	return config, err
 }
 
 // Object returns the object under a row of keys, or nil.
@@ -79,10 +88,11 @@ type evaluator struct {
 // maxSteps ends the evaluation of constants that refer to one another.
 const maxSteps = 10000
 
-func exported(text string) Config {
+// exported returns what a module exports. A syntax error is one only if it hides that, since the grammar lacks some syntax.
+func exported(text string) (Config, error) {
 	tree, err := grammar.Parse(text)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	defer tree.Close()
 	e := evaluator{constants: map[string]syntax.Node{}}
@@ -100,7 +110,10 @@ func exported(text string) Config {
 		}
 	}
 	config, _ := e.value(export).(Config)
-	return config
+	if len(config) == 0 && tree.HasError {
+		return config, errors.New("it has a syntax error")
+	}
+	return config, nil
 }
 
 func (e *evaluator) value(n syntax.Node) any {

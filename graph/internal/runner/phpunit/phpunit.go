@@ -60,7 +60,7 @@ func suites(p *runner.Project, dir string) []*runner.Suite {
 	file := p.First(dir, configs...)
 	decoder := xml.NewDecoder(strings.NewReader(p.Text(file)))
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil } // It is text already.
-	_ = decoder.Decode(&c)                                                                         // PHPUnit reports a malformed one.
+	p.Check(file, decoder.Decode(&c))
 	var collected, named []runner.Globs
 	for _, s := range slices.Concat(c.Suites, c.Lone) {
 		some, all := s.globs(dir)

@@ -40,20 +40,20 @@ func readOptions(p *runner.Project, dir string) (file string, o options) {
 		if path.Ext(file) == ".toml" {
 			read = readTOML
 		}
-		if o := read(p.Text(file), source.section); o != nil || source.dedicated {
+		o, err := read(p.Text(file), source.section)
+		p.Check(file, err)
+		if o != nil || source.dedicated {
 			return file, o
 		}
 	}
 	return "", nil
 }
 
-// A file that cannot be read has no options here. pytest will say what is wrong with it.
-
-func readTOML(text, section string) options {
-	document, _ := lang.ReadTOML(text)
+func readTOML(text, section string) (options, error) {
+	document, err := lang.ReadTOML(text)
 	table, ok := lang.Dig(document, strings.Split(section, ".")...).(map[string]any)
 	if !ok {
-		return nil
+		return nil, err
 	}
 	o := options{}
 	for key, value := range table {
@@ -63,20 +63,20 @@ func readTOML(text, section string) options {
 			o[key] = lang.Strings(value)
 		}
 	}
-	return o
+	return o, nil
 }
 
-func readINI(text, name string) options {
+func readINI(text, name string) (options, error) {
 	dialect := ini.LoadOptions{AllowPythonMultilineValues: true, IgnoreInlineComment: true, SkipUnrecognizableLines: true}
 	file, err := ini.LoadSources(dialect, []byte(commentLine().ReplaceAllString(text, "")))
 	if err != nil || !file.HasSection(name) {
-		return nil
+		return nil, err
 	}
 	o := options{}
 	for _, key := range file.Section(name).Keys() {
 		o[key.Name()] = runner.Fields(key.Value())
 	}
-	return o
+	return o, nil
 }
 
 var commentLine = runner.LazyRegexp(`(?m)^[ \t]*[#;].*\n`)

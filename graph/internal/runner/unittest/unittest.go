@@ -60,7 +60,7 @@ func commands(p *runner.Project, dir string, tests []runner.Test) []runner.Comma
 		}
 		run(args...)
 	}
-	return all
+	return runner.Recorded(python.UnittestRecorder, all)
 }
 
 // importRoot returns the nearest folder around a file that is no package: "tests" for tests/test_a.py, unless there is

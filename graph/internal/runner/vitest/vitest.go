@@ -80,7 +80,8 @@ func newSuite(in node.Invocation) *runner.Suite {
 	}
 	empty := runner.Empty{Line: `^No test files found`, Unless: `^ +Test Files +\d+ failed`}
 	suite.Commands = func(tests []runner.Test) []runner.Command {
-		return in.Commands(tests, empty, func(files []string, titles string) []string {
+		recorder := in.Recorder(recorderFiles, node.Object(top, "coverage")["enabled"] == true, recorderFlags)
+		return runner.Recorded(recorder, in.Commands(tests, empty, func(files []string, titles string) []string {
 			if titles != "" {
 				files = append(files, "-t", titles)
 			}
@@ -88,7 +89,7 @@ func newSuite(in node.Invocation) *runner.Suite {
 				return append([]string{"--run"}, files...)
 			}
 			return slices.Concat(flags, files)
-		})
+		}))
 	}
 	return suite
 }

@@ -1,0 +1,193 @@
+"""Notes which of the project's functions run, and writes an event for each test. See runner.Event for its form."""
+
+from __future__ import annotations
+
+import atexit
+import functools
+import json
+import os
+import sys
+import threading
+from collections import defaultdict
+from types import CodeType, FrameType
+from typing import Any, Iterable
+
+from knockon_caches import CacheFinder
+
+# Tests replace such functions with mocks and fakes, so the real ones are taken now.
+open_file, write_file, close_file, process_id, to_json = os.open, os.write, os.close, os.getpid, json.dumps
+
+Place = tuple  # A file relative to the root, and a line. Line 0 is the file's own code.
+
+SPAWNS = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty", "_winapi.CreateProcess"}
+FOREIGN_FOLDERS = {"site-packages", "dist-packages", "node_modules"}
+monitoring: Any = getattr(sys, "monitoring", None)
+
+
+def by_file(places: Iterable[Place]) -> dict[str, list[int]]:
+    lines = defaultdict(list)
+    for file, line in places:
+        lines[file].append(line)
+    return lines
+
+
+class Tracer:
+    def __init__(self) -> None:
+        self.folder = os.environ.get("KNOCKON_RECORD_DIR", "")
+        self.root = os.path.join(os.environ.get("KNOCKON_RECORD_ROOT", ""), "")
+        self.files: dict[str, str] = {}
+        self.loaded: set[Place] = set()  # What ran outside any test, or in an import, and is not written yet.
+        self.ran = self.loaded  # Where calls are noted now.
+        self.noted: dict[int, CodeType] = {}  # For the profiler: what needs no second look until the span ends.
+        self.importing = False
+        self.spawns = False
+        self.disturbed = False
+        self.caches = CacheFinder()
+        self.tool: int | None = None
+
+    def start(self) -> None:
+        free = [tool for tool in (4, 3) if monitoring and monitoring.get_tool(tool) is None]
+        if free:
+            self.tool = free[0]
+            monitoring.use_tool_id(self.tool, "knockon")
+            monitoring.register_callback(self.tool, monitoring.events.PY_START, self.on_start)
+            monitoring.register_callback(self.tool, monitoring.events.PY_RESUME, self.on_start)
+            monitoring.set_events(self.tool, monitoring.events.PY_START | monitoring.events.PY_RESUME)
+        else:
+            self.profiler = self.make_profiler()
+            threading.setprofile(self.profiler)
+            sys.setprofile(self.profiler)
+        sys.addaudithook(self.make_audit_hook())
+        self.watch_wrappers()
+        atexit.register(self.flush)
+
+    def on_start(self, code: CodeType, _offset: int) -> Any:
+        return monitoring.DISABLE if self.note(code, sys._getframe(1)) else None
+
+    def make_profiler(self) -> Any:
+        noted, note = self.noted, self.note
+
+        def profiler(frame: FrameType, event: str, _argument: Any) -> None:
+            if event == "call" and id(frame.f_code) not in noted and note(frame.f_code, frame):
+                noted[id(frame.f_code)] = frame.f_code
+
+        return profiler
+
+    def make_audit_hook(self) -> Any:
+        def hook(event: str, _arguments: Any) -> None:
+            if event in SPAWNS:
+                self.spawns = True
+            elif event == "import" and self.tool is None and sys.getprofile() is not self.profiler:
+                self.disturbed = True
+
+        return hook
+
+    def watch_wrappers(self) -> None:
+        """Finds the functions that lru_cache and its like wrap. A hit in such a cache runs no code of the project."""
+        original = functools.update_wrapper
+
+        @functools.wraps(original)
+        def update_wrapper(wrapper: Any, wrapped: Any, *args: Any, **kwargs: Any) -> Any:
+            if type(wrapper).__name__ == "_lru_cache_wrapper" and type(wrapped).__name__ in ("function", "method"):
+                self.caches.wrapped.add(wrapped.__code__)
+            return original(wrapper, wrapped, *args, **kwargs)
+
+        functools.update_wrapper = update_wrapper
+
+    def relative(self, name: str) -> str:
+        """Returns the path of one of the project's files from the root, or "" for any other."""
+        if name not in self.files:
+            self.files[name] = ""  # realpath is traced too.
+            real = "" if name.startswith("<") else os.path.realpath(name)
+            parts = real[len(self.root) :].split(os.sep)
+            if real.startswith(self.root) and FOREIGN_FOLDERS.isdisjoint(parts):
+                self.files[name] = "/".join(parts)
+        return self.files[name]
+
+    def note(self, code: CodeType, frame: FrameType) -> bool:
+        """Notes that code starts, and reports whether it can be ignored for the rest of the span."""
+        file = self.files.get(code.co_filename)
+        if file is None:
+            file = self.relative(code.co_filename)
+        if not file or code.co_name == "__annotate__" or code.co_name.startswith("<generic"):
+            return True
+        if code.co_name == "<module>":
+            self.loaded.add((file, 0))
+            if self.ran is not self.loaded:  # A late import is loading all the same: the next test will not repeat it.
+                self.importing = True
+                self.restart()
+            return True
+        place = (file, code.co_firstlineno)
+        self.caches.look_at(place, frame)
+        if self.importing and self.is_importing(frame):
+            self.loaded.add(place)
+            return False
+        self.importing = False
+        self.ran.add(place)
+        return True
+
+    def is_importing(self, frame: FrameType | None) -> bool:
+        while frame is not None:
+            if frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") != "__main__":
+                return True
+            frame = frame.f_back
+        return False
+
+    def restart(self) -> None:
+        if self.tool is None:
+            self.noted.clear()
+        else:
+            monitoring.restart_events()
+
+    def switch(self, span: set[Place]) -> set[Place]:
+        """Notes calls in another set from now on, and returns the former one."""
+        former, self.ran = self.ran, span
+        self.restart()
+        return former
+
+    def begin_test(self) -> None:
+        self.spawns = self.disturbed = False
+        self.caches.test += 1
+        if self.tool is None and sys.getprofile() is None:
+            sys.setprofile(self.profiler)
+        self.switch(set())
+
+    def end_test(self, test: str, count: int, partial: bool, shared: Iterable[set[Place]]) -> None:
+        """Writes a test's event. `shared` holds what ran once for several tests, as a class's set-up does."""
+        ran = self.switch(self.loaded).union(*shared)
+        blind = self.disturbed or (self.tool is None and sys.getprofile() is not self.profiler)  # Another profiler took over.
+        spawns = self.spawns or blind or SPAWNED in ran
+        self.flush()
+        self.write({"tests": [test], "of": count, "partial": partial, "spawns": spawns, "ran": by_file(ran - {SPAWNED})})
+
+    def end_shared(self, former: set[Place]) -> set[Place]:
+        """Ends a span that several tests share, and returns what ran in it."""
+        span = self.switch(former)
+        return span | {SPAWNED} if self.spawns else span
+
+    def flush(self) -> None:
+        loaded, caches = set(self.loaded), set(self.caches.found)
+        self.loaded -= loaded
+        self.caches.found -= caches
+        if loaded or caches:
+            self.write({"ran": by_file(loaded), "caches": by_file(caches)})
+
+    def write(self, event: dict[str, Any]) -> None:
+        try:
+            file = open_file(f"{self.folder}/{process_id()}.events", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        except OSError:
+            return  # This process has outlived the recording.
+        try:
+            write_file(file, to_json(event).encode() + b"\n")
+        finally:
+            close_file(file)
+
+    def method_id(self, holder: type, name: str) -> str:
+        """Returns the id of a test method, in the class that defines it."""
+        owner = next((base for base in holder.__mro__ if name in vars(base)), holder)
+        file = getattr(sys.modules.get(owner.__module__), "__file__", None) or "<unknown>"
+        return f"{self.relative(file)}::{owner.__qualname__}.{name}"
+
+
+SPAWNED: Place = ("", 0)  # In a shared span, it says that a process was started there.
+tracer = Tracer()
