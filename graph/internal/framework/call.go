@@ -71,6 +71,9 @@ func (c Call) Args() []Value {
 	return slices.DeleteFunc(c.list(), func(arg Value) bool { return arg.expr().Op == facts.OpKeyword })
 }
 
+// HasArguments reports, at no cost, whether the call passes anything.
+func (c Call) HasArguments() bool { return len(c.unit.List(c.expr())) > 0 }
+
 // Keywords returns the arguments that have one. It is their Name.
 func (c Call) Keywords() []Value {
 	return slices.DeleteFunc(c.list(), func(arg Value) bool { return arg.expr().Op != facts.OpKeyword })

@@ -21,7 +21,8 @@ type File struct {
 
 	callsByName map[int32][]int32 // indexes of uses, by the index of the callee's last name
 	nameIndexes map[string]int32
-	useOf       map[facts.ExprID]int // the index of each call's use
+	useOf       map[facts.ExprID]int    // the index of each call's use
+	libraries   map[facts.ExprID]string // the Library of each of the file's expressions that has been asked for
 	explained   map[string]bool
 	helpers     map[helperKey][]Call
 }

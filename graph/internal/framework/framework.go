@@ -65,7 +65,7 @@ func under(name, library string) bool {
 
 // Scan runs the packs that are switched on over the file being linked.
 func Scan(t link.Tracer, packs []*Pack) (wiring.Offers, wiring.Needs) {
-	f := &File{tracer: t, unit: t.Unit()}
+	f := &File{tracer: t, unit: t.Unit(), libraries: map[facts.ExprID]string{}}
 	language := f.unit.Lang
 	used := t.Project().Marked(anyPack)
 	for _, p := range packs {

@@ -213,7 +213,7 @@ func (f *File) forwardingCalls(helper Decl, depth int) []Call {
 	}
 	var calls []Call
 	for _, c := range helper.Calls() {
-		if len(c.unit.List(c.expr())) == 0 {
+		if !c.HasArguments() {
 			continue
 		}
 		requests := append(f.sentBy(c), f.sentThrough(c, depth-1)...)

@@ -179,7 +179,15 @@ func (v Value) held() []Value {
 // class inherits is named for the library's base class. A name that no import binds is given as it is written.
 func (v Value) Library() string {
 	steps := 0
-	return v.library(&steps)
+	if !v.OK() || v.env != nil || v.unit != v.file.unit {
+		return v.library(&steps)
+	}
+	name, known := v.file.libraries[v.id]
+	if !known {
+		name = v.library(&steps)
+		v.file.libraries[v.id] = name
+	}
+	return name
 }
 
 // Is reports whether the value's Library fits one of the patterns. See Matches.

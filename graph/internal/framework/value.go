@@ -54,8 +54,9 @@ func (v Value) at(id facts.ExprID) Value {
 func (v Value) operand() Value { return v.at(facts.ExprID(v.expr().A)) }
 
 func (v Value) list() []Value {
-	var items []Value
-	for _, id := range v.unit.List(v.expr()) {
+	ids := v.unit.List(v.expr())
+	items := slices.Grow([]Value(nil), len(ids))
+	for _, id := range ids {
 		items = append(items, v.at(id))
 	}
 	return items
@@ -130,6 +131,9 @@ func (v Value) Decls() []Decl {
 	targets := v.file.tracer.Denoted(v.unit, v.id)
 	return v.file.decls(slices.DeleteFunc(targets, func(t link.Target) bool { return t.Instance }))
 }
+
+// IsOwn reports whether the value names anything of the repository's.
+func (v Value) IsOwn() bool { return len(v.Decls()) > 0 }
 
 // Classes returns the repository's classes that the value is, or is an instance of.
 func (v Value) Classes() []Decl {

@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"maps"
 	"math/bits"
 	"slices"
 	"sync"
@@ -9,7 +10,6 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
-	"github.com/knockon-lsp/knockon/graph/internal/wiring"
 )
 
 // The stored form of a file's links has four parts:
@@ -29,16 +29,15 @@ type storedTarget struct {
 
 type storedEdge struct {
 	to, other storedTarget
-	link.Edge
+	from      facts.DeclID
+	pos       facts.Pos
+	header
 }
 
-func encodeLinks(file *linkedFile, matched []wiring.Link) []byte {
+func encodeLinks(file *linkedFile, matched []storedEdge) []byte {
 	reads, wired := file.reads, file.wiring
 	wired.matched = digest(matched)
-	edges := storedEdges(file.unit, file.edges)
-	for _, m := range matched {
-		edges = append(edges, storedEdge{to: storedTarget{pathHash(m.To.Path), m.To.Key}, Edge: m.Edge})
-	}
+	edges := append(storedEdges(file.unit, file.edges), matched...)
 	ends := endsOf(edges)
 	w := make(wire.Writer, 0, 4*len(reads)+8*len(ends)+10*len(edges)+16)
 	w.Bytes(wire.NewSet(reads))
@@ -59,7 +58,8 @@ func storedEdges(self *link.Unit, found []link.Edge) []storedEdge {
 	}
 	edges := make([]storedEdge, 0, len(found))
 	add := func(e link.Edge) {
-		stored := storedEdge{to: storedTarget{uint64(bucketOf(e.Key)), e.Key}, Edge: e}
+		stored := storedEdge{to: storedTarget{uint64(bucketOf(e.Key)), e.Key}, from: e.From, pos: e.Pos}
+		stored.header = header{kind: e.Kind, flags: e.Flags, origin: e.Origin}
 		if e.To.Unit != nil {
 			stored.to = name(e.To)
 		}
@@ -83,15 +83,14 @@ func storedEdges(self *link.Unit, found []link.Edge) []storedEdge {
 
 // endsOf returns the sorted buckets and files that the edges name.
 func endsOf(edges []storedEdge) []uint64 {
-	ends := make([]uint64, 0, len(edges))
+	ends := map[uint64]struct{}{}
 	for i := range edges {
-		ends = append(ends, edges[i].to.file)
-		if link.ThreeEnded.Has(edges[i].Kind) {
-			ends = append(ends, edges[i].other.file)
+		ends[edges[i].to.file] = struct{}{}
+		if link.ThreeEnded.Has(edges[i].kind) {
+			ends[edges[i].other.file] = struct{}{}
 		}
 	}
-	slices.Sort(ends)
-	return slices.Compact(ends)
+	return slices.Sorted(maps.Keys(ends))
 }
 
 func writeEnds(w *wire.Writer, ends []uint64) {
@@ -114,8 +113,11 @@ func byTarget(edges []storedEdge) []int32 {
 		order[i] = int32(i)
 	}
 	slices.SortFunc(order, func(i, j int32) int {
-		a, b := edges[i].to, edges[j].to
-		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.key, b.key), int(i-j))
+		a, b := &edges[i].to, &edges[j].to
+		if a.file != b.file {
+			return cmp.Compare(a.file, b.file)
+		}
+		return cmp.Or(cmp.Compare(a.key, b.key), int(i-j))
 	})
 	return order
 }
@@ -132,22 +134,22 @@ func writeEdges(w *wire.Writer, edges []storedEdge, ends []uint64) {
 	var line int32
 	for _, i := range byTarget(edges) {
 		e := &edges[i]
-		newTarget := last == nil || e.to != last.to
-		w.Int(header{e.Kind, e.Flags, e.Origin, newTarget}.pack())
-		if newTarget {
+		e.newTarget = last == nil || e.to != last.to
+		w.Int(e.pack())
+		if e.newTarget {
 			writeTarget(e.to)
 		}
-		w.Delta(int32(e.From - from))
-		if link.ThreeEnded.Has(e.Kind) {
+		w.Delta(int32(e.from - from))
+		if link.ThreeEnded.Has(e.kind) {
 			writeTarget(e.other)
 		}
-		if link.Positioned.Has(e.Kind) {
-			w.Delta(e.Pos.Line - line)
-			w.Int(int(e.Pos.Column))
-			w.Int(int(e.Pos.Width))
-			line = e.Pos.Line
+		if link.Positioned.Has(e.kind) {
+			w.Delta(e.pos.Line - line)
+			w.Int(int(e.pos.Column))
+			w.Int(int(e.pos.Width))
+			line = e.pos.Line
 		}
-		last, from = e, e.From
+		last, from = e, e.from
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/framework"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
-	"github.com/knockon-lsp/knockon/graph/internal/wiring"
 	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
@@ -147,7 +146,7 @@ func (g *Graph) link(id FileID) (file *linkedFile, err error) {
 }
 
 // setLinks stores a file's edges. If they are as before, the old links stay, with all that has been decoded of them.
-func (g *Graph) setLinks(id FileID, file *linkedFile, matched []wiring.Link) (err error) {
+func (g *Graph) setLinks(id FileID, file *linkedFile, matched []storedEdge) (err error) {
 	data := encodeLinks(file, matched)
 	if g.links[id] == nil || !bytes.Equal(data, g.links[id].data) {
 		g.links[id], err = loadLinks(data, g.ids)

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cespare/xxhash/v2"
-
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
 	"github.com/knockon-lsp/knockon/graph/internal/wiring"
 	"github.com/knockon-lsp/knockon/internal/parallel"
@@ -40,20 +39,25 @@ func decodeWiring[T any](data []byte) (part T) {
 	return part
 }
 
-func digest(matched []wiring.Link) uint64 {
-	if len(matched) == 0 {
-		return 0
+func storedLinks(matched []wiring.Link) []storedEdge {
+	edges := make([]storedEdge, len(matched))
+	for i, m := range matched {
+		edges[i] = storedEdge{to: storedTarget{pathHash(m.To.Path), m.To.Key}, from: m.From, pos: m.Pos}
+		edges[i].header = header{kind: m.Kind, flags: m.Flags, origin: m.Origin}
 	}
-	var w wire.Writer
-	for _, m := range matched {
-		w.String(m.To.Path)
-		w.Hash(m.To.Key)
-		w.Int(header{m.Kind, m.Flags, m.Origin, false}.pack())
-		w.Int(int(m.From))
-		w.Int(int(m.Pos.Line))
-		w.Int(int(m.Pos.Column))
+	return edges
+}
+
+func digest(matched []storedEdge) uint64 {
+	var sum uint64
+	for i := range matched {
+		e := &matched[i]
+		sum = facts.Combine(sum, e.to.file)
+		sum = facts.Combine(sum, uint64(e.to.key)<<32|uint64(e.pack()))
+		sum = facts.Combine(sum, uint64(e.from))
+		sum = facts.Combine(sum, uint64(e.pos.Line)<<32|uint64(e.pos.Column))
 	}
-	return xxhash.Sum64(w)
+	return sum
 }
 
 func (s storedWiring) write(w *wire.Writer) {
@@ -149,7 +153,7 @@ func (g *Graph) match(id FileID, file *linkedFile) (err error) {
 	} else {
 		stored = g.links[id].wiring
 	}
-	matched := g.table().Match(decodeWiring[wiring.Needs](stored.needs))
+	matched := storedLinks(g.table().Match(decodeWiring[wiring.Needs](stored.needs)))
 	if file == nil && digest(matched) == stored.matched {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"runtime"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
@@ -13,6 +14,7 @@ const (
 	pageSize   = 1024     // Half a page is lost for every two records.
 	growthStep = 32 << 10 // bbolt would double the file.
 	batchSize  = 4 << 20  // Bytes in one transaction of a rewrite, to bound its memory.
+	recordRoom = 16 << 10 // Address space for each record. Whenever the map grows, bbolt copies all that it has yet to write.
 	spareSize  = 1 << 20  // Unused bytes that are never worth a rewrite.
 )
 
@@ -122,7 +124,11 @@ func (noGraph) Record(string) (Record, bool) { return Record{}, false }
 func (s *Store) rewrite(g Graph) error {
 	var sum token
 	err := s.replace(func(temporary string) error {
-		db, err := bolt.Open(temporary, 0o600, &bolt.Options{Timeout: lockTimeout, NoSync: true, NoGrowSync: true, PageSize: pageSize})
+		options := &bolt.Options{Timeout: lockTimeout, NoSync: true, NoGrowSync: true, PageSize: pageSize}
+		if runtime.GOOS != "windows" { // There the file grows to the size of the map.
+			options.InitialMmapSize = g.Len() * recordRoom
+		}
+		db, err := bolt.Open(temporary, 0o600, options)
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package wiring
 
 import (
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -12,80 +11,124 @@ import (
 
 // Match returns the edges that a file's needs lead to.
 func (t *Table) Match(needs Needs) []Link {
-	m := matcher{seen: map[Link]bool{}}
+	m := matcher{table: t, seen: map[linkKey]struct{}{}}
 	for _, r := range needs.Requests {
-		offers := t.keys[r.Via]
-		if offers == nil && r.URL != "" {
-			m.addRequest(t, r)
-		}
-		for _, offer := range offers {
-			r.URL, r.Strict = offer.URL, true
-			m.addRequest(t, r)
-		}
+		m.add(r.Site, link.FromRoute, t.stepsOf(r))
 	}
 	for _, need := range needs.Keys {
 		offers, sure := t.offersFor(need.Key)
-		for _, offer := range offers {
-			site := need.Site
-			site.Possible = site.Possible || offer.Possible || !sure
-			m.add(site, offer.Kind, need.Origin, offer.To)
+		if len(offers) == 0 && need.Otherwise != (Key{}) {
+			offers, sure = t.offersFor(need.Otherwise)
 		}
+		var steps []step
+		for _, offer := range offers {
+			steps = t.appendSteps(steps, offer.Kind, offer.Possible || !sure, offer.To)
+		}
+		m.add(need.Site, need.Origin, steps)
 	}
 	return m.links
 }
 
-type matcher struct {
-	links []Link
-	seen  map[Link]bool
+// A step is an edge without its start. Many tests send the same request, so its steps are worked out once.
+type step struct {
+	to       int32 // an index of Table.symbols
+	kind     link.Kind
+	possible bool
 }
 
-func (m *matcher) add(at Site, kind link.Kind, origin link.Origin, targets ...Symbol) {
+func (t *Table) appendSteps(steps []step, kind link.Kind, possible bool, targets ...Symbol) []step {
 	for _, to := range targets {
-		l := Link{link.Edge{Kind: kind, Origin: origin, From: at.From}, to}
-		if at.Possible {
+		if to != (Symbol{}) {
+			steps = append(steps, step{t.symbolIndex[to], kind, possible})
+		}
+	}
+	return steps
+}
+
+func (t *Table) appendChain(steps []step, possible bool, c Chain) []step {
+	steps = t.appendSteps(steps, link.Implies, possible, c.Middleware...)
+	return t.appendSteps(steps, link.Runs, possible, c.Runs...)
+}
+
+type matcher struct {
+	table *Table
+	links []Link
+	seen  map[linkKey]struct{}
+}
+
+// A linkKey is the same for two links that say the same. It has no padding, which makes it quick to hash.
+type linkKey struct {
+	from, to, line, column int32
+	manner                 int32 // the kind, the origin and the flags
+}
+
+func (m *matcher) add(at Site, origin link.Origin, steps []step) {
+	m.links = slices.Grow(m.links, len(steps))
+	for _, s := range steps {
+		l := Link{To: &m.table.symbols[s.to], From: at.From, Kind: s.kind, Origin: origin}
+		if at.Possible || s.possible {
 			l.Flags = link.Possible
 		}
-		if !at.Possible && link.Positioned.Has(kind) { // One site is enough for a guess.
+		if link.Positioned.Has(s.kind) {
 			l.Pos = at.Pos
 		}
-		if to == (Symbol{}) || m.seen[l] {
-			continue
+		key := linkKey{from: int32(l.From), to: s.to, manner: int32(l.Kind)<<16 | int32(origin)<<8 | int32(l.Flags)}
+		if l.Flags != link.Possible { // One site is enough for a guess.
+			key.line, key.column = l.Pos.Line, l.Pos.Column
 		}
-		m.seen[l] = true
-		if link.Positioned.Has(kind) {
-			l.Pos = at.Pos
+		if _, seen := m.seen[key]; !seen {
+			m.seen[key] = struct{}{}
+			m.links = append(m.links, l)
 		}
-		m.links = append(m.links, l)
 	}
 }
 
-func (m *matcher) addChain(at Site, c Chain) {
-	m.add(at, link.Implies, link.FromRoute, c.Middleware...)
-	m.add(at, link.Runs, link.FromRoute, c.Runs...)
+// stepsOf returns what a request runs, each step once.
+func (t *Table) stepsOf(r Request) []step {
+	r.Site = Site{}
+	if known, ok := t.steps.Load(r); ok {
+		return known.([]step)
+	}
+	var steps []step
+	offers := t.keys[r.Via]
+	if offers == nil && r.URL != "" {
+		steps = t.findSteps(r)
+	}
+	for _, offer := range offers {
+		steps = append(steps, t.stepsOf(Request{Method: r.Method, URL: offer.URL, FromTest: r.FromTest, Strict: true})...)
+	}
+	seen := map[step]bool{}
+	steps = slices.DeleteFunc(steps, func(s step) bool {
+		repeated := seen[s]
+		seen[s] = true
+		return repeated
+	})
+	t.steps.Store(r, steps)
+	return steps
 }
 
-func (m *matcher) addRequest(t *Table, r Request) {
-	matches := t.routesFor(r)
+func (t *Table) findSteps(r Request) []step {
+	var steps []step
+	matches := t.findRoutes(r)
 	for _, found := range matches {
-		at := r.Site
-		at.Possible = at.Possible || !found.sure || found.route.Guessed
+		possible := !found.sure || found.route.Guessed
 		if !found.refused {
-			m.add(at, link.Implies, link.FromRoute, found.route.Handler)
+			steps = t.appendSteps(steps, link.Implies, possible, found.route.Handler)
 		}
-		m.addChain(at, found.route.Chain)
-		at.Possible = true
+		steps = t.appendChain(steps, possible, found.route.Chain)
 		for _, offer := range t.keys[found.route.Also] {
-			m.add(at, link.Runs, link.FromRoute, offer.To)
+			steps = t.appendSteps(steps, link.Runs, true, offer.To)
 		}
 	}
 	if len(matches) == 0 && r.FromTest { // It gets a 404, by way of whatever sees every request.
 		for _, hook := range t.global {
-			m.addChain(r.Site, hook.Chain)
+			steps = t.appendChain(steps, false, hook.Chain)
 		}
 		for _, c := range t.outermost {
-			m.addChain(Site{r.From, r.Pos, true}, c)
+			steps = t.appendChain(steps, true, c)
 		}
 	}
+	return steps
 }
 
 // offersFor returns the offers that a key may mean, and whether it surely does.
@@ -124,193 +167,4 @@ func Spells(pieces []string, name string) bool {
 		ok = ok && found
 	}
 	return ok && strings.HasSuffix(name, pieces[len(pieces)-1])
-}
-
-// A match is a route that a request may take.
-type match struct {
-	route   *FullRoute
-	sure    bool
-	refused bool // the path fits and the method does not, so only the middleware runs
-}
-
-func (t *Table) routesFor(r Request) []match {
-	r.Site, r.Via = Site{}, Key{}
-	if known, ok := t.matches.Load(r); ok {
-		return known.([]match)
-	}
-	found := t.findRoutes(r)
-	t.matches.Store(r, found)
-	return found
-}
-
-func takesMethod(route *FullRoute, method string) bool {
-	return route.Method == Any || method == Any || route.Method == method || method == "HEAD" && route.Method == "GET"
-}
-
-// findRoutes tries ever looser readings of a URL, and takes the first that fits any route.
-func (t *Table) findRoutes(r Request) []match {
-	if _, rest, named := strings.Cut(r.URL, Named); named {
-		name, _, _ := strings.Cut(rest, Named)
-		return t.findNamed(r, name)
-	}
-	u, ok := parseURL(r)
-	if !ok {
-		return nil
-	}
-	found := t.mostLiteral(r.Method, u)
-	if u.open && !r.Strict && r.FromTest {
-		found = append(found, t.guess(r.Method, u.mayBegin)...)
-	}
-	readings := []func([]segment) bool{
-		func(segments []segment) bool { return fits(segments, u.parts, true) >= 0 },
-		u.sharesEnd,
-	}
-	if r.FromTest && !r.Strict && slices.ContainsFunc(u.parts, isComputed) {
-		readings = append(readings, u.mayBegin)
-	}
-	for _, reading := range readings {
-		if len(found) == 0 {
-			found = t.guess(r.Method, reading)
-		}
-	}
-	return found
-}
-
-func (t *Table) findNamed(r Request, name string) []match {
-	var found []match
-	for _, route := range t.byName[name] {
-		found = append(found, match{route, true, !takesMethod(route, r.Method)})
-	}
-	// A name stands for a path, which a route of another name may serve for this method.
-	for _, route := range t.routes {
-		samePath := func(m match) bool { return m.refused && m.route.Path == route.Path }
-		if route.Name != name && takesMethod(route, r.Method) && slices.ContainsFunc(found, samePath) {
-			found = append(found, match{route: route, sure: true})
-		}
-	}
-	if slices.ContainsFunc(found, func(m match) bool { return !m.refused }) {
-		return slices.DeleteFunc(found, func(m match) bool { return m.refused })
-	}
-	if len(found) > 0 || !r.FromTest {
-		return found
-	}
-	// The name is computed, or has a prefix that was not seen.
-	pieces := strings.Split(Anything+strings.ReplaceAll(name, Segment, Anything), Anything)
-	for _, route := range t.routes {
-		namespace, _, _ := strings.Cut(name, ":")
-		named := route.Name != "" && (Spells(pieces, route.Name) || route.Name == namespace+":" || strings.HasSuffix(name, ":"+route.Name))
-		if named && takesMethod(route, r.Method) {
-			found = append(found, match{route: route})
-		}
-	}
-	if len(found) == 0 && !r.Strict {
-		return t.guess(r.Method, func([]segment) bool { return true })
-	}
-	return found
-}
-
-// mostLiteral returns the routes that fit a URL. /users/me goes to the route of that path, not to /users/{id}.
-// Where a part of the URL is computed, the others are kept as guesses.
-func (t *Table) mostLiteral(method string, u parsedURL) []match {
-	var found, refused []match
-	var scores []int
-	for _, route := range t.routes {
-		score := fits(route.segments, u.parts, false)
-		switch {
-		case score < 0, score == 0 && u.ownServer == maybeOwn:
-		case takesMethod(route, method):
-			found = append(found, match{route: route})
-			scores = append(scores, score)
-		default:
-			refused = append(refused, match{route: route, refused: true})
-		}
-	}
-	if found == nil {
-		return refused
-	}
-	best := slices.Max(scores)
-	var kept []match
-	for i, m := range found {
-		m.sure = scores[i] == best && u.ownServer == surelyOwn
-		if scores[i] == best || slices.ContainsFunc(u.parts, isComputed) {
-			kept = append(kept, m)
-		}
-	}
-	return kept
-}
-
-func (t *Table) guess(method string, pass func([]segment) bool) []match {
-	var found []match
-	for _, route := range t.routes {
-		if takesMethod(route, method) && pass(route.segments) {
-			found = append(found, match{route: route})
-		}
-	}
-	return found
-}
-
-// A parsedURL is the path of a request.
-type parsedURL struct {
-	parts     []string
-	open      bool // it ends in text of which nothing is known, which may hold more slashes
-	ownServer ownership
-}
-
-type ownership uint8
-
-const (
-	surelyOwn ownership = iota
-	maybeOwn            // the host is computed, in code that is no test
-)
-
-// parseURL reports false for a URL that is not this project's.
-func parseURL(r Request) (parsedURL, bool) {
-	text, _, _ := strings.Cut(r.URL, "?")
-	text, _, _ = strings.Cut(text, "#")
-	var u parsedURL
-	host := ""
-	if _, rest, absolute := strings.Cut(text, "://"); absolute {
-		host, text, _ = strings.Cut(rest, "/")
-	} else if rest := strings.TrimLeft(text, Segment+Anything); rest != text && strings.Trim(rest, Segment+Anything+"/") != "" {
-		host, text = Anything, rest // A base URL.
-	} else if rest != text {
-		return parsedURL{parts: []string{Anything}, open: true, ownServer: maybeOwn}, r.FromTest && !r.Strict
-	}
-	name := (&url.URL{Host: host}).Hostname()
-	switch {
-	case r.FromTest, host == "", strings.HasPrefix(host, "localhost"), name == "127.0.0.1":
-	case strings.Trim(host, Segment+Anything+":") == "":
-		u.ownServer = maybeOwn
-	default:
-		return u, false
-	}
-	u.parts = splitPath(text)
-	u.open = strings.HasSuffix(text, Anything)
-	return u, true
-}
-
-// mayBegin reports whether the parts before the first computed one are the start of a route.
-func (u parsedURL) mayBegin(segments []segment) bool {
-	for i, part := range u.parts {
-		switch {
-		case i >= len(segments):
-			return false
-		case segments[i].rest, strings.Contains(part, Anything):
-			return true
-		case isComputed(part) && segments[i].isLiteral():
-			return segments[i].takes(part, true)
-		case !segments[i].takes(part, true):
-			return false
-		}
-	}
-	return true
-}
-
-// sharesEnd reports whether the URL and the route are the same but for a prefix that one of them has, as when a
-// client has a base URL of /api, or a router is mounted where no pack can see it.
-func (u parsedURL) sharesEnd(segments []segment) bool {
-	if len(u.parts) > len(segments) {
-		return fits(segments, u.parts[len(u.parts)-len(segments):], false) > 0
-	}
-	return fits(segments[len(segments)-len(u.parts):], u.parts, false) > 0
 }

@@ -18,7 +18,10 @@ type Table struct {
 	outermost []Chain
 	keys      map[Key][]Offer
 	channel   map[string][]Offer
-	matches   sync.Map // from a Request without its Site to its []match
+	steps     sync.Map // from a Request without its Site to its []step
+
+	symbols     []Symbol // all that an edge may lead to
+	symbolIndex map[Symbol]int32
 }
 
 // A FullRoute is a Route with the prefixes, names and middleware of all the mounts around it.
@@ -42,10 +45,11 @@ const (
 
 // NewTable joins the offers, which are given by file.
 func NewTable(files map[string]Offers) *Table {
-	t := &Table{byName: map[string][]*FullRoute{}, keys: map[Key][]Offer{}, channel: map[string][]Offer{}}
+	t := &Table{byName: map[string][]*FullRoute{}, keys: map[Key][]Offer{}, channel: map[string][]Offer{}, symbolIndex: map[Symbol]int32{}}
 	m := mounter{mounts: map[string][]located[Mount]{}, hooks: map[string][]located[Hook]{}}
 	paths := slices.Sorted(maps.Keys(files))
 	for _, file := range paths {
+		t.numberSymbols(files[file])
 		for _, mount := range files[file].Mounts {
 			m.mounts[mount.Child] = append(m.mounts[mount.Child], located[Mount]{mount, file})
 		}
@@ -77,6 +81,32 @@ func NewTable(files map[string]Offers) *Table {
 	}
 	return t
 }
+
+func (t *Table) numberSymbols(offers Offers) {
+	number := func(symbols ...Symbol) {
+		for _, s := range symbols {
+			if _, known := t.symbolIndex[s]; !known {
+				t.symbolIndex[s] = int32(len(t.symbols))
+				t.symbols = append(t.symbols, s)
+			}
+		}
+	}
+	for _, route := range offers.Routes {
+		number(route.Handler)
+		number(route.symbols()...)
+	}
+	for _, mount := range offers.Mounts {
+		number(mount.symbols()...)
+	}
+	for _, hook := range offers.Hooks {
+		number(hook.symbols()...)
+	}
+	for _, offer := range offers.Keys {
+		number(offer.To)
+	}
+}
+
+func (c Chain) symbols() []Symbol { return slices.Concat(c.Middleware, c.Runs) }
 
 // lookupKey files a path under its last name.
 func lookupKey(k Key) Key {

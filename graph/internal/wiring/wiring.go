@@ -122,6 +122,8 @@ type Need struct {
 	Key
 	Site
 	Origin link.Origin `json:"o"`
+	// Otherwise is consumed instead if nothing is offered under the Key.
+	Otherwise Key `json:"e,omitzero"`
 }
 
 // A Request is an HTTP request that code sends.
@@ -150,6 +152,10 @@ const (
 
 // A Link is an edge that the wiring makes.
 type Link struct {
-	link.Edge
-	To Symbol
+	To     *Symbol
+	From   facts.DeclID
+	Pos    facts.Pos
+	Kind   link.Kind
+	Flags  link.Flags
+	Origin link.Origin
 }

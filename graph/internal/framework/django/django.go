@@ -20,12 +20,16 @@ var Pack = &framework.Pack{
 
 var lowerVerbs = strings.Fields("get post put patch delete head options trace")
 
-// everyTest is needed by each test file. Django's runner sets up the whole project before any test.
+// Django's runner sets up the whole project before any test.
+const startUp framework.StartUp = "django"
+
+// everyTest is needed by each test file, for what Django may call at any time.
 var everyTest = framework.Key("django test", "")
 
 func scan(f *framework.File) {
 	if f.InTest() {
 		f.Need(f.Top().Site(), framework.ByInjection, everyTest)
+		startUp.Precedes(f)
 	}
 	scanURLs(f)
 	scanSettings(f)
@@ -84,10 +88,10 @@ func scanStartUp(f *framework.File) {
 	if f.InTest() || !migration && !startUpFiles[lang.Stem(f.Path())] && !lang.InFolder(f.Path(), "templatetags", "models", "settings") {
 		return
 	}
-	f.Offer(everyTest, framework.Loads, f.Top())
+	startUp.Loads(f, f.Top())
 	for _, class := range f.Decls(facts.Class) {
 		if migration || class.Derives("django.*AppConfig") {
-			f.Offer(everyTest, framework.Loads, class)
+			startUp.Loads(f, class)
 		}
 	}
 }

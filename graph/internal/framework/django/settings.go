@@ -53,7 +53,10 @@ func scanSetting(f *framework.File, setting framework.Decl) {
 		for _, module := range setting.Value().ItemTexts() {
 			f.Explain(module)
 		}
-		f.Offer(everyTest, framework.Loads, setting)
+		startUp.Loads(f, setting)
+		if name == "INSTALLED_APPS" {
+			startUp.RootedIn(f)
+		}
 		f.OfferURL(framework.Redirects, "/accounts/login/") // the default LOGIN_URL
 	case strings.HasPrefix(name, "MIDDLEWARE"):
 		for _, dotted := range setting.Value().ItemTexts() {

@@ -27,8 +27,9 @@ const (
 	composers = "laravel composer" // by the name of a view
 )
 
+const startUp framework.StartUp = "laravel"
+
 var (
-	startUp  = framework.Key("laravel start-up", "")
 	policies = framework.Key("laravel policies", "")
 
 	binds      = lang.Words("bind singleton scoped bindIf singletonIf instance")
@@ -50,10 +51,13 @@ func scan(f *framework.File) {
 	root := rootOf(f)
 	if folder := path.Dir(f.Path()); folder == path.Join(root, "bootstrap") || path.Base(folder) == "migrations" ||
 		strings.EqualFold(path.Base(folder), "config") || f.Path() == path.Join(root, "routes/console.php") {
-		f.Offer(startUp, framework.Loads, append(f.Top().Classes(), f.Top())...)
+		startUp.Loads(f, append(f.Top().Classes(), f.Top())...)
 	}
 	if f.InTest() {
-		f.Need(f.Top().Site(), framework.ByInjection, startUp)
+		startUp.Precedes(f)
+	}
+	if f.Path() == path.Join(root, "bootstrap/app.php") {
+		startUp.RootedIn(f)
 	}
 	for _, class := range f.Decls(facts.Class) {
 		scanClass(f, class)
@@ -95,7 +99,7 @@ func scanClass(f *framework.File, class framework.Decl) {
 			f.Link(class.Site(), framework.MayRun, framework.ByInjection, overridesOfTraits(class)...)
 		}
 	case derives("*ServiceProvider", "Illuminate.Foundation.*.Kernel", "Illuminate.Foundation.Exceptions.Handler"):
-		f.Offer(startUp, framework.Loads, class.Instance()...)
+		startUp.Loads(f, class.Instance()...)
 		scanTables(f, class)
 	case derives("Illuminate.Console.Command"):
 		name, _, _ := strings.Cut(field(class, "$signature").Or(field(class, "$name")).Or(class.Value()).Patterns()[0], " ")
@@ -214,7 +218,7 @@ func offerListener(f *framework.File, event framework.Value, class framework.Dec
 	f.Offer(framework.Key(events, keyName(event)), framework.Calls, methods...)
 	f.Offer(framework.Key(events+" made", keyName(event)), framework.MayRun, append(class.Instance(), methods...)...)
 	if event.Classes() == nil { // The framework itself may send it.
-		f.Offer(startUp, framework.Loads, append(class.Instance(), methods...)...)
+		startUp.Loads(f, append(class.Instance(), methods...)...)
 	}
 }
 

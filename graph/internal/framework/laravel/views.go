@@ -42,7 +42,7 @@ func scanView(f *framework.File) {
 		f.Offer(framework.Key(components, folded(strings.TrimSuffix(tag, ".index"))), framework.Calls, f.Top())
 	}
 	if strings.HasPrefix(name, "errors.") { // The handler of exceptions picks these by a status.
-		f.Offer(startUp, framework.Loads, f.Top())
+		startUp.Loads(f, f.Top())
 	}
 }
 

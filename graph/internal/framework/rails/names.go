@@ -2,6 +2,7 @@ package rails
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/jinzhu/inflection"
 
@@ -9,14 +10,25 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
-func singular(name string) string { return inflection.Singular(name) }
+// The inflector tries dozens of regular expressions for each word, and routes ask for the same few words again and again.
+var singular, plural = remembered(inflection.Singular), remembered(inflection.Plural)
 
-func plural(name string) string { return inflection.Plural(name) }
+func remembered(inflect func(string) string) func(string) string {
+	var known sync.Map
+	return func(word string) string {
+		inflected, ok := known.Load(word)
+		if !ok {
+			inflected = inflect(word)
+			known.Store(word, inflected)
+		}
+		return inflected.(string)
+	}
+}
+
+var separators = strings.NewReplacer("_", "", "::", "/")
 
 // folded makes a class's name and its file's the same, whatever acronyms the project declares: APIKey and api_key.
-func folded(name string) string {
-	return strings.ToLower(strings.NewReplacer("_", "", "::", "/").Replace(name))
-}
+func folded(name string) string { return strings.ToLower(separators.Replace(name)) }
 
 // rootOf returns the folder of the application that a file belongs to, with its slash.
 func rootOf(file string) string {

@@ -274,12 +274,11 @@ func (s *Style) use(f *framework.File, c framework.Call) {
 // scanArguments follows a router into the function that it is handed to: `users.Register(api.Group("/users"))`.
 func (s *Style) scanArguments(f *framework.File) {
 	for c := range f.AllCalls {
+		if !c.HasArguments() || !c.Callee().IsOwn() {
+			continue
+		}
 		for i, arg := range c.Args() {
-			if !arg.MayBeObject() {
-				continue
-			}
-			callees := c.Callee().Decls()
-			if callees == nil || !s.IsRouter(arg) {
+			if !arg.MayBeObject() || !s.IsRouter(arg) {
 				continue
 			}
 			for _, function := range c.Callee().Functions() {

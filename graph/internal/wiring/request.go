@@ -1,0 +1,186 @@
+package wiring
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// A match is a route that a request may take.
+type match struct {
+	route   *FullRoute
+	sure    bool
+	refused bool // the path fits and the method does not, so only the middleware runs
+}
+
+func takesMethod(route *FullRoute, method string) bool {
+	return route.Method == Any || method == Any || route.Method == method || method == "HEAD" && route.Method == "GET"
+}
+
+// findRoutes tries ever looser readings of a URL, and takes the first that fits any route.
+func (t *Table) findRoutes(r Request) []match {
+	if _, rest, named := strings.Cut(r.URL, Named); named {
+		name, _, _ := strings.Cut(rest, Named)
+		return t.findNamed(r, name)
+	}
+	u, ok := parseURL(r)
+	if !ok {
+		return nil
+	}
+	found := t.mostLiteral(r.Method, u)
+	if u.open && !r.Strict && r.FromTest {
+		found = append(found, t.guess(r.Method, u.mayBegin)...)
+	}
+	readings := []func([]segment) bool{
+		func(segments []segment) bool { return fits(segments, u.parts, true) >= 0 },
+		u.sharesEnd,
+	}
+	if r.FromTest && !r.Strict && slices.ContainsFunc(u.parts, isComputed) {
+		readings = append(readings, u.mayBegin)
+	}
+	for _, reading := range readings {
+		if len(found) == 0 {
+			found = t.guess(r.Method, reading)
+		}
+	}
+	return found
+}
+
+func (t *Table) findNamed(r Request, name string) []match {
+	var found []match
+	for _, route := range t.byName[name] {
+		found = append(found, match{route, true, !takesMethod(route, r.Method)})
+	}
+	// A name stands for a path, which a route of another name may serve for this method.
+	for _, route := range t.routes {
+		samePath := func(m match) bool { return m.refused && m.route.Path == route.Path }
+		if route.Name != name && takesMethod(route, r.Method) && slices.ContainsFunc(found, samePath) {
+			found = append(found, match{route: route, sure: true})
+		}
+	}
+	if slices.ContainsFunc(found, func(m match) bool { return !m.refused }) {
+		return slices.DeleteFunc(found, func(m match) bool { return m.refused })
+	}
+	if len(found) > 0 || !r.FromTest {
+		return found
+	}
+	// The name is computed, or has a prefix that was not seen.
+	pieces := strings.Split(Anything+strings.ReplaceAll(name, Segment, Anything), Anything)
+	for _, route := range t.routes {
+		namespace, _, _ := strings.Cut(name, ":")
+		named := route.Name != "" && (Spells(pieces, route.Name) || route.Name == namespace+":" || strings.HasSuffix(name, ":"+route.Name))
+		if named && takesMethod(route, r.Method) {
+			found = append(found, match{route: route})
+		}
+	}
+	if len(found) == 0 && !r.Strict {
+		return t.guess(r.Method, func([]segment) bool { return true })
+	}
+	return found
+}
+
+// mostLiteral returns the routes that fit a URL. /users/me goes to the route of that path, not to /users/{id}.
+// Where a part of the URL is computed, the others are kept as guesses.
+func (t *Table) mostLiteral(method string, u parsedURL) []match {
+	var found, refused []match
+	var scores []int
+	for _, route := range t.routes {
+		score := fits(route.segments, u.parts, false)
+		switch {
+		case score < 0, score == 0 && u.ownServer == maybeOwn:
+		case takesMethod(route, method):
+			found = append(found, match{route: route})
+			scores = append(scores, score)
+		default:
+			refused = append(refused, match{route: route, refused: true})
+		}
+	}
+	if found == nil {
+		return refused
+	}
+	best := slices.Max(scores)
+	var kept []match
+	for i, m := range found {
+		m.sure = scores[i] == best && u.ownServer == surelyOwn
+		if scores[i] == best || slices.ContainsFunc(u.parts, isComputed) {
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}
+
+func (t *Table) guess(method string, pass func([]segment) bool) []match {
+	var found []match
+	for _, route := range t.routes {
+		if takesMethod(route, method) && pass(route.segments) {
+			found = append(found, match{route: route})
+		}
+	}
+	return found
+}
+
+// A parsedURL is the path of a request.
+type parsedURL struct {
+	parts     []string
+	open      bool // it ends in text of which nothing is known, which may hold more slashes
+	ownServer ownership
+}
+
+type ownership uint8
+
+const (
+	surelyOwn ownership = iota
+	maybeOwn            // the host is computed, in code that is no test
+)
+
+// parseURL reports false for a URL that is not this project's.
+func parseURL(r Request) (parsedURL, bool) {
+	text, _, _ := strings.Cut(r.URL, "?")
+	text, _, _ = strings.Cut(text, "#")
+	var u parsedURL
+	host := ""
+	if _, rest, absolute := strings.Cut(text, "://"); absolute {
+		host, text, _ = strings.Cut(rest, "/")
+	} else if rest := strings.TrimLeft(text, Segment+Anything); rest != text && strings.Trim(rest, Segment+Anything+"/") != "" {
+		host, text = Anything, rest // A base URL.
+	} else if rest != text {
+		return parsedURL{parts: []string{Anything}, open: true, ownServer: maybeOwn}, r.FromTest && !r.Strict
+	}
+	name := (&url.URL{Host: host}).Hostname()
+	switch {
+	case r.FromTest, host == "", strings.HasPrefix(host, "localhost"), name == "127.0.0.1":
+	case strings.Trim(host, Segment+Anything+":") == "":
+		u.ownServer = maybeOwn
+	default:
+		return u, false
+	}
+	u.parts = splitPath(text)
+	u.open = strings.HasSuffix(text, Anything)
+	return u, true
+}
+
+// mayBegin reports whether the parts before the first computed one are the start of a route.
+func (u parsedURL) mayBegin(segments []segment) bool {
+	for i, part := range u.parts {
+		switch {
+		case i >= len(segments):
+			return false
+		case segments[i].rest, strings.Contains(part, Anything):
+			return true
+		case isComputed(part) && segments[i].isLiteral():
+			return segments[i].takes(part, true)
+		case !segments[i].takes(part, true):
+			return false
+		}
+	}
+	return true
+}
+
+// sharesEnd reports whether the URL and the route are the same but for a prefix that one of them has, as when a
+// client has a base URL of /api, or a router is mounted where no pack can see it.
+func (u parsedURL) sharesEnd(segments []segment) bool {
+	if len(u.parts) > len(segments) {
+		return fits(segments, u.parts[len(u.parts)-len(segments):], false) > 0
+	}
+	return fits(segments[len(segments)-len(u.parts):], u.parts, false) > 0
+}
