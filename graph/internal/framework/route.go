@@ -28,6 +28,8 @@ type Route struct {
 	Also     wiring.Key
 	Guessed  bool
 	Unlisted bool
+
+	HiddenPrefix bool
 }
 
 // Route adds a route that is declared at a site. From then on, its handler and middleware run only for a request.
@@ -49,6 +51,7 @@ func (f *File) Route(at Site, r Route) {
 		f.offers.Routes = append(f.offers.Routes, wiring.Route{
 			Pack: f.pack.Name, Router: r.Router, Method: verb(method), Path: r.Path, Name: r.Name, Handler: handler.symbol(),
 			Chain: f.chain(at, r.Chain, !unlisted), Also: r.Also, Line: at.Pos.Line, Unlisted: unlisted || r.Unlisted, Guessed: r.Guessed,
+			HiddenPrefix: r.HiddenPrefix,
 		})
 	}
 }

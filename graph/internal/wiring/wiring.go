@@ -62,6 +62,8 @@ type Route struct {
 	Unlisted bool `json:",omitzero"`
 	// Guessed marks what only looks like a route, of a framework that no pack knows.
 	Guessed bool `json:",omitzero"`
+	// HiddenPrefix marks a route of a group that is made out of sight. A test's request that fits no route may take it.
+	HiddenPrefix bool `json:",omitzero"`
 }
 
 // Any is the Method of a route that takes all, and of a request whose method is not known.

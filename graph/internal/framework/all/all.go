@@ -20,6 +20,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/framework/gin"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/hono"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/laravel"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/mixins"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/nest"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/nethttp"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/next"
@@ -38,5 +39,5 @@ var Packs = []*framework.Pack{
 	nethttp.Pack, gin.Pack, chi.Pack, echo.Pack, templates.Go,
 	spring.Pack, aspnet.Pack, rails.Pack, laravel.Pack,
 
-	dotnettest.Pack, templates.Pack, dotted.Pack, plugins.Pack, process.Pack, adapters.Pack, browser.Pack, clients.Pack, unknown.Pack,
+	dotnettest.Pack, templates.Pack, dotted.Pack, plugins.Pack, process.Pack, adapters.Pack, mixins.Pack, browser.Pack, clients.Pack, unknown.Pack,
 }

@@ -245,6 +245,8 @@ func scanEndpoints(f *framework.File) {
 			route.Methods = c.Arg(1).ItemTexts()
 		}
 		steps := append(groupsOf(c), c.Continued(modified)...)
+		// A builder that is handed in, as in `void Map(RouteGroupBuilder group)`, may have a prefix already.
+		route.HiddenPrefix = slices.ContainsFunc(c.Owner.Params(), func(p framework.Value) bool { return strings.HasSuffix(p.Name(), "Builder") })
 		prefix := ""
 		for _, step := range append(steps, onSameBuilder(c, modified)...) {
 			prefix = modify(&route, prefix, step)

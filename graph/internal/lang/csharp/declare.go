@@ -9,9 +9,10 @@ import (
 )
 
 var (
-	testAttributes  = lang.Words("Test TestCase TestCaseSource TestMethod DataTestMethod")
+	// A step of Reqnroll or SpecFlow, such as [When("...")], stands for the scenarios that use it.
+	testAttributes  = lang.Words("Test TestCase TestCaseSource TestMethod DataTestMethod Given When Then StepDefinition")
 	setupAttributes = lang.Words(`SetUp TearDown OneTimeSetUp OneTimeTearDown TestInitialize TestCleanup ClassInitialize ClassCleanup
-		AssemblyInitialize AssemblyCleanup`)
+		AssemblyInitialize AssemblyCleanup BeforeTestRun AfterTestRun BeforeFeature AfterFeature BeforeScenario AfterScenario`)
 	sourceAttributes = lang.Words("MemberData TestCaseSource TestFixtureSource ValueSource DynamicData")
 	// inertAttributes say nothing about who calls a method.
 	inertAttributes = lang.Words(`Obsolete MethodImpl Pure SuppressMessage Conditional DebuggerStepThrough EditorBrowsable NotNull

@@ -3,6 +3,7 @@ package dotnet
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/runner"
@@ -14,6 +15,8 @@ var Runner = &runner.Runner{Extensions: []string{".cs"}, Configs: []string{"xuni
 var (
 	// renames matches what puts arguments or another name into a test's full name, as NUnit's fixtures do.
 	renames = runner.LazyRegexp(`TestFixture(Source)?\s*\(\s*[^)\s]|\bTestName\s*=|\.SetName\(|TestCaseSource|class \w+<`)
+	// steps matches a class of step definitions, whose tests are generated from feature files under other names.
+	steps = runner.LazyRegexp(`\[(\w+\.)*Binding\b`)
 	// testingPlatform matches a global.json that chooses the runner whose filters differ with each framework.
 	testingPlatform = runner.LazyRegexp(`"runner"\s*:\s*"Microsoft\.Testing\.Platform"`)
 )
@@ -55,7 +58,8 @@ func command(p *runner.Project, project string, tests []runner.Test) runner.Comm
 		return "FullyQualifiedName~" + strings.TrimPrefix(t.Space+"."+strings.Join(classes, "+"), ".") + "." + t.Name
 	}
 	argv := []string{"dotnet", "test", runner.Relative(dir, project)}
-	if filters := runner.Selection(tests, method, classFilter); filters != nil {
+	hasSteps := slices.ContainsFunc(tests, func(t runner.Test) bool { return p.Mentions(t.File, steps) })
+	if filters := runner.Selection(tests, method, classFilter); filters != nil && !hasSteps {
 		argv = append(argv, "--filter", strings.Join(filters, "|"))
 	}
 	argv = append(argv, "--", "RunConfiguration.TreatNoTestsAsError=true")
