@@ -114,6 +114,15 @@ func (f *File) Members(pass func(name string) bool) func(yield func(Value, Site)
 	}
 }
 
+// TypeNames yields each name that is used as a type.
+func (f *File) TypeNames(yield func(Value, Site) bool) {
+	for _, use := range f.unit.Uses {
+		if c := f.callOf(f.unit, use); use.Kind == facts.UseType && !yield(c.Value, c.Site) {
+			return
+		}
+	}
+}
+
 // Entries yields the values of a key in the file's literal maps, as of "Location" in {"Location": url}.
 func (f *File) Entries(key string) func(yield func(Value) bool) {
 	return func(yield func(Value) bool) {

@@ -106,6 +106,14 @@ func (v Value) Receiver() Value {
 	return Value{}
 }
 
+// NamedType returns the name of a declared type, as of a parameter, without its type arguments.
+func (v Value) NamedType() Value {
+	for v.expr().Op == facts.OpInstance || v.expr().Op == facts.OpGeneric {
+		v = v.operand()
+	}
+	return v
+}
+
 // TypeArguments returns the A and B of `Handler<A, B>`.
 func (v Value) TypeArguments() []Value {
 	switch v.expr().Op {

@@ -167,14 +167,7 @@ func (e *evaluator) compute(u *Unit, x facts.Expr) *value {
 		}
 		return union(options...)
 	case facts.OpFirst:
-		v := unknown
-		for _, id := range u.List(x) {
-			v = e.denoted(u, id)
-			if !e.force(v).vague() {
-				break
-			}
-		}
-		return v
+		return e.firstKnown(u, u.List(x))
 	case facts.OpExcept:
 		both := compound(kTuple, e.evalAll(u, u.List(x))...)
 		return union(prefer(both.arg(0).options(), func(v *value) bool {
@@ -320,4 +313,20 @@ func (e *evaluator) builtin(from *Unit, name string, args ...*value) *value {
 		return e.instance(e.instantiate(class, args))
 	}
 	return (&value{kind: kLibraryValue, name: name}).with(args)
+}
+
+// firstKnown returns the first of some expressions of which anything is known, or else the last.
+func (e *evaluator) firstKnown(u *Unit, options []facts.ExprID) *value {
+	v := unknown
+	for _, id := range options {
+		// A module stands in only for a default export that it lacks, not for a variable that holds something unknown.
+		if v.kind == kVariable && u.Exprs[id].Op == facts.OpModule {
+			break
+		}
+		v = e.denoted(u, id)
+		if !e.force(v).vague() {
+			break
+		}
+	}
+	return v
 }

@@ -4,6 +4,7 @@ package all
 import (
 	"github.com/knockon-lsp/knockon/graph/internal/framework"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/adapters"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/annotated"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/aspnet"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/browser"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/celery"
@@ -39,5 +40,5 @@ var Packs = []*framework.Pack{
 	nethttp.Pack, gin.Pack, chi.Pack, echo.Pack, templates.Go,
 	spring.Pack, aspnet.Pack, rails.Pack, laravel.Pack,
 
-	dotnettest.Pack, templates.Pack, dotted.Pack, plugins.Pack, process.Pack, adapters.Pack, mixins.Pack, browser.Pack, clients.Pack, unknown.Pack,
+	dotnettest.Pack, templates.Pack, dotted.Pack, plugins.Pack, process.Pack, adapters.Pack, annotated.Pack, mixins.Pack, browser.Pack, clients.Pack, unknown.Pack,
 }

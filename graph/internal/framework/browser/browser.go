@@ -40,6 +40,9 @@ func client(c framework.Call) (framework.Request, bool) {
 func scan(f *framework.File) {
 	if !f.InTest() {
 		offerRedirects(f)
+		if f.Family() == "javascript" {
+			offerFrontEnd(f)
+		}
 		return
 	}
 	browses := false
@@ -47,6 +50,7 @@ func scan(f *framework.File) {
 		if _, ok := client(c); ok {
 			browses = true
 			f.MayRequest(c.Site, wiring.Any, framework.Scripts, "")
+			f.MayNeed(c.Site, framework.ByRoute, frontEnd)
 		}
 	}
 	for _, c := range f.Calls(clicks...) {

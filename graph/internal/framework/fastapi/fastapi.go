@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/framework"
 )
 
@@ -86,6 +87,13 @@ func addRoute(f *framework.File, c framework.Call) {
 		route.AddDecorators(route.Handler, func(d framework.Call) bool { return d.Receiver().Is(routers...) })
 		for _, depends := range route.Handler.Calls("Depends", "Security") { // The handler names these itself, so it runs them.
 			route.Guards = append(route.Guards, depends.Arg(0, "dependency").Name())
+		}
+		for _, param := range route.Handler.Params() { // `user: CurrentUser`, after `CurrentUser = Annotated[User, Depends(login)]`
+			for _, alias := range param.NamedType().Decls() {
+				if alias.Kind() == facts.Variable && alias.Calls("Depends", "Security") != nil {
+					route.Guards = append(route.Guards, alias.Name())
+				}
+			}
 		}
 		route.Guards = slices.DeleteFunc(route.Guards, func(name string) bool { return name == "" })
 	}
