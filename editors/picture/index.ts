@@ -1,8 +1,8 @@
 // Draws a blast radius, for the VS Code extension and the HTML report alike. Boxes are ordinary
 // buttons, so keyboards, screen readers and find-in-page work, and names only ever become text nodes.
 
-import { boxHeight, boxWidth, connector, place } from "./layout";
-import { type Box, boxes, fileKey, initialFolds, type Member, members, type Picture, type Role } from "./model";
+import { asOutline, inColumns, outlineRoom, type Placement, type Size } from "./layout";
+import { type Box, boxes, fileKey, initialFolds, type Member, members, type Picture, type Role, shortPaths } from "./model";
 import styles from "./picture.css";
 
 export type { CodeSymbol, Picture, Radius } from "./model";
@@ -13,59 +13,89 @@ const legend: [Role, string][] = [
   ["changed", "changed"],
   ["gap", "impacted, untested"],
   ["impacted", "impacted"],
-  ["test", "in tests"],
+  ["test", "tests and helpers"],
 ];
+
+/** A longer name goes on in a second line. */
+const widestBox = 300;
+/** Columns that would have to shrink more than this to fit a page become an outline. */
+const smallestFit = 0.8;
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(styles);
 
-/** Replaces the element's content with the picture. onOpen is called when a box is clicked. */
-export function draw(element: HTMLElement, picture: Picture, onOpen?: OnOpen): void {
+export interface Options {
+  /** Called when a box is clicked. */
+  onOpen?: OnOpen;
+  /** The picture is part of a page. It then takes the height that it needs, and fits the width without scrolling. */
+  inPage?: boolean;
+}
+
+/** Replaces the element's content with the picture. It returns a function that shows a newer one, folded as the reader left it. */
+export function draw(element: HTMLElement, picture: Picture, options: Options = {}): (picture: Picture) => void {
   if (!document.adoptedStyleSheets.includes(sheet)) document.adoptedStyleSheets.push(sheet);
-  element.replaceChildren(new Drawing(picture, onOpen).root);
+  const drawing = new Drawing(options);
+  element.replaceChildren(drawing.root);
+  drawing.show(picture);
+  return (newer) => drawing.show(newer);
 }
 
 class Drawing {
   readonly root = create("div", "knockon-picture");
   private readonly canvas = create("div", "canvas");
   private readonly viewport = create("div", "viewport", this.canvas);
-  private readonly all: Member[];
-  private readonly perFile = new Map<string, number>();
-  private folded: Set<string>;
+  private all: Member[] = [];
+  private perFile = new Map<string, number>();
+  private paths = new Map<string, string>();
+  private folded = new Set<string>();
+  /** What the reader has folded (true) or unfolded, by key. "all" stands for every key. */
+  private readonly chosen = new Map<string, boolean>();
   private zoom = 1;
 
-  constructor(
-    picture: Picture,
-    private readonly onOpen?: OnOpen,
-  ) {
+  constructor(private readonly options: Options) {
+    this.root.classList.toggle("in-page", options.inPage ?? false);
+    this.root.append(create("div", "bar"), this.viewport);
+    let width = 0;
+    new ResizeObserver(() => {
+      const resized = width > 0 && width !== this.root.clientWidth;
+      width = this.root.clientWidth;
+      if (resized && options.inPage) this.render();
+    }).observe(this.root);
+  }
+
+  show(picture: Picture): void {
     this.all = members(picture);
-    this.folded = initialFolds(this.all);
+    this.paths = shortPaths(this.all.map((member) => member.file));
+    this.perFile = new Map();
     for (const member of this.all) this.perFile.set(fileKey(member), (this.perFile.get(fileKey(member)) ?? 0) + 1);
-    if (this.all.length === 0) {
-      this.root.append(create("p", "", "Nothing has changed."));
-      return;
-    }
-    this.root.append(this.bar(picture.radius.truncated ?? false), this.viewport);
+    const empty = this.all.length === 0;
+    this.root.firstChild?.replaceWith(empty ? create("p", "", "Nothing has changed.") : this.bar(picture.radius.truncated ?? false));
     this.render();
   }
 
   private bar(truncated: boolean): HTMLElement {
     const keys = legend.flatMap(([role, label]) => {
       const count = this.all.filter((member) => member.role === role).length;
-      return count > 0 ? [create("span", `key ${role}`, `${count} ${label}`)] : [];
+      // The counts are of boxes, classes and variables too, so they say so. Other counts are of functions.
+      const counted = role === "test" ? `${count} ${label}` : `${count} ${count === 1 ? "symbol" : "symbols"} ${label}`;
+      return count > 0 ? [create("span", `key ${role}`, counted)] : [];
     });
-    const refold = (folded: Set<string>): void => {
-      this.folded = folded;
+    const refold = (...choices: [string, boolean][]): void => {
+      this.chosen.clear();
+      for (const [key, folded] of choices) this.chosen.set(key, folded);
       this.render();
     };
-    const tools = create(
-      "span",
-      "tools",
-      button("", "Fold as at first", () => refold(initialFolds(this.all)), "Reset"),
-      button("", "Show every symbol", () => refold(new Set()), "Unfold all"),
+    const zooms = [
       button("", "Zoom out", () => this.setZoom(this.zoom / 1.25), "−"),
       button("", "Zoom in", () => this.setZoom(this.zoom * 1.25), "+"),
       button("", "Fit to width", () => this.setZoom(Math.min(1, this.viewport.clientWidth / parseFloat(this.canvas.style.width))), "Fit"),
+    ];
+    const tools = create(
+      "span",
+      "tools",
+      button("", "Fold as at first", () => refold(), "Reset"),
+      button("", "Show every symbol", () => refold(["all", false]), "Unfold all"),
+      ...(this.options.inPage ? [] : zooms),
     );
     return create("div", "bar", ...keys, truncated ? "Only the nearest are shown." : "", tools);
   }
@@ -75,26 +105,43 @@ class Drawing {
     this.canvas.style.setProperty("zoom", String(this.zoom));
   }
 
+  /** Measures the boxes at the widths that their names need, and places them. */
+  private place(elements: Map<Box, HTMLElement>): Placement {
+    const measure = (widest: number): Map<Box, Size> => {
+      for (const element of elements.values()) element.style.maxWidth = `${widest}px`;
+      return new Map([...elements].map(([box, element]) => [box, { width: element.offsetWidth + 1, height: element.offsetHeight }]));
+    };
+    const columns = inColumns(measure(widestBox));
+    if (!this.options.inPage) return columns;
+    const room = this.root.clientWidth;
+    const fits = columns.width * smallestFit <= room;
+    this.setZoom(fits ? Math.min(1, room / columns.width) : 1);
+    const width = Math.min(room, 2 * widestBox + outlineRoom);
+    return fits ? columns : asOutline(measure(width - outlineRoom), width);
+  }
+
   /** Lays everything out afresh, then moves the focus to the box that holds the given symbol. */
   private render(focus?: Member): void {
-    const shown = boxes(this.all, this.folded);
-    const { width, height, corner } = place(shown);
+    this.folded = this.chosen.has("all") ? new Set() : initialFolds(this.all);
+    for (const [key, folded] of this.chosen) this.folded[folded ? "add" : "delete"](key);
+    const elements = new Map(boxes(this.all, this.folded).map((box) => [box, this.box(box)]));
     const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+    this.canvas.replaceChildren(svg, ...elements.values());
+    const { width, height, frames, arrow: pathOf } = this.place(elements);
+    Object.assign(this.canvas.style, { width: `${width}px`, height: `${height}px` });
     const arrow = (from: Box, to: Box, className: string): Element => {
       const path = svg.appendChild(document.createElementNS(svg.namespaceURI, "path"));
-      path.setAttribute("d", connector(corner(from), corner(to)));
+      const [start, end] = [frames.get(from), frames.get(to)];
+      if (start && end) path.setAttribute("d", pathOf(start, end, from === to.parent));
       path.setAttribute("class", className);
       return path;
     };
-    Object.assign(this.canvas.style, { width: `${width}px`, height: `${height}px` });
-    this.canvas.replaceChildren(svg);
 
     // A box's trail is all that lies between it and the change. Parents come before their children.
     const trails = new Map<Box, Element[]>();
-    for (const box of shown) {
-      const element = this.canvas.appendChild(this.box(box));
-      const { x, y } = corner(box);
-      Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${boxWidth}px`, height: `${boxHeight}px` });
+    for (const [box, element] of elements) {
+      const { x, y, width, height } = frames.get(box) ?? { x: 0, y: 0, width: 0, height: 0 };
+      Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px`, maxWidth: "none" });
       const trail: Element[] = [element];
       if (box.parent) trail.push(arrow(box.parent, box, isGuess(box) ? "possible" : ""), ...(trails.get(box.parent) ?? []));
       trails.set(box, trail);
@@ -114,11 +161,11 @@ class Drawing {
   private box(box: Box): HTMLElement {
     const [first] = box.members;
     const toggle = (key: string) => (): void => {
-      if (!this.folded.delete(key)) this.folded.add(key);
+      this.chosen.set(key, !this.folded.has(key));
       this.render(first);
     };
-    const open = box.shape === "folder" ? toggle(box.key) : (): void => this.onOpen?.(first.file, first.line);
-    const [name, detail] = caption(box);
+    const open = box.shape === "folder" ? toggle(box.key) : (): void => this.options.onOpen?.(first.file, first.line);
+    const [name, detail] = caption(box, this.paths);
     const role = legend.find(([candidate]) => box.members.some((member) => member.role === candidate))?.[0];
     const element = create(
       "div",
@@ -134,9 +181,9 @@ class Drawing {
   }
 }
 
-function caption({ shape, subject, members: inside }: Box): [name: string, detail: string] {
+function caption({ shape, subject, members: inside }: Box, paths: Map<string, string>): [name: string, detail: string] {
   const [first] = inside;
-  const base = first.file.slice(first.file.lastIndexOf("/") + 1);
+  const base = paths.get(first.file) ?? first.file;
   if (shape === "symbol") return [subject.slice(first.file.length + 2) || base, `${base}:${first.line}`];
   const gaps = inside.filter((member) => member.role === "gap").length;
   const noun = inside.every((member) => member.kind === "Test") ? "tests" : first.role === "test" ? "tests and helpers" : "symbols";

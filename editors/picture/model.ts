@@ -21,6 +21,7 @@ export interface Radius {
 }
 
 export interface Picture {
+  /** The most important first. */
   changed: CodeSymbol[];
   radius: Radius;
 }
@@ -30,6 +31,8 @@ export type Role = "changed" | "gap" | "impacted" | "test";
 export interface Member extends CodeSymbol {
   depth: number;
   role: Role;
+  /** It is one of the first changed symbols, or on the first chain, and is not folded away until the reader asks. */
+  pinned?: boolean;
 }
 
 /** One symbol, or all the symbols of a folded file or folder. */
@@ -50,8 +53,12 @@ export interface Box {
 const readable = 40;
 /** A folder says so much less than a file that more boxes are the lesser evil. */
 const foldedReadable = 60;
+/** The changed symbols that always start with a box of their own. */
+const pinnedChanges = 12;
+/** The steps of the first chain that do. */
+const pinnedSteps = 4;
 
-/** Lists every symbol once, nearest to the change first. */
+/** Lists every symbol once, nearest to the change first. The first chain leads at each depth. */
 export function members({ changed, radius }: Picture): Member[] {
   const gaps = new Set(radius.test_gaps.map((gap) => gap.id));
   const byID = new Map<string, Member>();
@@ -69,7 +76,22 @@ export function members({ changed, radius }: Picture): Member[] {
     const [file = via, name = file] = via.split("::");
     add({ id: via, name, file, line: 1, kind: "" }, depth - 1, depth === 1 ? "changed" : "impacted");
   }
-  return [...byID.values()].sort((a, b) => a.depth - b.depth);
+  const all = [...byID.values()];
+  const chain = firstChain(all);
+  for (const member of [...all.slice(0, Math.min(changed.length, pinnedChanges)), ...chain]) member.pinned = true;
+  return all.sort((a, b) => a.depth - b.depth || Number(chain.includes(b)) - Number(chain.includes(a)));
+}
+
+/** The most important changed symbol that other code surely uses, and its longest way on. Tests and guesses do not count. */
+function firstChain(all: Member[]): Member[] {
+  const longest = new Map<string, Member[]>(); // By id: the steps that follow it.
+  for (const member of all.toSorted((a, b) => b.depth - a.depth)) {
+    if (!member.via || member.role === "test" || member.confidence === "possible") continue;
+    const way = [member, ...(longest.get(member.id) ?? [])].slice(0, pinnedSteps);
+    if (way.length > (longest.get(member.via)?.length ?? 0)) longest.set(member.via, way);
+  }
+  const start = all.find((member) => member.role === "changed" && longest.has(member.id));
+  return start ? [start, ...(longest.get(start.id) ?? [])] : [];
 }
 
 /** Chooses the keys of the boxes to fold: tests before other code, the fullest first, until the picture is readable. */
@@ -84,7 +106,7 @@ export function initialFolds(all: Member[]): Set<string> {
     }
   };
   for (const inTests of [true, false]) {
-    const some = all.filter((member) => (member.role === "test") === inTests);
+    const some = all.filter((member) => !member.pinned && (member.role === "test") === inTests);
     foldFullest(groups(some, fileKey, (member) => member.id), readable);
     foldFullest(groups(some, folderKey, fileKey), inTests ? readable : foldedReadable);
   }
@@ -117,9 +139,9 @@ function identify(member: Member, folded: ReadonlySet<string>): Pick<Box, "key" 
   return { key: `symbol ${member.id}`, shape: "symbol", subject: member.id };
 }
 
-/** What changed, what it impacts and the tests never share a box. */
-function side({ role }: Member): Role {
-  return role === "gap" ? "impacted" : role;
+/** What changed, what it impacts, the tests and what is pinned never share a box. */
+function side({ role, pinned }: Member): string {
+  return `${role === "gap" ? "impacted" : role}${pinned ? " pinned" : ""}`;
 }
 
 export function fileKey(member: Member): string {
@@ -138,4 +160,13 @@ function groups(all: Member[], key: (m: Member) => string, part: (m: Member) => 
   const parts = new Map<string, Set<string>>();
   for (const member of all) parts.set(key(member), (parts.get(key(member)) ?? new Set<string>()).add(part(member)));
   return parts;
+}
+
+/** Gives each file the shortest end of its path that no other has: views.py alone, or else cart/views.py and user/views.py. */
+export function shortPaths(files: string[]): Map<string, string> {
+  const endsOf = (file: string): string[] => file.split("/").map((_, i, parts) => parts.slice(parts.length - 1 - i).join("/"));
+  const distinct = [...new Set(files)];
+  const owners = new Map<string, number>();
+  for (const end of distinct.flatMap(endsOf)) owners.set(end, (owners.get(end) ?? 0) + 1);
+  return new Map(distinct.map((file) => [file, endsOf(file).find((end) => owners.get(end) === 1) ?? file]));
 }

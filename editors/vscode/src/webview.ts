@@ -6,8 +6,11 @@ import type { FromWebview } from "./panel";
 const host = acquireVsCodeApi();
 const post = (message: FromWebview): void => host.postMessage(message);
 
+let redraw: ((picture: Picture) => void) | undefined;
+
 document.body.style.height = "100vh";
 window.addEventListener("message", ({ data }: MessageEvent<Picture>) => {
-  draw(document.body, data, (file, line) => post({ type: "open", file, line }));
+  if (redraw) redraw(data);
+  else redraw = draw(document.body, data, { onOpen: (file, line) => post({ type: "open", file, line }) });
 });
 post({ type: "ready" });

@@ -2,11 +2,11 @@
 (() => {
   const element = document.getElementById("picture");
   const picture = JSON.parse(document.getElementById("data").textContent);
-  knockonPicture.draw(element, picture, (file, line) => {
+  knockonPicture.draw(element, picture, { inPage: true, onOpen(file, line) {
     const place = `${file}:${line}`;
     document.getElementById("place").textContent = place;
     for (const row of document.querySelectorAll("tr[data-place]")) {
       row.classList.toggle("chosen", row.dataset.place === place);
     }
-  });
+  } });
 })();
