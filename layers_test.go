@@ -16,7 +16,7 @@ var layers = []struct{ pattern, mayImport string }{
 	{"tools/*", "tools graph"},
 	{"tools", "graph"},
 	{"graph", ".config .repo .store .extract .facts .lang .link .index .model .query/* .runner .runner/all"},
-	{".query/changes", ".query/navigate .query/walk .index .extract .link .facts .model"},
+	{".query/changes", ".query/api .query/navigate .query/walk .index .extract .link .facts .model"},
 	{".query/follow", ".query/navigate .query/walk .index .extract .dependency .lang .facts .model"},
 	{".query/*", ".query/walk .wiring .index .link .facts .model"},
 	{".index", ".framework .wiring .extract .link .lang .facts .model .wire"},

@@ -50,6 +50,7 @@ type baseline struct {
 	differs map[string]bool
 	files   map[string]baseFile
 	graph   changes.Base
+	ignored map[string]bool // Of the paths that git has been asked about.
 
 	snapshot *Snapshot // The last one compared, and the result.
 	diff     *Diff
@@ -110,7 +111,7 @@ func (w *Workspace) diff(ctx context.Context, s *Snapshot, base string) (*Diff, 
 			before[path] = was.facts
 		}
 	}
-	changed, err := b.graph.Compare(ctx, s.graph, before)
+	changed, err := b.graph.Compare(ctx, s.graph, before, w.treeOf(ctx, s, b))
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +141,7 @@ func (s *Snapshot) comparable(path string) bool {
 
 // baseline returns the baseline of rev for a scan, from the cache if it can.
 func (w *Workspace) baseline(ctx context.Context, scan *scan, rev string) (*baseline, error) {
-	b := &baseline{rev: rev, scan: scan, head: w.repo.HeadStamp(), differs: map[string]bool{}}
+	b := &baseline{rev: rev, scan: scan, head: w.repo.HeadStamp(), differs: map[string]bool{}, ignored: map[string]bool{}}
 	previous, others := &baseline{}, []*baseline(nil)
 	for _, other := range w.bases.recent {
 		if other.rev == rev {

@@ -22,8 +22,12 @@ type (
 	Changes = model.Changes
 	// Change is a symbol whose syntax differs from the base's, comments and layout aside.
 	Change = model.Change
-	// Broken is a use that the change has certainly broken.
+	// Broken is a use that the change has broken.
 	Broken = model.Broken
+	// APIBreak is a public name of a published package that was removed or changed incompatibly.
+	APIBreak = model.APIBreak
+	// Orphan is a symbol that a change has left unused.
+	Orphan = model.Orphan
 	// Seeds are what changed.
 	Seeds = model.Seeds
 	// Leads are what some changed files lead to, by ways that are no edges of the graph.

@@ -16,9 +16,12 @@ import (
 )
 
 const (
-	codeBrokenCaller = "broken-caller"
-	codeTestGap      = "test-gap"
-	codeBlastRadius  = "blast-radius"
+	codeBrokenCaller  = "broken-caller"
+	codeSuspectCaller = "suspect-caller"
+	codeAPIBreak      = "api-break"
+	codeOrphaned      = "orphaned"
+	codeTestGap       = "test-gap"
+	codeBlastRadius   = "blast-radius"
 )
 
 // marks are the diagnostics that the user asked for. The questions are kept
@@ -41,9 +44,7 @@ func (f *folder) diagnose(v *view) map[uri.URI][]protocol.Diagnostic {
 	}
 	st := f.server.state()
 	d := diagnosis{f.server.locator(v, st), st.settings, map[uri.URI][]protocol.Diagnostic{}}
-	for _, broken := range v.changes.Broken {
-		d.brokenCaller(broken)
-	}
+	d.breaks(v.changes)
 	var suspects []graph.Symbol
 	for _, change := range v.changes.Symbols {
 		if change.Change != graph.Removed {
@@ -59,14 +60,6 @@ func (f *folder) diagnose(v *view) map[uri.URI][]protocol.Diagnostic {
 	}
 	d.testGaps(f.ctx, suspects)
 	return d.byURI
-}
-
-func (d *diagnosis) brokenCaller(broken graph.Broken) {
-	var related []protocol.DiagnosticRelatedInformation
-	if target, ok := d.symbol(broken.Target); ok {
-		related = append(related, protocol.DiagnosticRelatedInformation{Location: d.name(target), Message: shortID(target.ID) + " is declared here"})
-	}
-	d.add(broken.Site.File, d.site(broken.Site), codeBrokenCaller, d.settings.Severity.BrokenCaller, broken.Reason, related)
 }
 
 func (d *diagnosis) testGaps(ctx context.Context, suspects []graph.Symbol) {
@@ -138,7 +131,8 @@ func (d *diagnosis) add(file string, at protocol.Location, code string, level se
 }
 
 var (
-	ignoreComment = regexp.MustCompile(`(?://|#|/\*|^\s*\*|<!--).*?\bknockon:ignore\b((?:[ ,:]+(?:` + codeBrokenCaller + `|` + codeTestGap + `|` + codeBlastRadius + `))*)`)
+	codes         = []string{codeBrokenCaller, codeSuspectCaller, codeAPIBreak, codeOrphaned, codeTestGap, codeBlastRadius}
+	ignoreComment = regexp.MustCompile(`(?://|#|/\*|^\s*\*|<!--).*?\bknockon:ignore\b((?:[ ,:]+(?:` + strings.Join(codes, "|") + `))*)`)
 	// preamble matches the comments, decorators and attributes that stand above a declaration.
 	preamble = regexp.MustCompile(`^\s*(?://|#|/\*|\*[ /]|\*$|<!--|@|\[)`)
 )

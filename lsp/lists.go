@@ -51,7 +51,7 @@ type entry struct {
 	Label  string         `json:"label"` // Name and Detail together.
 	Name   string         `json:"name"`
 	Detail string         `json:"detail"`
-	Mark   string         `json:"mark"`             // "broken", "gap", "possible" or nothing.
+	Mark   string         `json:"mark"`             // "broken", "suspect", "api", "orphaned", "gap", "possible" or nothing.
 	Symbol string         `json:"symbol,omitempty"` // In a review: an id to ask more about.
 }
 
@@ -175,7 +175,7 @@ func markIf(condition bool, mark string) string {
 	return ""
 }
 
-// review lists broken callers, then the changed symbols in the order to read them.
+// review lists what is broken, then the changed symbols in the order to read them, then what is left unused.
 func (l *lister) review(ctx context.Context) error {
 	analysis, err := tools.ChangeAnalysis(ctx, l.env, tools.ChangeAnalysisInput{})
 	if err != nil {
@@ -183,18 +183,20 @@ func (l *lister) review(ctx context.Context) error {
 	}
 	l.Title = fmt.Sprintf("Changes (risk %.2f)", analysis.RiskScore)
 	l.warn(analysis.Warnings)
-	for _, broken := range analysis.BrokenCallers {
-		l.add(broken.File, l.site(broken.Site), broken.ID, broken.Reason, "broken")
-	}
+	l.addBreaks(analysis)
 	gaps := idsOf(analysis.TestGaps, func(gap tools.Symbol) string { return gap.ID })
 	for _, priority := range analysis.ReviewPriorities {
 		detail := strings.Join(priority.Reasons, " · ")
+		if priority.OldSignature != "" {
+			detail += " · was " + priority.OldSignature
+		}
 		if symbol, ok := l.symbol(priority.ID); ok && priority.Change != graph.Removed {
 			l.add(symbol.File, l.name(symbol), symbol.ID, detail, markIf(gaps[symbol.ID], "gap")).Symbol = symbol.ID
 		} else {
 			l.add(priority.File, l.span(priority.File, priority.Line, 0, priority.Line, 0), priority.ID, detail, "")
 		}
 	}
+	l.addOrphaned(analysis)
 	return nil
 }
 

@@ -12,15 +12,21 @@ type settings struct {
 	Base     string   `json:"base"`
 	Lenses   lensMode `json:"lenses"`
 	Severity struct {
-		BrokenCaller severity `json:"brokenCaller"`
-		TestGap      severity `json:"testGap"`
-		BlastRadius  severity `json:"blastRadius"`
+		BrokenCaller  severity `json:"brokenCaller"`
+		SuspectCaller severity `json:"suspectCaller"`
+		APIBreak      severity `json:"apiBreak"`
+		Orphaned      severity `json:"orphaned"`
+		TestGap       severity `json:"testGap"`
+		BlastRadius   severity `json:"blastRadius"`
 	} `json:"severity"`
 }
 
 var defaultSettings = func() settings {
 	s := settings{Lenses: lensesChanged}
 	s.Severity.BrokenCaller = severity(protocol.DiagnosticSeverityError)
+	s.Severity.SuspectCaller = severity(protocol.DiagnosticSeverityWarning)
+	s.Severity.APIBreak = severity(protocol.DiagnosticSeverityInformation)
+	s.Severity.Orphaned = severity(protocol.DiagnosticSeverityHint)
 	s.Severity.TestGap = severity(protocol.DiagnosticSeverityWarning)
 	s.Severity.BlastRadius = severity(protocol.DiagnosticSeverityInformation)
 	return s

@@ -24,6 +24,9 @@ type ChangeAnalysisResult struct {
 	Summary          Summary         `json:"summary"`
 	ReadingPlan      ReadingPlan     `json:"reading_plan"`
 	BrokenCallers    []BrokenCaller  `json:"broken_callers"`
+	SuspectCallers   []BrokenCaller  `json:"suspect_callers" jsonschema:"Uses that probably fail. Confirm each in the code."`
+	APIBreaks        []APIBreak      `json:"api_breaks" jsonschema:"Public names of a published package that were removed or changed incompatibly."`
+	Orphaned         []Orphan        `json:"orphaned" jsonschema:"Symbols whose last use outside tests the change removed."`
 	ReviewPriorities []Priority      `json:"review_priorities"`
 	TestGaps         []Symbol        `json:"test_gaps"`
 	Changed          []ChangedSymbol `json:"changed"`
@@ -38,6 +41,9 @@ type ChangedSymbol struct {
 	Symbol
 	Change string `json:"change"`
 	OldID  string `json:"old_id,omitempty"`
+	// OldSignature and Signature are what stands before the body, after a change of signature.
+	OldSignature string `json:"old_signature,omitempty"`
+	Signature    string `json:"signature,omitempty"`
 }
 
 // Priority is a changed symbol with the evidence that ranks it.
@@ -47,18 +53,6 @@ type Priority struct {
 	Reasons     []string    `json:"reasons"`
 	Reach       graph.Reach `json:"reach,omitempty"`
 	ReachReason string      `json:"reach_reason,omitempty"`
-}
-
-// BrokenCaller is a use that the change left invalid. Line is that of the use.
-type BrokenCaller struct {
-	ID     string `json:"id"`
-	Name   string `json:"name"`
-	File   string `json:"file"`
-	Line   int    `json:"line"`
-	Target string `json:"target"`
-	Reason string `json:"reason"`
-
-	Site graph.Site `json:"-"`
 }
 
 // ReadingPlan divides the changed files into those to read and those to skim.
@@ -127,14 +121,7 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 			r.Summary.ChangedFunctions++
 		}
 	}
-	for _, b := range slices.SortedStableFunc(slices.Values(change.Broken), func(a, b graph.Broken) int {
-		return cmp.Or(falseFirst(a.From.InTest, b.From.InTest), cmp.Compare(a.Site.File, b.Site.File), a.Site.Line-b.Site.Line)
-	}) {
-		r.BrokenCallers = append(r.BrokenCallers, BrokenCaller{
-			ID: b.From.ID, Name: b.From.Name, File: b.Site.File, Line: b.Site.Line, Target: b.Target, Reason: b.Reason, Site: b.Site,
-		})
-	}
-
+	r.addBreaks(change)
 	r.Routes, err = changedRoutes(ctx, s, change)
 	if err != nil {
 		return nil, err
@@ -148,7 +135,7 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 }
 
 func changedSymbol(c graph.Change) ChangedSymbol {
-	return ChangedSymbol{Symbol: symbol(c.Symbol), Change: c.Change, OldID: c.OldID}
+	return ChangedSymbol{Symbol: symbol(c.Symbol), Change: c.Change, OldID: c.OldID, OldSignature: c.OldSignature, Signature: c.Signature}
 }
 
 // withoutMoved returns the changed files, counting a renamed one once.
@@ -216,6 +203,9 @@ func plan(files []string, r *ChangeAnalysisResult) (string, ReadingPlan) {
 func (r ChangeAnalysisResult) cut(c cutter) any {
 	c.begin(&r.Notes)
 	shorten(&c, "broken_callers", &r.BrokenCallers)
+	shorten(&c, "suspect_callers", &r.SuspectCallers)
+	shorten(&c, "api_breaks", &r.APIBreaks)
+	shorten(&c, "orphaned", &r.Orphaned)
 	shorten(&c, "review_priorities", &r.ReviewPriorities)
 	shorten(&c, "test_gaps", &r.TestGaps)
 	shorten(&c, "changed", &r.Changed)

@@ -26,7 +26,7 @@ type evidence struct {
 	impacted, files int
 }
 
-// rank returns the changed functions, methods and classes, most in need of a
+// rank returns the changed functions, methods and classes, and the variables that break a use, most in need of a
 // reader first. Together they impact the given number of symbols.
 func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([]evidence, error) {
 	broken, former := map[string]int{}, map[string][]graph.Edge{}
@@ -42,7 +42,8 @@ func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([
 	}
 	var ranking []evidence
 	for _, c := range change.Symbols {
-		if c.Kind != graph.KindFunction && c.Kind != graph.KindMethod && c.Kind != graph.KindClass {
+		breaks := c.Kind == graph.KindVariable && broken[c.ID]+broken[c.OldID] > 0
+		if c.Kind != graph.KindFunction && c.Kind != graph.KindMethod && c.Kind != graph.KindClass && !breaks {
 			continue
 		}
 		e := evidence{Change: c, broken: broken[c.ID]}
@@ -162,7 +163,7 @@ func (e evidence) reasons() []string {
 		}
 	}
 	user := "caller"
-	if e.Kind == graph.KindClass {
+	if e.Kind == graph.KindClass || e.Kind == graph.KindVariable {
 		user = "user"
 	}
 	say(e.broken > 0, "breaks %s", Count(e.broken, "use"))

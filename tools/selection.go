@@ -29,13 +29,16 @@ type Selection struct {
 
 // Change is what a Selection stands for.
 type Change struct {
-	Base     *Base    // Nil if no base was needed.
-	Files    []string // In the order given, else sorted. Not all are code.
-	Symbols  []graph.Change
-	Broken   []graph.Broken
-	Seeds    graph.Seeds
-	Warnings []string
-	Routes   []graph.RouteChange
+	Base      *Base    // Nil if no base was needed.
+	Files     []string // In the order given, else sorted. Not all are code.
+	Symbols   []graph.Change
+	Broken    []graph.Broken
+	Seeds     graph.Seeds
+	Warnings  []string
+	Routes    []graph.RouteChange
+	Suspect   []graph.Broken
+	APIBreaks []graph.APIBreak
+	Orphaned  []graph.Orphan
 
 	diff      *graph.Diff // Nil if there is no base.
 	overruled []string    // The files whose tests the settings choose.
@@ -222,11 +225,7 @@ func (c *Change) take(diff *graph.Diff, files map[string]bool, wanted func(graph
 			c.Routes = append(c.Routes, route)
 		}
 	}
-	for _, broken := range diff.Broken {
-		if whole || files[fileOf(broken.Target)] || files[broken.Site.File] {
-			c.Broken = append(c.Broken, broken)
-		}
-	}
+	c.takeBreaks(diff, files, whole)
 }
 
 // files resolves paths among the sorted known ones. A folder stands for its files.

@@ -30,6 +30,7 @@ func (a *app) review() *cobra.Command {
 	cmd.Flags().Float64Var(&gates.risk, "fail-on-risk", 0, "exit with 1 if the risk is `N` or more (0 to 1)")
 	cmd.Flags().BoolVar(&gates.gaps, "fail-on-gaps", false, "exit with 1 if no test reaches a changed function")
 	cmd.Flags().BoolVar(&gates.broken, "fail-on-broken", false, "exit with 1 if the change broke a caller")
+	cmd.Flags().BoolVar(&gates.api, "fail-on-api-break", false, "exit with 1 if the change broke the public API of a published package")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		in.ChangedFiles, gates.onRisk = files, cmd.Flags().Changed("fail-on-risk")
 		if inRange := gates.risk >= 0 && gates.risk <= 1; !inRange {
@@ -59,8 +60,8 @@ func (a *app) review() *cobra.Command {
 }
 
 type gates struct {
-	risk                 float64
-	onRisk, gaps, broken bool
+	risk                      float64
+	onRisk, gaps, broken, api bool
 }
 
 func (g gates) tripped(r *tools.ChangeAnalysisResult) (reasons []string) {
@@ -72,6 +73,9 @@ func (g gates) tripped(r *tools.ChangeAnalysisResult) (reasons []string) {
 	}
 	if n := report.Total(r.Notes, "broken_callers", r.BrokenCallers); g.broken && n > 0 {
 		reasons = append(reasons, report.Count(n, "broken caller")+" (--fail-on-broken)")
+	}
+	if n := report.Total(r.Notes, "api_breaks", r.APIBreaks); g.api && n > 0 {
+		reasons = append(reasons, report.Count(n, "API break")+" (--fail-on-api-break)")
 	}
 	return reasons
 }
@@ -116,11 +120,10 @@ func writeReview(p *page, r *tools.ChangeAnalysisResult, in tools.ChangeAnalysis
 	}
 	p.line("Risk ", span{tone, filled}, span{dim, empty}, " ", span{tone, fmt.Sprintf("%.2f %s", r.RiskScore, level)}, " · ", effects)
 
-	writeList(p, list{title: span{red, "Broken callers"}, total: r.Totals["broken_callers"], rows: rows}, r.BrokenCallers, func(c tools.BrokenCaller) []span {
-		return []span{p.place(c.File, c.Line), {bold, nameOf(c.ID)}, {plain, c.Reason}}
-	})
+	writeBreaks(p, r, rows)
 	writeChanges(p, r, rows)
 	writeChangedRoutes(p, r, rows)
+	writeOrphaned(p, r, rows)
 	gaps := list{title: span{yellow, "Test gaps"}, note: "no test reaches these", total: r.Totals["test_gaps"], rows: rows}
 	writeList(p, gaps, r.TestGaps, func(s tools.Symbol) []span { return []span{p.place(s.File, s.Line), {plain, nameOf(s.ID)}} })
 	if len(r.TestGaps) == 0 && r.Summary.ChangedFunctions > 0 {
@@ -188,6 +191,10 @@ func writePriorities(p *page, priorities []tools.Priority, total, rows int) {
 			}
 		}
 		p.line(reasons...)
+		if priority.Signature != "" {
+			p.line(span{dim, "     - " + priority.OldSignature})
+			p.line(span{dim, "     + " + priority.Signature})
+		}
 	}
 	p.more(total - len(priorities))
 }

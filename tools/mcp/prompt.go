@@ -21,7 +21,7 @@ var reviewPrompt = &sdk.Prompt{
 
 const graphStrategy = `Review the current change, and let the code graph decide what you read.
 
-1. Call get_change_analysis with %s. Report every entry of broken_callers: those are certain.
+1. Call get_change_analysis with %s. Report every entry of broken_callers: those are certain. Confirm each of suspect_callers in the code, and mention api_breaks and orphaned.
 2. Read the files of reading_plan.read in full, in that order, starting with the functions in review_priorities. Only skim the diff of the files in reading_plan.skim.
 3. Flag each entry of test_gaps: it is a changed function that no test reaches.
 4. %s

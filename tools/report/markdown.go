@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"strings"
+
+	"github.com/knockon-lsp/knockon/tools"
 )
 
 const (
@@ -51,14 +53,27 @@ func markdown(r Review, rows int) string {
 	for _, warning := range r.warnings() {
 		line("\n> **Warning:** %s", prose(warning))
 	}
-	section("Broken callers", "", len(a.BrokenCallers), Total(a.Notes, "broken_callers", a.BrokenCallers), func(i int) {
-		c := a.BrokenCallers[i]
-		line("- %s in %s: %s", place(c.File, c.Line), code(Name(c.ID)), prose(c.Reason))
+	uses := func(title, header, name string, list []tools.BrokenCaller) {
+		section(title, header, len(list), Total(a.Notes, name, list), func(i int) {
+			line("- %s in %s: %s", place(list[i].File, list[i].Line), code(Name(list[i].ID)), prose(list[i].Reason))
+		})
+	}
+	uses("Broken callers", "", "broken_callers", a.BrokenCallers)
+	uses("Suspect callers", "\nThese probably fail.\n", "suspect_callers", a.SuspectCallers)
+	section("API breaks", "", len(a.APIBreaks), Total(a.Notes, "api_breaks", a.APIBreaks), func(i int) {
+		line("- %s: %s", place(a.APIBreaks[i].File, a.APIBreaks[i].Line), prose(a.APIBreaks[i].Reason))
 	})
 	section("Read first", "\n| Symbol | Where | Why |\n| --- | --- | --- |", len(a.ReviewPriorities), Total(a.Notes, "review_priorities", a.ReviewPriorities), func(i int) {
 		p := a.ReviewPriorities[i]
 		cell := strings.NewReplacer("|", `\|`).Replace
-		line("| %s | %s | %s |", cell(code(Name(p.ID))), cell(place(p.File, p.Line)), cell(prose(strings.Join(p.Reasons, " · "))))
+		why := prose(strings.Join(p.Reasons, " · "))
+		if p.Signature != "" {
+			why += " · " + code(p.OldSignature) + " → " + code(p.Signature)
+		}
+		line("| %s | %s | %s |", cell(code(Name(p.ID))), cell(place(p.File, p.Line)), cell(why))
+	})
+	section("Left unused", "\nNothing outside tests uses these now.\n", len(a.Orphaned), Total(a.Notes, "orphaned", a.Orphaned), func(i int) {
+		line("- %s at %s", code(Name(a.Orphaned[i].ID)), place(a.Orphaned[i].File, a.Orphaned[i].Line))
 	})
 	section("Test gaps", "\nNo test reaches these changed functions.\n", len(a.TestGaps), Total(a.Notes, "test_gaps", a.TestGaps), func(i int) {
 		line("- %s at %s", code(Name(a.TestGaps[i].ID)), place(a.TestGaps[i].File, a.TestGaps[i].Line))

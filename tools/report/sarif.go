@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -14,12 +15,18 @@ type rule struct{ id, level, summary, help string }
 
 var (
 	brokenRule = rule{"broken-caller", "error", "A use that the change broke",
-		"The code still uses a removed or renamed symbol, or passes a number of arguments that the new signature cannot take. Update the use, or restore the symbol."}
+		"The use no longer fits what it names: that is gone, hidden, or takes other arguments. Update the use, or restore the symbol."}
+	suspectRule = rule{"suspect-caller", "warning", "A use that the change probably broke",
+		"What the code uses has changed in a way that it may not fit, such as a parameter's type. Check the use."}
+	apiRule = rule{"api-break", "warning", "An incompatible change to the public API",
+		"Code outside this repository may use this name as it was. Keep it compatible, or release a new major version."}
+	orphanedRule = rule{"orphaned", "note", "A symbol that the change left unused",
+		"The change removed its last use outside tests. Delete it, unless something that knockon cannot see uses it."}
 	gapRule = rule{"test-gap", "warning", "A changed function that no test reaches",
 		"No test calls this function, directly or through other code. Add a test that does."}
 )
 
-// SARIF writes a review's broken callers and test gaps as SARIF 2.1.0. A
+// SARIF writes what a review finds broken, unused or untested as SARIF 2.1.0. A
 // result's fingerprint depends on names alone, so it outlives moves of lines.
 func SARIF(r Review) (string, error) {
 	results, repeats := []object{}, map[string]int{}
@@ -45,11 +52,20 @@ func SARIF(r Review) (string, error) {
 	for _, c := range r.Analysis.BrokenCallers {
 		add(brokenRule, c.ID, c.Target, c.File, c.Line, fmt.Sprintf("%s is broken here: %s.", Name(c.ID), c.Reason))
 	}
+	for _, c := range r.Analysis.SuspectCallers {
+		add(suspectRule, c.ID, c.Target, c.File, c.Line, fmt.Sprintf("%s may be broken here: %s.", Name(c.ID), c.Reason))
+	}
+	for _, b := range r.Analysis.APIBreaks {
+		add(apiRule, b.ID, "", cmp.Or(b.Site.File, b.File), cmp.Or(b.Site.Line, b.Line), "This breaks the public API: "+b.Reason+".")
+	}
+	for _, o := range r.Analysis.Orphaned {
+		add(orphanedRule, o.ID, "", o.File, o.Line, "Nothing outside tests uses "+Name(o.ID)+" any more.")
+	}
 	for _, gap := range r.Analysis.TestGaps {
 		add(gapRule, gap.ID, "", gap.File, gap.Line, Name(gap.ID)+" changed, and no test reaches it.")
 	}
 	var rules []object
-	for _, rule := range []rule{brokenRule, gapRule} {
+	for _, rule := range []rule{brokenRule, gapRule, suspectRule, apiRule, orphanedRule} {
 		rules = append(rules, object{
 			"id": rule.id, "shortDescription": message(rule.summary), "fullDescription": message(rule.help), "help": message(rule.help),
 			"defaultConfiguration": object{"level": rule.level},

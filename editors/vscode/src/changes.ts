@@ -11,6 +11,9 @@ const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 const icons: Record<string, [icon: string, color?: string]> = {
   broken: ["error", "problemsErrorIcon.foreground"],
+  suspect: ["question", "problemsWarningIcon.foreground"],
+  api: ["package", "problemsWarningIcon.foreground"],
+  orphaned: ["trash"],
   gap: ["warning", "problemsWarningIcon.foreground"],
   possible: ["question"],
 };

@@ -27,7 +27,7 @@ export interface Entry extends Location {
   name: string;
   detail: string;
   file: string;
-  /** What the entry is: in a review "broken", "gap" or "changed", elsewhere "gap", "possible" or "". */
+  /** What the entry is: "broken", "suspect", "api", "orphaned", "gap", "possible" or "". */
   mark: string;
   symbol?: string;
 }

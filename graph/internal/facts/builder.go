@@ -16,7 +16,10 @@ type Builder struct {
 	imports []draftImport
 	texts   []draftText
 	// starred are the declarations that hold a star import.
-	starred map[DeclID]bool
+	starred  map[DeclID]bool
+	handlers []draftHandler
+	// Modifiers gives the flags for the words that may stand before a declaration's name, such as "private".
+	Modifiers map[string]Flags
 	locals
 }
 
@@ -110,6 +113,9 @@ func (b *Builder) DeclareIn(parent DeclID, kind Kind, name string, flags Flags, 
 	if name == "" && kind.Listed() {
 		flags |= Hidden
 	}
+	if kind == Field {
+		flags |= b.memberFlags(parent, name, at, whole)
+	}
 	if name == Star {
 		b.starred[parent] = true
 	}
@@ -161,6 +167,9 @@ func (b *Builder) Param(p Param) ExprID {
 	}
 	if p.Type != Unknown && value != p.Type {
 		value = b.Holding(p.Type, value)
+	}
+	if d := b.Decl(id); d.Has(InTest) || d.Kind == Closure {
+		p.Spelled = ""
 	}
 	b.Decl(id).Params = append(b.Decl(id).Params, p)
 	if p.Name != "" && p.Flags&(Variadic|Keywords) == 0 {

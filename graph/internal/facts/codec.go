@@ -115,7 +115,7 @@ func (f *File) encodeDetail() []byte {
 	}
 	for id := range f.Decls {
 		d := &f.Decls[id]
-		rare := d.Inner != "" || d.Supers != nil || d.TypeParams != nil || d.Value != Unknown
+		rare := d.Inner != "" || d.Supers != nil || d.TypeParams != nil || d.Value != Unknown || d.Throws != nil
 		w.Int(int(d.Type)<<1 | bit(rare))
 		w.Int(int(d.Context))
 		if rare {
@@ -123,18 +123,26 @@ func (f *File) encodeDetail() []byte {
 			w.exprs(d.Supers)
 			w.exprs(d.TypeParams)
 			w.Int(int(d.Value))
+			w.exprs(d.Throws)
 		}
+		w.name(d.Header)
+		w.name(d.Spelled)
 		w.Int(len(d.Params))
 		for _, p := range d.Params {
 			w.name(p.Name)
 			w.Int(int(p.Type))
 			w.Int(int(p.Flags))
+			w.name(p.Spelled)
 		}
 	}
 	w.Int(len(f.Uses))
 	var last Use
 	for _, u := range f.Uses {
-		w.Int(int(u.Kind)<<2 | bit(u.Owner != last.Owner)<<1 | bit(u.Closure != last.Closure))
+		expects := int(u.Traits) | int(u.Results)<<8
+		w.Int(int(u.Kind)<<3 | bit(expects != 0)<<2 | bit(u.Owner != last.Owner)<<1 | bit(u.Closure != last.Closure))
+		if expects != 0 {
+			w.Int(expects)
+		}
 		if u.Owner != last.Owner {
 			w.Delta(int32(u.Owner - last.Owner))
 		}
@@ -149,6 +157,12 @@ func (f *File) encodeDetail() []byte {
 	for _, text := range f.Texts {
 		w.name(text.Value)
 		w.pos(text.Pos, &last.Pos.Line)
+	}
+	w.Int(len(f.Handlers))
+	for _, h := range f.Handlers {
+		w.Int(int(h.Type))
+		w.pos(h.Start, &last.Pos.Line)
+		w.pos(h.End, &last.Pos.Line)
 	}
 	return w.finish()
 }
@@ -259,26 +273,33 @@ func Decode(path string, outline, detail []byte) (*File, error) {
 		d.Type, d.Context = ExprID(head>>1), expr()
 		if head&1 == 1 {
 			d.Inner, d.Supers, d.TypeParams = r.name(), list(r, expr), list(r, expr)
-			d.Value = expr()
+			d.Value, d.Throws = expr(), list(r, expr)
 		}
-		d.Params = list(r, func() Param { return Param{r.name(), expr(), ParamFlags(r.Int())} })
+		d.Header, d.Spelled = r.name(), r.name()
+		d.Params = list(r, func() Param { return Param{r.name(), expr(), ParamFlags(r.Int()), r.name()} })
 	}
 	var last Use
 	f.Uses = list(r, func() Use {
-		head := r.Below(int(useKindCount) << 2)
+		head, expects := r.Below(int(useKindCount)<<3), 0
+		if head&4 != 0 {
+			expects = r.Below(1 << 16)
+		}
 		if head&2 != 0 {
 			last.Owner += DeclID(r.Delta())
 		}
 		if head&1 != 0 {
 			last.Closure = DeclID(r.Below(len(f.Decls)))
 		}
-		last = Use{UseKind(head >> 2), last.Owner, last.Expr + ExprID(r.Delta()), r.pos(&last.Pos.Line), last.Closure}
+		last.Kind, last.Traits, last.Results = UseKind(head>>3), UseTraits(expects), uint8(expects>>8)
+		last.Expr += ExprID(r.Delta())
+		last.Pos = r.pos(&last.Pos.Line)
 		if uint(last.Owner) >= uint(len(f.Decls)) || uint(last.Expr) >= uint(len(f.Exprs)) {
 			r.Fail()
 		}
 		return last
 	})
 	f.Texts = list(r, func() Text { return Text{r.name(), r.pos(&last.Pos.Line)} })
+	f.Handlers = list(r, func() Handler { return Handler{expr(), r.pos(&last.Pos.Line), r.pos(&last.Pos.Line)} })
 	if len(f.Exprs) <= int(Nothing) {
 		r.Fail()
 	}

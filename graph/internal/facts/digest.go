@@ -100,6 +100,7 @@ type owner struct {
 	id    DeclID
 	whole Span
 	digest
+	heading
 }
 
 // A distributor gives each token to the innermost symbol that contains it.
@@ -109,12 +110,13 @@ type distributor struct {
 	owners  []owner  // the file, and then the symbols that have started
 	skipped []Span   // those that end later, in order
 	leading uint64   // the hash of the comments that belong to the next token
+	last    DeclID   // the symbol that the last token went to
 }
 
 func (b *Builder) hashDecls(tokens Tokens) {
 	d := distributor{Builder: b, owners: []owner{{whole: b.spans[0].whole}}, skipped: b.skips}
 	for id := 1; id < len(b.draft.Decls); id++ {
-		if b.draft.Decls[id].Visible() {
+		if b.draft.Decls[id].HasTokens() {
 			d.waiting = append(d.waiting, DeclID(id))
 		}
 	}
@@ -130,6 +132,9 @@ func (b *Builder) hashDecls(tokens Tokens) {
 func (d *distributor) finishOwner() {
 	last := &d.owners[len(d.owners)-1]
 	d.Decl(last.id).Hash += last.sum
+	if len(last.text) > 0 {
+		d.Decl(last.id).Header = last.header()
+	}
 	d.owners = d.owners[:len(d.owners)-1]
 }
 
@@ -148,6 +153,13 @@ func (d *distributor) take(t Token) {
 	top := len(d.owners) - 1
 	for top > 0 && (d.owners[top].whole.Start > t.Start || d.owners[top].whole.End < t.End) {
 		top--
+	}
+	// The separator after a member is not its class's, so that adding a member changes no other symbol.
+	before := d.Decl(d.last)
+	separates := (t.Text == "," || t.Text == ";") && (before.Kind == Field || before.Has(Case)) && before.Parent == d.owners[top].id
+	d.last = d.owners[top].id
+	if separates {
+		return
 	}
 	d.give(&d.owners[top], t)
 	// Names declared together, as in `a, b = f()`, share their syntax.
@@ -174,6 +186,9 @@ func (d *distributor) give(to *owner, t Token) {
 	decl, span := d.Decl(to.id), &d.spans[to.id]
 	text := tokenHash(t.Text, decl.Name)
 	to.add(text + d.leading)
+	if to.id != 0 && t.Start < span.body {
+		to.read(d.Builder, to.id, t)
+	}
 	if span.name.End <= t.Start && t.Start < span.body {
 		decl.Signature = Combine(decl.Signature, text)
 	}

@@ -337,7 +337,7 @@ func (b *Builder) At(of ExprID, i int) ExprID { return b.unary(OpIndex, of, i+1)
 func (b *Builder) Deref(of ExprID) ExprID { return b.unary(OpDeref, of, 0) }
 
 // Await is the value of a future, or the operand itself if it is none.
-func (b *Builder) Await(of ExprID) ExprID { return b.unary(OpAwait, of, 0) }
+func (b *Builder) Await(of ExprID) ExprID { return b.unary(OpAwait, b.Note(of, Awaited), 0) }
 
 // Spread is an argument that stands for any number of them.
 func (b *Builder) Spread(of ExprID) ExprID { return b.add(Expr{Op: OpSpread, A: int32(of)}) }

@@ -18,6 +18,8 @@ type File struct {
 	Names   []string // the strings of Exprs; Names[0] is ""
 	// Texts are the strings that may name a file or a symbol.
 	Texts []Text
+	// Handlers are the stretches of code that expect a failure.
+	Handlers []Handler
 	// Marks are names whose mere existence matters, such as a namespace or a folder.
 	Marks []string
 	// Settings are a manifest's values.
@@ -44,9 +46,15 @@ type Decl struct {
 	// Supers are the instance types that a class or extension derives from, nearest first.
 	Supers     []ExprID
 	TypeParams []ExprID
-	Kind       Kind
-	Flags      Flags
-	Parent     DeclID
+	// Throws are instances of the exceptions that a function declares.
+	Throws []ExprID
+	// Header is what stands before a function's body, on one line and without comments.
+	Header string
+	// Spelled is the declared type as it is written, in the languages whose public API is compared.
+	Spelled string
+	Kind    Kind
+	Flags   Flags
+	Parent  DeclID
 	// Key tells the declaration from the others in its file, and survives edits elsewhere in it.
 	Key uint32
 	// Type is a variable's value, a function's result, an alias's target, a type parameter's bound
@@ -97,7 +105,7 @@ var kindTraits = [kindCount]struct{ listed, callable, ownsUses bool }{
 	Test:      {listed: true, callable: true, ownsUses: true},
 	Class:     {listed: true, ownsUses: true},
 	Variable:  {listed: true, ownsUses: true},
-	Field:     {ownsUses: true},
+	Field:     {listed: true, ownsUses: true},
 	Closure:   {callable: true},
 	Extension: {ownsUses: true},
 	Suite:     {ownsUses: true},
@@ -153,7 +161,26 @@ const (
 	Mixin                          // a class that has no instances, and lends its methods to others
 	Wraps                          // a Variable that holds a wrapped function literal, as in `save = retry(() => {})`; users see a function
 	Attached                       // a Method that is assigned to a property, as in `schema.methods.check = function () {}`; users see a function
+	Inline                         // a Field whose tokens count as those of the code around it, as `self.size = 1` is part of its method
+	Reflected                      // a Field that a library may read without naming it, as an encoder reads those of an instance
+	Case                           // a member of an enum
+	Public                         // declared public
+	Protected                      // declared for its subclasses
+	Internal                       // declared for its own package, crate or assembly
+	Confined                       // declared private
+	Abstract                       // a member that subclasses must supply, or a class that leaves some to them
+	Final                          // cannot be overridden, derived from or assigned to
+	Omittable                      // a member that need not be given: it is optional, or has a default
+	Open                           // a class or file that may have members which its source does not spell out
+	Record                         // a class whose fields are the arguments that construct it
+	ByKeyword                      // a Record that takes its fields by name only, and ignores other names
+	Rooted                         // a class whose supertypes are all interfaces
+	Suspends                       // a function that only its like may call, as Kotlin's `suspend fun`
+	ByPointer                      // a method that only a pointer to its type has
 )
+
+// Access are the flags that say who may use a declaration.
+const Access = Public | Protected | Internal | Confined
 
 // Names with a meaning to the linker.
 const (
@@ -186,6 +213,8 @@ type Param struct {
 	Name  string
 	Type  ExprID // of one argument, for a Variadic too
 	Flags ParamFlags
+	// Spelled is the type as it is written. See Decl.Spelled.
+	Spelled string
 }
 
 // ParamFlags say how a parameter takes arguments.
@@ -209,6 +238,9 @@ type Use struct {
 	// Closure is the innermost function literal around the use, or 0. A use in one does not run merely because its
 	// owner is loaded.
 	Closure DeclID
+	Traits  UseTraits
+	// Results is how many results the code takes of a call, in a language that checks that. It is 0 for any number.
+	Results uint8
 }
 
 // UseKind says how something is used.
@@ -228,6 +260,9 @@ const (
 	UseByName                  // a Member whose name is built at run time and starts with the given one
 	UseAsText                  // a Member whose name stands in a string that reflection may use
 	UseAnnotate                // a Call of an annotation on Owner, which only framework packs read
+	UseLiteral                 // a Call of a Record with the fields that a literal gives; it makes no edge
+	UseMatch                   // a Tuple of the Cases that a match must cover its enum with; it makes no edge
+	UseConvert                 // a Tuple of a value and of the type that it must have; it makes no edge
 	NoUse                      // records nothing
 	useKindCount
 )
@@ -245,3 +280,6 @@ func (f *File) Symbol(id DeclID) DeclID {
 	}
 	return id
 }
+
+// HasTokens reports whether the declaration is a symbol with a Hash of its own.
+func (d *Decl) HasTokens() bool { return d.Visible() && !d.Has(Inline) }

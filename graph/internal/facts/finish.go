@@ -36,7 +36,9 @@ func (b *Builder) Finish(tokens Tokens) *File {
 	}
 	out.Texts = b.finishTexts(lines)
 	out.Imports = b.finishImports(lines)
+	out.Handlers = b.finishHandlers(out, lines)
 	b.hashDecls(tokens)
+	b.finishFields()
 	b.keyDecls()
 	for _, d := range b.draft.Decls {
 		out.Decls = append(out.Decls, out.decl(d))
@@ -122,13 +124,15 @@ func (c *copier) keeps(u Use) bool {
 
 func (c *copier) decl(d Decl) Decl {
 	d.Name, d.Inner = strings.Clone(d.Name), strings.Clone(d.Inner)
+	d.Spelled = strings.Clone(d.Spelled)
 	d.Type = c.copy(d.Type)
 	d.Context = c.copy(d.Context)
 	d.Value = c.copy(d.Value)
 	for i := range d.Params {
 		d.Params[i].Name, d.Params[i].Type = strings.Clone(d.Params[i].Name), c.copy(d.Params[i].Type)
+		d.Params[i].Spelled = strings.Clone(d.Params[i].Spelled)
 	}
-	for _, list := range [][]ExprID{d.Supers, d.TypeParams} {
+	for _, list := range [][]ExprID{d.Supers, d.TypeParams, d.Throws} {
 		for i := range list {
 			list[i] = c.copy(list[i])
 		}

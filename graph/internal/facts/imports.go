@@ -29,7 +29,7 @@ func (b *Builder) Import(name string, at Span, hash uint64) {
 func (b *Builder) finishImports(lines lineTable) []Import {
 	var imports []Import
 	for _, i := range b.imports {
-		if b.draft.Symbol(i.in) != 0 {
+		if b.hashed(i.in) != 0 {
 			b.Fold(i.in, Combine(Digest(i.Name), i.Hash))
 		} else {
 			imports = append(imports, Import{strings.Clone(i.Name), i.Hash, lines.pos(i.at)})
@@ -40,7 +40,15 @@ func (b *Builder) finishImports(lines lineTable) []Import {
 
 // Fold adds to the Hash of the symbol at or around a declaration something that its own tokens do not show, such as
 // the position that gives a Go constant its value. The order of the calls does not matter.
-func (b *Builder) Fold(id DeclID, hash uint64) { b.Decl(b.draft.Symbol(id)).Hash += Combine(0, hash) }
+func (b *Builder) Fold(id DeclID, hash uint64) { b.Decl(b.hashed(id)).Hash += Combine(0, hash) }
+
+// hashed returns the nearest declaration at or around id that has a Hash.
+func (b *Builder) hashed(id DeclID) DeclID {
+	for !b.Decl(id).HasTokens() {
+		id = b.Decl(id).Parent
+	}
+	return id
+}
 
 // A Checkpoint stands for all that has been declared and imported up to some point.
 type Checkpoint struct{ decls, imports int }
@@ -54,10 +62,10 @@ func (c Checkpoint) Next() DeclID { return DeclID(c.decls) }
 // FoldSince folds a hash into the imports and the outermost symbols that were added since a checkpoint, and reports
 // whether there are any. For example, the functions under `#ifdef A` are not the same under `#ifdef B`.
 func (b *Builder) FoldSince(c Checkpoint, digest func() uint64) bool {
-	outermost := func(in DeclID) bool { return int(b.draft.Symbol(in)) < c.decls }
+	outermost := func(in DeclID) bool { return int(b.hashed(in)) < c.decls }
 	var hashes []*uint64
 	for id := c.decls; id < len(b.draft.Decls); id++ {
-		if d := &b.draft.Decls[id]; d.Visible() && outermost(d.Parent) {
+		if d := &b.draft.Decls[id]; d.HasTokens() && outermost(d.Parent) {
 			hashes = append(hashes, &d.Hash)
 		}
 	}

@@ -18,15 +18,22 @@ type symbolTable struct {
 	byID map[string]facts.DeclID
 }
 
-// newSymbolTable gives each symbol its id. The second a.py::f in a file becomes a.py::f#2.
+// newSymbolTable gives each symbol its id. The second a.py::f in a file becomes a.py::f#2. Of a field and a method
+// with one name, the field counts as the second.
 func newSymbolTable(f *facts.File) *symbolTable {
 	t := &symbolTable{ids: make([]string, len(f.Decls)), byID: map[string]facts.DeclID{f.Path: 0}}
 	t.ids[0] = f.Path
 	repeats := map[string]int{}
+	var ids, fields []facts.DeclID
 	for id := facts.DeclID(1); int(id) < len(f.Decls); id++ {
-		if !f.Decls[id].Visible() {
-			continue
+		switch d := &f.Decls[id]; {
+		case d.Visible() && d.Kind == facts.Field:
+			fields = append(fields, id)
+		case d.Visible():
+			ids = append(ids, id)
 		}
+	}
+	for _, id := range append(ids, fields...) {
 		plain := f.Path + "::" + strings.Join(append(Scope(f, id, false), f.Decls[id].Name), ".")
 		name := plain
 		for t.byID[name] != 0 {
@@ -67,7 +74,7 @@ func PlainID(id string) string {
 
 var symbolKinds = [...]model.Kind{
 	facts.FileKind: model.KindFile, facts.Function: model.KindFunction, facts.Method: model.KindMethod,
-	facts.Test: model.KindTest, facts.Class: model.KindClass, facts.Variable: model.KindVariable,
+	facts.Test: model.KindTest, facts.Class: model.KindClass, facts.Variable: model.KindVariable, facts.Field: model.KindVariable,
 }
 
 // SymbolID returns the id of a declaration, or "" if users do not see it.
@@ -84,6 +91,9 @@ func (f *File) Symbol(id facts.DeclID) model.Symbol {
 	}
 	if d.Has(facts.Wraps | facts.Attached) {
 		s.Kind, s.HasBody = model.KindFunction, true
+	}
+	if d.Has(facts.Case) {
+		s.Kind, s.HasBody = model.KindVariable, false
 	}
 	if id == 0 {
 		s.Name = path.Base(f.path)
@@ -105,7 +115,7 @@ func (f *File) Site(p facts.Pos) model.Site {
 func (g *Graph) Decl(n Node) *facts.Decl { return &g.files[n.File].Outline().Decls[n.Decl] }
 
 // Shown returns the node that stands for n in answers: itself, or the symbol that it is a part of.
-// For example, a field is shown as its class, and a Rust impl block as its type.
+// For example, a static initialiser is shown as its class, and a Rust impl block as its type.
 func (g *Graph) Shown(n Node) Node {
 	for d := g.Decl(n); !d.Visible(); d = g.Decl(n) {
 		if d.Kind == facts.Extension {

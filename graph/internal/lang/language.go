@@ -37,9 +37,18 @@ type Language struct {
 	Visible func(p Project, from, to string) bool
 	// FixtureFiles, if set, lists the files whose fixtures and setup apply to a test file, nearest first, such as conftest.py.
 	FixtureFiles func(p Project, from string) []string
+	// Published, if set, returns the files through which users of a published package get at the names of one of its files.
+	// For an application, or a file that no user can get at, it returns none.
+	Published func(p Project, file string) []Entry
 
 	Rules
 }
+
+// HasSubmodules reports whether a module can be imported by its path, whether or not its parent names it.
+func (l *Language) HasSubmodules() bool { return l.Submodule != nil }
+
+// An Entry is a file that users of a published package import, under the Name that they write.
+type Entry struct{ File, Name string }
 
 // A Module is the target of an import: a file, a shared space, or a folder that has only submodules.
 type Module struct {

@@ -1,5 +1,10 @@
 package lang
 
+import "github.com/knockon-lsp/knockon/graph/internal/facts"
+
+// Unchecked stands in Rules.Exceptions above the exceptions that code may leave unhandled.
+const Unchecked = "unchecked"
+
 // Rules are the ways in which languages differ for the linker. Each field stands for one behaviour, never for a
 // language. Dynamic and Overloaded switch on the ones that usually come together.
 type Rules struct {
@@ -108,6 +113,64 @@ type Rules struct {
 	// SingleMethodTypes lets a function literal stand for an interface with one abstract method: `Runnable r = () -> {}`.
 	SingleMethodTypes bool
 
+	// What fails.
+
+	// CatchAll names, for each kind of lookup, the members that answer to any name, such as `__getattr__`.
+	CatchAll map[facts.Want][]string
+	// OpenObjects lets an assignment give an object a new member, as `cart.total = 0` does in Python.
+	OpenObjects bool
+	// LooseReads makes reading a field that does not exist no error: `cart.total` is undefined in JavaScript.
+	LooseReads bool
+	// Globals are further names that exist without a declaration or import. Unlike Builtins, they do not affect linking.
+	Globals map[string]bool
+	// Universal are the members that every object or class has, such as `toString`.
+	Universal map[string]bool
+	// Memberless are the library's supertypes that add no members which code would name, such as Python's ABC.
+	Memberless map[string]bool
+	// Interfaces gives the methods of the library's Structural interfaces, such as Go's error.
+	Interfaces map[string][]string
+	// OpenClasses lets any file or library add methods to a class at run time, as Ruby does.
+	OpenClasses bool
+	// AllGlobalsKnown says that no names exist beside Builtins and Globals, so that `totl(x)` is certainly undeclared.
+	AllGlobalsKnown bool
+	// CheckedMembers says that a compiler knows every member of a type, so that `cart.totl` cannot compile.
+	CheckedMembers bool
+	// Unmarked is the access of a member that has no modifier for it. The zero value means Public.
+	Unmarked facts.Flags
+	// PrivateName, if set, reports whether a name is private by convention, as `_helper` is in Python.
+	PrivateName func(name string) bool
+	// ModuleFolder, if set, makes Confined mean a declaration's module rather than its class. It returns the folder of the
+	// modules within a file's.
+	ModuleFolder func(file string) string
+	// ReceiverPrivacy makes Confined mean that a method can only be called on self, as it does in Ruby.
+	ReceiverPrivacy bool
+	// ClassOnlyStatics keeps an instance from using its class's static members.
+	ClassOnlyStatics bool
+	// InstanceOnlyMembers keeps a class from using its instances' members: `Disk.read()` needs read to be static.
+	InstanceOnlyMembers bool
+	// InterfacesBind makes a class supply the members of each Interface that it names. Otherwise it need only supply
+	// those that are Abstract.
+	InterfacesBind bool
+	// AbstractByUse lets a class leave Abstract members unsupplied for as long as nothing constructs it.
+	AbstractByUse bool
+	// ShortOverrides lets an override leave out the last parameters of the method that it overrides.
+	ShortOverrides bool
+	// PlainConstructors says that a class which declares and inherits no constructor takes no arguments.
+	PlainConstructors bool
+	// NamedArguments lets a call pass any argument by the name of its parameter, which is then a part of the API.
+	NamedArguments bool
+	// ClosedRecords lets users rely on a struct or an enum having no further members, unless it is Omittable.
+	ClosedRecords bool
+	// LooseMatches makes a match that leaves out a member of an enum fail only once it meets that member.
+	LooseMatches bool
+	// LazyFutures says that an async function does not run until it is awaited.
+	LazyFutures bool
+	// FutureMembers are the members of what an async function returns, such as `then`. If it is nil, none is checked.
+	FutureMembers map[string]bool
+	// Exceptions gives the supertype of each of the library's exceptions. Those that lead to "" must be caught or
+	// declared, and those that lead to Unchecked need not.
+	Exceptions map[string]string
+
 	// The standard library and other libraries.
 
 	// UntypedLibraries lets a library give back any of the repository's values, as `cache.get(key)` may.
@@ -143,6 +206,7 @@ func Dynamic(r Rules) Rules {
 	r.StarsSkipPrivate = true
 	r.SubclassMembers = true
 	r.DuckTyping = true
+	r.OpenObjects = true
 	r.ComputedNames = true
 	r.ClassesAreValues = true
 	r.VariablesEscape = true

@@ -32,9 +32,9 @@ func prefixKey(l *lang.Language, prefix string) uint32 { return spaceKey(l, "=pr
 // GuessKey returns the guess that means a declaration by its whole name, or 0 if none can.
 func GuessKey(l *lang.Language, d *facts.Decl) uint32 {
 	switch {
-	case d.Has(facts.Property), d.Kind == facts.Field && d.Has(facts.HasBody):
+	case d.Has(facts.Property), d.Kind == facts.Field && (d.Has(facts.HasBody) || d.Visible()):
 		return readKey(l, d.Name)
-	case d.Kind == facts.Method && !d.Has(facts.Constructor), d.Has(facts.Receives):
+	case d.Kind == facts.Method && !d.Has(facts.Constructor|facts.Case), d.Has(facts.Receives):
 		return callKey(l, d.Name)
 	}
 	return 0
@@ -45,6 +45,9 @@ func GuessKeys(l *lang.Language, d *facts.Decl) []uint32 {
 	first := GuessKey(l, d)
 	if first == 0 {
 		return nil
+	}
+	if d.Kind == facts.Field && !d.Has(facts.HasBody) {
+		return []uint32{first}
 	}
 	if d.Has(facts.Property) || d.Kind == facts.Field {
 		return []uint32{first, callKey(l, d.Name)}

@@ -274,7 +274,13 @@ func (e *evaluator) instance(class *value) *value {
 	switch class.kind {
 	case kClass:
 		if class.ref.decl().Has(facts.TypeAlias) {
-			return e.substitute(e.typeOf(class.ref), &env{bindings: e.bindParams(class.ref, class.args), next: class.env})
+			target := e.substitute(e.typeOf(class.ref), &env{bindings: e.bindParams(class.ref, class.args), next: class.env})
+			if class.ref.Unit.Outside && target.kind == kInstance { // The prelude takes Partial<T> and its like for T.
+				part := *target
+				part.partial = true
+				return &part
+			}
+			return target
 		}
 		return (&value{kind: kInstance, ref: class.ref, traits: traits{self: class.self}}).with(class.args)
 	case kLibraryName:

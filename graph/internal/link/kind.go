@@ -56,9 +56,10 @@ type Flags uint8
 
 // The flags of edges.
 const (
-	Possible Flags = 1 << iota // a guess
-	Exact                      // means this very method, not an override of it
-	Whole                      // imports the module itself rather than names from it
+	Possible  Flags = 1 << iota // a guess
+	Exact                       // means this very method, not an override of it
+	Whole                       // imports the module itself rather than names from it
+	Qualifier                   // names a class only to take a member of it, as `Limits.MAX` does
 	// FlagLimit is above every set of flags. The stored form sizes its fields by it.
 	FlagLimit = 1 << iota
 )

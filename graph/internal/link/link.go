@@ -87,7 +87,7 @@ func (l *linker) link(use facts.Use) {
 		if x.Op == facts.OpCall {
 			l.linkCall(x)
 		}
-	case facts.UseAnnotate:
+	case facts.UseAnnotate, facts.UseLiteral, facts.UseMatch, facts.UseConvert:
 	case facts.UseImport:
 		l.linkImport(x)
 	case facts.UseInherit:
@@ -161,11 +161,15 @@ func (l *linker) guessMember(want facts.Want, name string) {
 }
 
 func (l *linker) linkClass(class *value) {
+	var flags Flags
+	if l.use.Kind == facts.UseReceiver {
+		flags = Qualifier
+	}
 	if l.use.Kind == facts.UseType || l.use.Kind == facts.UseReceiver && !l.rules.ClassesAreValues {
-		l.add(Mentions, 0, class.ref)
+		l.add(Mentions, flags, class.ref)
 		return
 	}
-	l.add(References, 0, class.ref)
+	l.add(References, flags, class.ref)
 	if instance := l.instance(class); l.use.Kind == facts.UseValue && instance.kind == kInstance {
 		for _, constructor := range l.constructors(instance) { // whoever is given a class may call it
 			l.add(Runs, Possible, constructor.ref)
@@ -173,16 +177,16 @@ func (l *linker) linkClass(class *value) {
 	}
 }
 
-// linkVariable links a variable, a property, or a field that has code of its own.
+// linkVariable links a variable, a property, or a field that is a symbol or has code of its own.
 func (l *linker) linkVariable(v *value, kind Kind) {
 	switch d := v.ref.decl(); {
 	case d.Has(facts.Property):
 		l.add(Implies, 0, v.ref)
-	case l.use.Kind == facts.UseType && (d.Kind == facts.Variable || d.Has(facts.HasBody)):
+	case l.use.Kind == facts.UseType && (d.Kind == facts.Variable || d.Has(facts.HasBody) || d.Visible()):
 		l.add(Mentions, 0, v.ref)
 	case d.Kind == facts.Variable:
 		l.add(kind, 0, v.ref)
-	case d.Has(facts.HasBody):
+	case d.Has(facts.HasBody), d.Visible():
 		l.add(References, 0, v.ref)
 	}
 }

@@ -276,6 +276,8 @@ func (e *evaluator) misfit(f *value, at site) string {
 			return ""
 		}
 		switch n := paramFor(f, at, i); {
+		case n >= 0 && filled[n] && arg.Op == facts.OpKeyword && e.rules.NamedArguments:
+			return fmt.Sprintf("gets %s twice, by position and by name", d.Params[n].Name)
 		case n >= 0:
 			filled[n] = true
 		case arg.Op == facts.OpKeyword && !takesAnyName:
@@ -286,8 +288,8 @@ func (e *evaluator) misfit(f *value, at site) string {
 	}
 	for n, p := range d.Params {
 		if !filled[n] && p.Flags&(facts.Optional|facts.Variadic|facts.Keywords) == 0 {
-			if p.Flags&facts.KeywordOnly != 0 {
-				return fmt.Sprintf("needs the argument %s", p.Name)
+			if p.Name != "" && (p.Flags&facts.KeywordOnly != 0 || positionalCount(at) < len(at.args)) {
+				return fmt.Sprintf("needs the argument %s, which the call does not pass", p.Name)
 			}
 			return countMisfit(f, at)
 		}
@@ -328,5 +330,15 @@ func countMisfit(f *value, at site) string {
 	if most == 1 {
 		noun = "argument"
 	}
-	return fmt.Sprintf("takes %s %s, but the call passes %d", takes, noun, len(at.args))
+	if positionalCount(at) < len(at.args) {
+		noun += " by position"
+	}
+	return fmt.Sprintf("takes %s %s, but the call passes %d", takes, noun, positionalCount(at))
+}
+
+func positionalCount(at site) int {
+	return len(keep(at.args, func(id facts.ExprID) bool {
+		arg := at.unit.Exprs[id]
+		return arg.Op != facts.OpKeyword || at.unit.Name(arg) == facts.LastName || at.unit.Name(arg) == facts.TrailingName
+	}))
 }

@@ -61,6 +61,7 @@ func (r Ref) parent() Ref       { return Ref{r.Unit, r.decl().Parent} }
 const (
 	everyMethod  = "=methods"
 	constructors = facts.ConstructorName
+	everyField   = "=fields"
 	everyTest    = "=tests"
 	parts        = "=parts" // the declarations that share a class's space
 	files        = "=files"
@@ -135,6 +136,9 @@ func lookupKeys(u *Unit, id facts.DeclID, yield func(key uint32, shared bool)) (
 		dependency = file(d.Name)
 	} else {
 		dependency = facts.Mix(u.pathHash, d.Key)
+	}
+	if d.Kind == facts.Field && parent.HoldsMethods() {
+		file(everyField)
 	}
 	if d.Kind == facts.Test && parent.HoldsMethods() {
 		file(everyTest)
@@ -249,8 +253,9 @@ func (u *Unit) contents() map[uint32]uint32 {
 		sum := facts.Mix(facts.Mix(traits, d.Key), hashFlags(d.Flags))
 		sum = facts.Mix(facts.Mix(sum, facts.HashText(d.Inner)), facts.HashText(u.Decls[d.Parent].Inner))
 		sum = facts.Mix(facts.Mix(sum, exprs.Of(d.Supers...)), exprs.Of(d.TypeParams...))
+		sum = facts.Mix(facts.Mix(sum, exprs.Of(d.Throws...)), facts.HashText(d.Spelled))
 		for _, p := range d.Params {
-			sum = facts.Mix(facts.Mix(sum, facts.HashText(p.Name)+uint32(p.Flags)), exprs.Of(p.Type))
+			sum = facts.Mix(facts.Mix(sum, facts.HashText(p.Name)+uint32(p.Flags)), exprs.Of(p.Type)+facts.HashText(p.Spelled))
 		}
 		lookupKeys(u, facts.DeclID(id), func(key uint32, _ bool) { add(key, sum) })
 		add(u.dependencyKeys[id], sum)

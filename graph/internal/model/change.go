@@ -5,6 +5,11 @@ type Changes struct {
 	Symbols []Change
 	Former  []Edge // Uses of symbols that are gone.
 	Broken  []Broken
+	// Suspect are the uses that probably fail, though that is not certain.
+	Suspect   []Broken
+	APIBreaks []APIBreak
+	// Orphaned are the symbols whose last use outside tests is gone.
+	Orphaned []Orphan
 	// Rebound leads from code that was not edited, but means something else now, to the cause: a name that an import now
 	// takes from another module, for example, or a class whose override is gone.
 	Rebound []Edge
@@ -24,6 +29,8 @@ type Change struct {
 	Symbol            // For a removed one, as it was at the base.
 	Change ChangeKind // How it differs.
 	OldID  string     // For a renamed or moved one.
+	// OldSignature and Signature are what stands before the body, after a change of Signature.
+	OldSignature, Signature string
 	// ImportsOnly marks a file of which only imports differ. It is no seed: the code that they affect is Rebound.
 	ImportsOnly bool
 }
@@ -41,12 +48,25 @@ const (
 	Removed   ChangeKind = "removed"
 )
 
-// Broken is a use that the change has certainly broken.
+// Broken is a use that the change has broken.
 type Broken struct {
 	From   Symbol
 	Site   Site
 	Target string // The id of what it uses.
 	Reason string
+}
+
+// APIBreak is a public name of a published package that was removed or changed incompatibly.
+type APIBreak struct {
+	Symbol // As it was at the base, if it is gone.
+	Reason string
+	Site   Site // Its name now; or, if it is gone, that of the nearest symbol around it. Zero if its file is gone.
+}
+
+// Orphan is a symbol that a change has left unused.
+type Orphan struct {
+	Symbol
+	LastUser string // The id of a symbol that used it at the base.
 }
 
 // Seeds are what changed: the places where a walk to the dependents or the tests starts.

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"context"
+	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
@@ -9,7 +10,28 @@ import (
 
 // A Base keeps the graph of one base commit, so that comparing again after a save links only what that save changed.
 // The zero Base is ready for use, by one goroutine at a time.
-type Base struct{ graph *index.Graph }
+type Base struct {
+	graph *index.Graph
+	uses  map[*index.File][]baseUse // by the base's version of each changed file
+
+	checked  *index.Graph // the present graph of the last comparison, and the problems of its files
+	problems map[*index.File][]problem
+}
+
+// problemsValidFor returns the problems of the last comparison if they still hold for the files that are as they were.
+// That is so while the user edits only bodies.
+func (b *Base) problemsValidFor(now *index.Graph) map[*index.File][]problem {
+	if b.checked == nil || !b.checked.SameLine(now) {
+		return nil
+	}
+	for id := range index.FileID(max(now.Size(), b.checked.Size())) {
+		was, is := b.checked.At(id), now.At(id)
+		if was != is && (!onlyBodiesDiffer(was, is) || was.SyntaxErrors() != is.SyntaxErrors() || !slices.Equal(was.Unit().Marks(), is.Unit().Marks())) {
+			return nil
+		}
+	}
+	return b.problems
+}
 
 // update returns the present graph with the base's version of each file that can mean something else to its users.
 // A file in which only bodies differ stays as it is now, which saves linking it again. That does not hold
@@ -51,4 +73,27 @@ func (b *Base) update(ctx context.Context, now *index.Graph, before map[string]*
 
 func onlyBodiesDiffer(old, now *index.File) bool {
 	return old != nil && now != nil && len(changedBindings(old, now)) == 0 && len(link.Changed(old.Unit(), now.Unit())) == 0
+}
+
+// baseWorld is the linker's view of the base, with the base's version even of the files in which only bodies differ.
+func (c *comparison) baseWorld() link.World { return baseWorld{c.base.World(), c.before} }
+
+type baseWorld struct {
+	link.World
+	before map[string]*index.File
+}
+
+func (w baseWorld) Unit(path string) *link.Unit {
+	if old := w.before[path]; old != nil {
+		return old.Unit()
+	}
+	return w.World.Unit(path)
+}
+
+func (w baseWorld) Publishers(key uint32) []*link.Unit {
+	units := w.World.Publishers(key)
+	for i, u := range units {
+		units[i] = w.Unit(u.Path)
+	}
+	return units
 }

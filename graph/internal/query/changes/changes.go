@@ -1,70 +1,154 @@
-// Package changes compares a graph with earlier versions of some of its files: which symbols differ, and which uses
-// that has broken. The package must never know git.
+// Package changes compares a graph with earlier versions of some of its files: which symbols differ, which uses that
+// has broken, what it does to the public API, and what it leaves unused. The package must never know git.
 package changes
 
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/knockon-lsp/knockon/graph/internal/extract"
-	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
 	"github.com/knockon-lsp/knockon/graph/internal/query/navigate"
 	"github.com/knockon-lsp/knockon/graph/internal/query/walk"
 )
 
-// A symbol is one version of a declaration.
-type symbol struct {
-	model.Symbol
-	decl *facts.Decl
+// A Tree says what the graph cannot of the working tree.
+type Tree interface {
+	// IsIgnored reports whether version control ignores a path, as it does a generated file.
+	IsIgnored(path string) bool
+	// HasUnread reports whether there is source beside a file that is not in the graph.
+	HasUnread(path string) bool
+	// IsEntryPoint reports whether the settings say that a file is run from outside.
+	IsEntryPoint(path string) bool
 }
 
-// A change is a symbol that differs from the base's. A removed one is described as it was, and an added one has no old.
-type change struct {
-	symbol
-	how model.ChangeKind
-	old symbol
+// A comparison is the work of one Compare.
+type comparison struct {
+	base, now *index.Graph
+	before    map[string]*index.File
+	tree      Tree
+	kept      *Base
+
+	changes []change
+	gone    map[string]change // by old id: what was removed, renamed or moved
+	edited  map[string]bool   // the ids of the symbols whose code is new or differs
+
+	affected        []index.FileID // see affectedFiles
+	broken, suspect []model.Broken
+	public          map[string]map[link.Ref]bool // see isPublic
 }
 
 // Compare finds what changed since the given versions of files. A nil version says that the file is new.
-func (b *Base) Compare(ctx context.Context, g *index.Graph, before map[string]*index.File) (model.Changes, error) {
-	changes := compareSymbols(g, before)
+func (b *Base) Compare(ctx context.Context, g *index.Graph, before map[string]*index.File, tree Tree) (model.Changes, error) {
 	base, err := b.update(ctx, g, before)
 	if err != nil {
 		return model.Changes{}, err
 	}
-	rebound, err := rebound(ctx, base, g, before, changes)
-	if err != nil {
+	c := &comparison{base: base, now: g, before: before, tree: tree, kept: b, changes: compareSymbols(g, before)}
+	c.indexChanges()
+	result := model.Changes{Routes: compareRoutes(base, g, c.changes)}
+	if result.Former, err = c.findDangling(ctx); err != nil {
 		return model.Changes{}, err
 	}
-	former, broken, err := dangling(ctx, g, before, changes)
-	if err != nil {
+	if err = c.check(ctx); err != nil {
 		return model.Changes{}, err
 	}
-	misfitting, err := misfits(ctx, g, changes)
-	if err != nil {
+	result.Broken, result.Suspect = c.verdicts()
+	if result.Rebound, err = c.rebound(ctx); err != nil {
 		return model.Changes{}, err
 	}
-	broken = append(broken, misfitting...)
-	slices.SortStableFunc(broken, func(a, b model.Broken) int { return navigate.CompareSites(a.Site, b.Site) })
-	result := model.Changes{Former: former, Rebound: rebound, Routes: compareRoutes(base, g, changes)}
-	result.Broken = slices.CompactFunc(broken, func(a, b model.Broken) bool { return a.Site == b.Site })
-	for _, c := range changes {
-		listed := model.Change{Symbol: c.Symbol, Change: c.how}
-		if c.how == model.Renamed || c.how == model.Moved {
-			listed.OldID = c.old.ID
-		}
-		result.Symbols = append(result.Symbols, listed)
+	if result.APIBreaks, err = c.findAPIBreaks(ctx); err != nil {
+		return model.Changes{}, err
 	}
+	if result.Orphaned, err = c.findOrphans(ctx); err != nil {
+		return model.Changes{}, err
+	}
+	result.Symbols = c.listed()
 	result.Symbols = append(result.Symbols, importChanges(g, before, result)...)
 	slices.SortStableFunc(result.Symbols, func(a, b model.Change) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.ID, b.ID))
 	})
 	return result, nil
+}
+
+func (c *comparison) indexChanges() {
+	c.gone, c.edited, c.public = map[string]change{}, map[string]bool{}, map[string]map[link.Ref]bool{}
+	for _, ch := range c.changes {
+		if ch.how == model.Removed || ch.how == model.Renamed || ch.how == model.Moved {
+			c.gone[ch.old.ID] = ch
+		}
+		if ch.how != model.Removed {
+			c.edited[ch.ID] = true
+		}
+	}
+}
+
+func (c *comparison) listed() []model.Change {
+	var list []model.Change
+	for _, ch := range c.changes {
+		listed := model.Change{Symbol: ch.Symbol, Change: ch.how}
+		switch ch.how {
+		case model.Renamed, model.Moved:
+			listed.OldID = ch.old.ID
+		case model.Signature:
+			listed.OldSignature, listed.Signature = ch.old.decl.Header, ch.decl.Header
+		}
+		if !ch.unlisted {
+			list = append(list, listed)
+		}
+	}
+	return list
+}
+
+// report notes a use that fails, or probably does.
+func (c *comparison) report(level link.Level, use model.Broken) {
+	switch level {
+	case link.Broken:
+		c.broken = append(c.broken, use)
+	case link.Suspect:
+		c.suspect = append(c.suspect, use)
+	}
+}
+
+// verdicts returns what was reported, in order. Each site keeps its surest verdict, and of those the first.
+func (c *comparison) verdicts() (broken, suspect []model.Broken) {
+	taken := map[model.Site]bool{}
+	distinct := func(uses []model.Broken) []model.Broken {
+		slices.SortStableFunc(uses, func(a, b model.Broken) int { return navigate.CompareSites(a.Site, b.Site) })
+		return slices.DeleteFunc(uses, func(use model.Broken) bool {
+			repeat := taken[use.Site]
+			taken[use.Site] = true
+			return repeat
+		})
+	}
+	c.broken = distinct(c.broken)
+	return c.broken, distinct(c.suspect)
+}
+
+// idNow returns the id that a symbol of the base has now.
+func (c *comparison) idNow(id string) string {
+	if lost, ok := c.gone[id]; ok {
+		return lost.ID
+	}
+	return id
+}
+
+// fileOf returns the version of a file that a unit is of.
+func (c *comparison) fileOf(u *link.Unit) *index.File {
+	for _, f := range []*index.File{c.before[u.Path], c.now.File(u.Path)} {
+		if f.Unit() == u {
+			return f
+		}
+	}
+	return c.base.File(u.Path)
+}
+
+func fileOfID(id string) string {
+	file, _, _ := strings.Cut(id, "::")
+	return file
 }
 
 // importChanges lists the files of which no symbol has changed, but whose changed imports alter what some code means.
@@ -88,55 +172,4 @@ func importChanges(g *index.Graph, before map[string]*index.File, found model.Ch
 		}
 	}
 	return changes
-}
-
-// compareSymbols pairs old and new symbols, from the surest evidence to the weakest. What is left was removed or added.
-func compareSymbols(g *index.Graph, before map[string]*index.File) []change {
-	var changes []change
-	var rest matcher
-	for _, path := range slices.Sorted(maps.Keys(before)) {
-		old, now := before[path], g.File(path)
-		if extract.LanguageName(path) == "" || unread(old) || unread(now) {
-			continue
-		}
-		m := matcher{olds: symbolsOf(old), news: symbolsOf(now)}
-		m.inOrder("", func(s symbol) any { return [2]any{index.PlainID(s.ID), s.decl.Hash} })
-		m.inOrder(model.Modified, func(s symbol) any { return [2]any{index.PlainID(s.ID), s.decl.Signature} })
-		m.inOrder(model.Signature, func(s symbol) any { return index.PlainID(s.ID) })
-		changes = append(changes, m.changes...)
-		rest.olds = append(rest.olds, m.olds...)
-		rest.news = append(rest.news, m.news...)
-	}
-	local := func(s symbol) string { return strings.TrimPrefix(index.PlainID(s.ID), s.File) }
-	rest.inOrder(model.Moved, func(s symbol) any { return [2]any{local(s), s.decl.Hash} })
-	rest.ifUnique(model.Moved, func(s symbol) any { return [3]any{s.decl.Name, s.decl.Hash, s.Kind} })
-	rest.ifUnique(model.Renamed, func(s symbol) any { return [3]any{s.File, s.decl.Hash, s.Kind} })
-	rest.ifUnique(model.Moved, func(s symbol) any { return [3]any{local(s), s.Kind, extract.LanguageName(s.File)} })
-	changes = append(changes, rest.changes...)
-	for _, s := range rest.olds {
-		changes = append(changes, change{s, model.Removed, s})
-	}
-	for _, s := range rest.news {
-		changes = append(changes, change{symbol: s, how: model.Added})
-	}
-	// A file is listed for its own statements, so one that has none comes and goes without mention.
-	return slices.DeleteFunc(changes, func(c change) bool {
-		return c.Kind == model.KindFile && c.decl.Hash == 0 && c.how != model.Modified
-	})
-}
-
-func unread(f *index.File) bool { return f != nil && f.Problem() != "" }
-
-func symbolsOf(f *index.File) []symbol {
-	if f == nil {
-		return nil
-	}
-	var symbols []symbol
-	decls := f.Outline().Decls
-	for id := range decls {
-		if decls[id].Visible() {
-			symbols = append(symbols, symbol{f.Symbol(facts.DeclID(id)), &decls[id]})
-		}
-	}
-	return symbols
 }

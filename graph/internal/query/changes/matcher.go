@@ -1,6 +1,10 @@
 package changes
 
-import "github.com/knockon-lsp/knockon/graph/internal/model"
+import (
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+)
 
 // A matcher pairs old symbols with new ones, in rounds. Each round takes the pairs that it finds out of olds and news.
 type matcher struct {
@@ -52,10 +56,32 @@ func (m *matcher) pair(how model.ChangeKind, key func(symbol) any, unique bool) 
 
 func (m *matcher) record(how model.ChangeKind, old, now symbol) {
 	// Only what others call has a signature that matters to them.
-	if how == model.Signature && (!now.decl.Callable() || now.Kind == model.KindTest) {
+	isCalled := now.decl.Callable() && now.Kind != model.KindTest && now.Kind != model.KindVariable
+	switch {
+	case how == model.Signature && !isCalled:
 		how = model.Modified
+	case how == model.Modified && isCalled && leadDiffers(old.decl, now.decl):
+		how = model.Signature
 	}
 	if how != "" {
-		m.changes = append(m.changes, change{now, how, old})
+		m.changes = append(m.changes, change{symbol: now, how: how, old: old})
 	}
+}
+
+// leadDiffers reports whether a function has changed in a part of its signature that stands before its name: its
+// modifiers, or in some languages its result.
+func leadDiffers(old, now *facts.Decl) bool {
+	const modifiers = facts.Access | facts.Static | facts.Async | facts.Suspends | facts.Abstract | facts.ByPointer
+	return old.Header != now.Header && ((old.Flags^now.Flags)&modifiers != 0 || !link.SameSpelling(old.Spelled, now.Spelled))
+}
+
+// finish returns the changes, and as removed or added what is left without a pair.
+func (m *matcher) finish() []change {
+	for _, s := range m.olds {
+		m.changes = append(m.changes, change{symbol: s, how: model.Removed, old: s})
+	}
+	for _, s := range m.news {
+		m.changes = append(m.changes, change{symbol: s, how: model.Added})
+	}
+	return m.changes
 }

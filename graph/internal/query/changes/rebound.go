@@ -22,18 +22,24 @@ type rebinder struct {
 	found     navigate.EdgeList // from the user to the cause
 }
 
-func rebound(ctx context.Context, base, now *index.Graph, before map[string]*index.File, changes []change) ([]model.Edge, error) {
+func (c *comparison) rebound(ctx context.Context) ([]model.Edge, error) {
+	base, now, before := c.base, c.now, c.before
 	r := rebinder{base: base, now: now, edited: map[string]bool{}, removed: map[string]bool{}, files: map[string]bool{}}
 	for path := range before {
 		r.files[path] = true
 	}
-	for _, c := range changes {
-		if c.how == model.Removed {
-			r.removed[c.ID] = true
-			r.addClassOfGuessed(c)
+	for _, ch := range c.changes {
+		if ch.how == model.Removed {
+			r.removed[ch.ID] = true
+			r.addClassOfRemoved(ch)
 		} else {
-			r.edited[c.ID] = true
-			r.edited[c.old.ID] = true
+			r.edited[ch.ID] = true
+			r.edited[ch.old.ID] = true
+		}
+	}
+	for _, use := range c.broken { // A subclass that lacks a new method, for example, has no edge to it.
+		if cause, ok := now.Node(fileOfID(use.Target), use.Target); ok {
+			r.add(use.From, now.Symbol(cause), use.Site, false)
 		}
 	}
 	for id, file := range now.Files() {
@@ -61,16 +67,19 @@ func (r *rebinder) add(user, cause model.Symbol, site model.Site, possible bool)
 	}
 }
 
-// addClassOfGuessed handles a removed method that calls on unknown receivers may have meant. Such a call runs it only
-// for a test that gets to its class.
-func (r *rebinder) addClassOfGuessed(c change) {
+// addClassOfRemoved handles a removed member that code may have used without an edge to it: a method that calls on
+// unknown receivers may have meant, or a field. Either shows only in a test that gets to its class.
+func (r *rebinder) addClassOfRemoved(c change) {
 	n, ok := r.base.Node(c.File, c.ID)
-	if !ok || c.Kind != model.KindMethod {
+	if !ok || c.Kind != model.KindMethod && c.decl.Kind != facts.Field && !c.decl.Has(facts.Case) {
 		return
 	}
+	isUsed := c.Kind != model.KindMethod && c.decl.HasTokens()
 	for range r.base.Names(n) {
+		isUsed = true
+	}
+	if isUsed {
 		r.add(r.base.Symbol(index.Node{File: n.File, Decl: c.decl.Parent}), c.Symbol, model.Site{}, true)
-		return
 	}
 }
 

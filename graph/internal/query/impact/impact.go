@@ -67,7 +67,7 @@ func Count(ctx context.Context, g *index.Graph, seeds model.Seeds) (Size, error)
 	counted := make([]bool, g.Size())
 	for _, n := range s.reached {
 		d := g.Info(n)
-		if d.Kind != facts.Function && d.Kind != facts.Method && !d.Has(facts.Wraps) || d.Has(facts.InTest) {
+		if d.Kind != facts.Function && d.Kind != facts.Method && !d.Has(facts.Wraps) || d.Has(facts.InTest|facts.Case) {
 			continue
 		}
 		size.Functions++

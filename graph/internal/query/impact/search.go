@@ -24,7 +24,7 @@ type step struct {
 	depth  int32
 	via    int32 // the number of the nearest symbol on the way back; -1-i for the i-th of the users
 	uses   int32 // the number of the vertex that this one has an edge to
-	hidden bool  // users do not see the vertex, as with a dispatch or a field, so it costs no depth
+	hidden bool  // users do not see the vertex, as with a dispatch or an initialiser, so it costs no depth
 }
 
 func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, maxDepth int, guesses bool) (*search, error) {
@@ -171,7 +171,7 @@ func (s *search) describe(number int32) model.Impacted {
 // position returns where a symbol uses the vertex that led to it.
 func (s *search) position(number int32) facts.Pos {
 	g, user := s.Graph, s.Vertices[number].Node
-	for range 2 { // The use may be that of a hidden part of the symbol, such as a field.
+	for range 2 { // The use may be that of a hidden part of the symbol, such as an initialiser.
 		used := s.Vertices[s.steps[number].uses].Node
 		for _, e := range g.EdgesOnto(user.File, used) {
 			if e.From == s.Vertices[number].Decl && (link.Depending.Has(e.Kind) || e.Kind == link.Registers) {

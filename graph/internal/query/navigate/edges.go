@@ -88,6 +88,9 @@ func (l *EdgeList) addOverride(g *index.Graph, method index.Node, base model.Sym
 // user returns the symbol that a use is shown to come from. The call in `limit = load()` is the file's, not limit's.
 func user(g *index.Graph, from index.Node, kind link.Kind) index.Node {
 	from = g.Shown(from)
+	if link.Calling.Has(kind) && g.Decl(from).Kind == facts.Field { // Likewise, that in a field's value is its class's.
+		from = g.Shown(index.Node{File: from.File, Decl: g.Decl(from).Parent})
+	}
 	if link.Calling.Has(kind) && g.Decl(from).Kind == facts.Variable && !g.Decl(from).Has(facts.Wraps) {
 		from.Decl = 0
 	}

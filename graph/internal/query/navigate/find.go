@@ -22,13 +22,33 @@ func Find(ctx context.Context, g *index.Graph, name string) ([]index.Node, error
 			continue
 		}
 		if nodes := g.Nodes(name[:i]); nodes != nil {
-			return slices.DeleteFunc(nodes, func(n index.Node) bool {
+			return fieldsLast(g, slices.DeleteFunc(nodes, func(n index.Node) bool {
 				id := g.At(n.File).SymbolID(n.Decl)
 				return id != name && (!strings.HasPrefix(id, name) || index.PlainID(id) != name)
-			}), nil
+			})), nil
 		}
 	}
-	return findDotted(ctx, g, name)
+	dot := strings.LastIndexByte(name, '.') + 1
+	found, err := findDotted(ctx, g, name)
+	for _, sigil := range []string{"$", "@"} { // Cart.items means the field Cart.$items too.
+		if err == nil && len(found) == 0 {
+			found, err = findDotted(ctx, g, name[:dot]+sigil+name[dot:])
+		}
+	}
+	if dot == 0 {
+		found = fieldsLast(g, found)
+	}
+	return found, err
+}
+
+// fieldsLast leaves out the fields, unless there is nothing else. `name` is far more often a field than a function,
+// and whoever means the field can write `User.name`.
+func fieldsLast(g *index.Graph, nodes []index.Node) []index.Node {
+	others := slices.DeleteFunc(slices.Clone(nodes), func(n index.Node) bool { return g.Decl(n).Kind == facts.Field })
+	if len(others) == 0 {
+		return nodes
+	}
+	return others
 }
 
 func findDotted(ctx context.Context, g *index.Graph, name string) ([]index.Node, error) {
@@ -79,7 +99,7 @@ func Names(ctx context.Context, g *index.Graph) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
-// Enclosing returns the innermost symbol around a line of a file.
+// Enclosing returns the innermost symbol around a line of a file, fields aside.
 func Enclosing(g *index.Graph, file string, line int) (index.Node, bool) {
 	nodes := g.Nodes(file)
 	if nodes == nil {
@@ -87,7 +107,7 @@ func Enclosing(g *index.Graph, file string, line int) (index.Node, bool) {
 	}
 	inner := nodes[0]
 	for _, n := range nodes[1:] {
-		if d := g.Decl(n); int(d.StartLine) <= line && line <= int(d.EndLine) {
+		if d := g.Decl(n); d.Kind != facts.Field && int(d.StartLine) <= line && line <= int(d.EndLine) {
 			inner = n
 		}
 	}

@@ -74,7 +74,8 @@ func (c *Cache) Count(ctx context.Context, g *index.Graph, n index.Node) (Counts
 func nodesToRun(g *index.Graph, seeds model.Seeds) []index.Node {
 	nodes := walk.Seeds(g, seeds)
 	for _, use := range seeds.Users {
-		if !use.Possible {
+		lostField := use.From.Kind == model.KindClass && use.To.Kind == model.KindVariable
+		if !use.Possible || lostField {
 			nodes = append(nodes, walk.Seeds(g, model.Seeds{Changed: []model.Symbol{use.From}})...)
 		}
 	}
@@ -106,6 +107,9 @@ func showIn(g *index.Graph, n index.Node) []index.Node {
 	}
 	if d.Kind == facts.Variable && !d.Has(facts.Wraps) && !used {
 		nodes = append(nodes, index.Node{File: n.File})
+	}
+	if d.Visible() && (d.Kind == facts.Field || d.Has(facts.Case)) {
+		nodes = append(nodes, showMemberIn(g, n, used)...)
 	}
 	return nodes
 }

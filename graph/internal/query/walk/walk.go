@@ -87,7 +87,7 @@ func CanRun(g *index.Graph, n index.Node) bool {
 	return kind.HasCode() || kind == facts.Closure && len(g.Incoming(n)) > 0
 }
 
-// Seeds returns the changed declarations and their hidden parts, such as the fields of a changed class.
+// Seeds returns the changed declarations and their hidden parts, such as the initialisers of a changed class.
 func Seeds(g *index.Graph, seeds model.Seeds) []index.Node {
 	nodes := g.NodesOf(seeds.Changed...)
 	for _, file := range seeds.WholeFiles {

@@ -1,0 +1,237 @@
+package changes
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/extract"
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+	"github.com/knockon-lsp/knockon/internal/parallel"
+)
+
+// A problem is a link.Problem that holds on to no version of another file, so that it can be kept between saves.
+type problem struct {
+	link.Problem
+	target string // an id
+	isNew  bool   // the change wrote the code that has it
+}
+
+// check reports the problems that the change has brought about: those that a file has now and did not have at the base.
+func (c *comparison) check(ctx context.Context) error {
+	earlier := map[link.Ref]link.Ref{}
+	for _, ch := range c.changes {
+		if ch.decl.Callable() && ch.how != model.Added && ch.how != model.Removed && ch.decl.Header != ch.old.decl.Header {
+			earlier[ch.ref] = ch.old.ref
+		}
+	}
+	was := func(ref link.Ref) (link.Ref, bool) {
+		old, ok := earlier[ref]
+		return old, ok
+	}
+	files, known := c.affectedFiles(), c.kept.problemsValidFor(c.now)
+	found, err := parallel.Map(ctx, len(files), func(i int) []problem {
+		file := c.now.At(files[i])
+		if problems, ok := known[file]; ok {
+			return problems
+		}
+		return c.newProblems(file, link.Check(c.now.World(), file.Unit(), was))
+	})
+	if err != nil {
+		return err
+	}
+	c.kept.checked, c.kept.problems = c.now, map[*index.File][]problem{}
+	for i, id := range files {
+		c.kept.problems[c.now.At(id)] = found[i]
+		for _, p := range found[i] {
+			c.reportProblem(id, p)
+		}
+	}
+	return nil
+}
+
+// affectedFiles returns the changed files, and those that may have stopped fitting them.
+func (c *comparison) affectedFiles() []index.FileID {
+	if c.affected != nil {
+		return c.affected
+	}
+	var units []*link.Unit
+	var keys []uint32
+	var files []index.FileID
+	for _, path := range slices.Sorted(maps.Keys(c.before)) {
+		id, exists := c.now.ID(path)
+		switch old := c.before[path]; {
+		case old == nil && exists:
+			files = append(files, id)
+			keys = append(keys, link.Changed(nil, c.now.At(id).Unit())...)
+		case old != nil:
+			units = append(units, old.Unit())
+		}
+	}
+	// Linking does not read which members a class has, only those that it names.
+	for _, ch := range c.changes {
+		if owner, ok := c.ownerNow(ch); ok && changesDemands(ch, c.now.Decl(owner)) {
+			keys = append(keys, link.DependencyKey(link.Ref{Unit: c.now.At(owner.File).Unit(), Decl: owner.Decl}))
+			files = append(files, owner.File)
+		}
+	}
+	c.affected = c.now.SortByPath(slices.Concat(files, possibleUsers(c.now, units), c.now.Readers(keys)))
+	return c.affected
+}
+
+// ownerNow returns the present version of the class that a changed member belongs to, or belonged to.
+func (c *comparison) ownerNow(ch change) (index.Node, bool) {
+	g := c.now
+	if ch.how == model.Removed {
+		g = c.base
+	}
+	n, ok := g.Node(ch.File, ch.ID)
+	if !ok || n.Decl == 0 {
+		return index.Node{}, false
+	}
+	id := c.idNow(g.Symbol(index.Node{File: n.File, Decl: g.Decl(n).Parent}).ID)
+	owner, ok := c.now.Node(fileOfID(id), id)
+	return owner, ok && c.now.Decl(owner).Kind == facts.Class
+}
+
+// changesDemands reports whether a changed member can break code that never names it.
+func changesDemands(ch change, owner *facts.Decl) bool {
+	switch {
+	case ch.decl.Kind == facts.Field:
+		return !ch.decl.Has(facts.Inferred)
+	case ch.how == model.Added:
+		return ch.decl.Has(facts.Abstract|facts.Case|facts.Constructor) || owner.Has(facts.Interface)
+	}
+	return ch.how != model.Modified || ch.decl.Flags != ch.old.decl.Flags
+}
+
+// newProblems returns those of a file's problems that it did not have at the base.
+func (c *comparison) newProblems(file *index.File, found []link.Problem) []problem {
+	old, changed := c.before[file.Path()]
+	if !changed {
+		old = file
+	}
+	found = slices.DeleteFunc(found, func(p link.Problem) bool { return p.Proviso == link.IfBare && !imports(old, p.Name) })
+	if len(found) == 0 || extract.LanguageName(file.Path()) == "" {
+		return nil
+	}
+	had, codes := map[link.ProblemKey][]link.Problem{}, map[uint32]bool{}
+	for _, origin := range c.origins(file, old) {
+		maps.Copy(codes, link.Codes(origin.Unit()))
+		for _, p := range link.Check(c.baseWorld(), origin.Unit(), func(link.Ref) (link.Ref, bool) { return link.Ref{}, false }) {
+			had[p.ProblemKey] = append(had[p.ProblemKey], p)
+		}
+	}
+	var problems []problem
+	for _, p := range found {
+		isNew := !codes[p.Code]
+		// New code that repeats an old problem shows that the evaluator misreads it.
+		if slices.ContainsFunc(had[p.ProblemKey], func(q link.Problem) bool { return isNew || q.Code == p.Code }) || c.underOldName(p, had) {
+			continue
+		}
+		kept := problem{Problem: p, isNew: isNew}
+		if p.Target.Unit != nil {
+			kept.target = c.fileOf(p.Target.Unit).SymbolID(p.Target.Unit.Symbol(p.Target.Decl))
+		}
+		kept.Target = link.Ref{}
+		problems = append(problems, kept)
+	}
+	return problems
+}
+
+// underOldName reports whether the same code had the same kind of problem with something that has only been renamed.
+func (c *comparison) underOldName(p link.Problem, had map[link.ProblemKey][]link.Problem) bool {
+	for key, olds := range had {
+		for _, q := range olds {
+			if key.Check == p.Check && q.Code == p.Code && q.Target.Unit != nil && p.Target.Unit != nil &&
+				c.gone[c.fileOf(q.Target.Unit).SymbolID(q.Target.Decl)].ref == p.Target {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// origins returns the base's files that hold the code which a file has now.
+func (c *comparison) origins(file, old *index.File) []*index.File {
+	var origins []*index.File
+	if old != nil {
+		origins = append(origins, old)
+	}
+	for _, ch := range c.changes {
+		if from := c.before[ch.old.File]; ch.how == model.Moved && ch.File == file.Path() && !slices.Contains(origins, from) {
+			origins = append(origins, from)
+		}
+	}
+	return origins
+}
+
+func imports(file *index.File, name string) bool {
+	return file != nil && slices.ContainsFunc(file.Outline().Imports, func(i facts.Import) bool { return i.Name == name })
+}
+
+// reportProblem settles a problem's proviso.
+func (c *comparison) reportProblem(in index.FileID, p problem) {
+	file := c.now.At(in)
+	from := index.Node{File: in, Decl: p.From}
+	use := model.Broken{From: c.now.Symbol(from), Site: file.Site(p.Pos), Target: p.target, Reason: p.Reason}
+	level := p.Old
+	if p.isNew {
+		level = p.New
+	}
+	switch p.Proviso {
+	case link.IfBare:
+		level = link.Broken
+	case link.IfNoOneElse:
+		level = min(level, c.unlessSomeoneHas(p))
+	case link.IfConstructed:
+		level = min(level, c.ifConstructed(from))
+	case link.IfNotAdapted:
+		if c.edited[use.From.ID] {
+			level = link.Fine
+		}
+	case link.IfPackageIsRead:
+		if c.tree.HasUnread(fileOfID(p.target)) {
+			level = link.Fine
+		}
+	}
+	if p.Check == link.Undeclared && p.target == file.Path() && imports(c.before[file.Path()], p.Name) {
+		use.Reason = "the import of " + p.Name + " was removed"
+	}
+	c.report(level, use)
+}
+
+// unlessSomeoneHas judges a member that a class lacks, in a language where the value may be of another class.
+func (c *comparison) unlessSomeoneHas(p problem) link.Level {
+	class, ok := c.now.Node(fileOfID(p.target), p.target)
+	if !ok || len(subclasses(c.now, class)) > 0 && (p.isNew || c.subclassHas(p.target, p.Name)) {
+		return link.Fine
+	}
+	for _, f := range c.now.Files() {
+		switch {
+		case !f.MayDeclare(p.Name) || f.Language().Family != c.now.At(class.File).Language().Family:
+		case p.isNew:
+			return link.Fine
+		default:
+			return link.Suspect
+		}
+	}
+	if p.isNew && c.ifConstructed(class) != link.Broken { // It may be a mixin for classes elsewhere.
+		return link.Fine
+	}
+	return link.Broken
+}
+
+// ifConstructed is Broken for a class that code constructs, and Fine for one that only its subclasses complete.
+func (c *comparison) ifConstructed(class index.Node) link.Level {
+	switch {
+	case slices.ContainsFunc(c.now.Incoming(class), func(e index.InEdge) bool { return e.Kind == link.Calls && !e.Possible() }):
+		return link.Broken
+	case len(subclasses(c.now, class)) > 0:
+		return link.Fine
+	}
+	return link.Suspect
+}

@@ -1,0 +1,151 @@
+package changes
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+	"github.com/knockon-lsp/knockon/graph/internal/query/navigate"
+	"github.com/knockon-lsp/knockon/internal/parallel"
+)
+
+// findDangling finds the uses of symbols that were removed, renamed or moved, by linking their possible users again
+// with the base's files as a fallback. It returns them all, and reports those for which nothing else stands in.
+func (c *comparison) findDangling(ctx context.Context) ([]model.Edge, error) {
+	baseUnits := c.unitsWithLosses()
+	files := c.now.SortByPath(possibleUsers(c.now, baseUnits))
+	found, err := parallel.Map(ctx, len(files), func(i int) []link.Dangler {
+		return link.Dangling(c.now.World(), c.now.At(files[i]).Unit(), baseUnits)
+	})
+	var former navigate.EdgeList
+	for i, danglers := range found {
+		for _, d := range danglers {
+			old := c.fileOf(d.To.Unit)
+			lost, isGone := c.gone[old.SymbolID(d.To.Decl)]
+			if d.To.Decl == 0 || old.SymbolID(d.To.Decl) == "" || !isGone && d.Absence != link.Missing {
+				continue
+			}
+			if !isGone {
+				lost.old = symbol{Symbol: old.Symbol(d.To.Decl), ref: d.To, decl: &d.To.Unit.Decls[d.To.Decl]}
+			}
+			from, site := c.now.Symbol(index.Node{File: files[i], Decl: d.From}), c.now.At(files[i]).Site(d.Pos)
+			possible := d.Flags&link.Possible != 0
+			former.Add(d.Kind, model.Edge{From: from, To: lost.old.Symbol, Site: site, Possible: possible})
+			if !possible {
+				level, reason := c.judge(d, lost, old)
+				c.report(level, model.Broken{From: from, Site: site, Target: lost.old.ID, Reason: reason})
+			}
+		}
+	}
+	return former.Sorted(), err
+}
+
+// unitsWithLosses returns the base's version of each file that may have lost a name.
+func (c *comparison) unitsWithLosses() []*link.Unit {
+	files := map[string]bool{}
+	for _, lost := range c.gone {
+		files[lost.old.File] = true
+	}
+	for path, old := range c.before {
+		if now := c.now.File(path); old != nil && (now == nil || len(changedBindings(old, now)) > 0) {
+			files[path] = true // What it passed on or set up may be gone.
+		}
+	}
+	var units []*link.Unit
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		units = append(units, c.before[path].Unit())
+	}
+	return units
+}
+
+// possibleUsers returns the files that may link differently against the base's version of some files.
+func possibleUsers(g *index.Graph, baseUnits []*link.Unit) []index.FileID {
+	var keys []uint32
+	var users []index.FileID
+	for _, base := range baseUnits {
+		keys = append(keys, link.Changed(base, g.File(base.Path).Unit())...)
+		if id, ok := g.ID(base.Path); ok {
+			users = append(users, id)
+		} else {
+			keys = append(keys, slices.DeleteFunc(base.Marks(), g.World().Has)...)
+		}
+	}
+	return append(users, g.Readers(keys)...)
+}
+
+// judge says whether a use of something that is gone fails, and why.
+func (c *comparison) judge(d link.Dangler, lost change, old *index.File) (link.Level, string) {
+	reason, was := goneReason(lost), lost.old.decl
+	isRename := lost.how == model.Renamed
+	switch {
+	case d.Absence == link.Present, d.Expected, stoppedParsing(old, c.now.File(old.Path())):
+		return link.Fine, ""
+	case c.now.File(old.Path()) == nil && c.tree.IsIgnored(old.Path()): // It is generated from now on.
+		return link.Fine, ""
+	case c.subclassHas(lost.old.owner, was.Name):
+		return link.Fine, ""
+	case d.Absence == link.Unseen && (was.Has(facts.Overrides) || link.CallsSuper(lost.old.ref)): // The library's is left.
+		return link.Fine, ""
+	case d.Absence == link.Unseen && (!isRename || was.Has(facts.Callback|facts.Inferred)) && !isPrivate(lost.old):
+		return link.Suspect, reason + "; this works only if a library or generated code supplies it"
+	case old.Language().PackageImports && c.tree.HasUnread(old.Path()):
+		return link.Suspect, reason + "; this works only if a file that knockon does not read supplies it"
+	case d.Harmless && (!isRename || was.Has(facts.Inline)):
+		return link.Suspect, reason
+	case d.Supplied && was.Kind == facts.Field && (!isRename || was.Has(facts.Inline)):
+		return link.Suspect, reason + "; this works only if other code has assigned it"
+	}
+	return link.Broken, reason
+}
+
+// isPrivate reports whether no member of a library can stand in for one, as for a private method or an enum's member.
+func isPrivate(s symbol) bool {
+	return s.decl.Has(facts.Case|facts.Confined) && !s.ref.Unit.Lang.OpenClasses || s.ref.Unit.Lang.CapitalsExport && !link.Exported(s.ref)
+}
+
+// stoppedParsing reports whether a file has gained syntax errors, so that it may only seem to have lost a symbol.
+func stoppedParsing(old, now *index.File) bool {
+	return now != nil && now.SyntaxErrors() && !old.SyntaxErrors()
+}
+
+func goneReason(c change) string {
+	switch c.how {
+	case model.Renamed:
+		return fmt.Sprintf("%s was renamed to %s", c.old.Name, c.Name)
+	case model.Moved:
+		return fmt.Sprintf("%s was moved to %s", c.old.Name, c.ID)
+	case model.Removed:
+		return c.old.Name + " was removed"
+	}
+	return c.old.Name + " still exists, but the import or export that led to it is gone"
+}
+
+// subclassHas reports whether a use of a member that a class lacks may still find one in a subclass. In Python, for
+// example, `self.area()` in Shape works without Shape.area as long as every shape in use has its own.
+func (c *comparison) subclassHas(classID, name string) bool {
+	class, ok := c.now.Node(fileOfID(classID), classID)
+	if !ok || c.now.Decl(class).Kind != facts.Class || !c.now.At(class.File).Language().SubclassMembers {
+		return false
+	}
+	return slices.ContainsFunc(subclasses(c.now, class), func(sub index.Node) bool {
+		return slices.ContainsFunc(c.now.At(sub.File).Outline().Decls, func(m facts.Decl) bool { return m.Parent == sub.Decl && m.Name == name })
+	})
+}
+
+// subclasses returns the classes that derive from one, at any distance.
+func subclasses(g *index.Graph, class index.Node) []index.Node {
+	all := []index.Node{class}
+	for i := 0; i < len(all); i++ {
+		for _, e := range g.Incoming(all[i]) {
+			if e.Kind == link.Inherits && !slices.Contains(all, e.From) {
+				all = append(all, e.From)
+			}
+		}
+	}
+	return all[1:]
+}
