@@ -12,12 +12,15 @@ import (
 // under graph/internal. The first pattern that matches a package applies, and a package that none matches is an error.
 var layers = []struct{ pattern, mayImport string }{
 	{"cmd/*", "lsp tools tools/* graph .syntax"},
-	{"lsp", "tools tools/report graph"},
+	{"lsp", "tools tools/report tools/testrun graph"},
 	{"tools/*", "tools graph"},
 	{"tools", "graph"},
-	{"graph", ".config .repo .store .extract .facts .lang .link .index .model .query/* .runner .runner/all"},
+	{"graph", ".config .repo .store .extract .facts .lang .link .index .model .query/* .runner .runner/all .evidence .evidence/*"},
+	{".evidence", ".evidence/* .index .facts .model"},
+	{".evidence/*", ""},
 	{".query/changes", ".query/api .query/navigate .query/walk .index .extract .link .facts .model"},
 	{".query/follow", ".query/navigate .query/walk .index .extract .dependency .lang .facts .model"},
+	{".query/reach", ".query/walk .evidence .evidence/recording .index .link .facts .model"},
 	{".query/*", ".query/walk .wiring .index .link .facts .model"},
 	{".index", ".framework .wiring .extract .link .lang .facts .model .wire"},
 	{".extract", ".framework .framework/all .lang/all .lang .facts .syntax"},

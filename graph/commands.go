@@ -21,7 +21,12 @@ type Command struct {
 	Prepares bool
 	// Empty tells a run in which no test ran.
 	Empty EmptyRun
+	// Recorder is nil for a runner that cannot be recorded.
+	Recorder *CommandRecorder
 }
+
+// CommandRecorder is how a [RecordingSession] records a command. Its content is no part of the API.
+type CommandRecorder = runner.Recorder
 
 // EmptyRun describes a run in which no test ran: it ends with Status, or a line of its output matches the regular
 // expression Line and none matches Unless. A zero field is not used.
@@ -62,7 +67,7 @@ func (s *Snapshot) PlanTests(ctx context.Context, tests []Symbol) (TestPlan, err
 	made := runners.NewPlan(runner.NewProject(s.scan.root), s.scan.config, selected)
 	plan := TestPlan{Warnings: made.Warnings}
 	for _, c := range made.Commands {
-		plan.Commands = append(plan.Commands, Command{Dir: c.Dir, Argv: c.Argv, Prepares: c.Prepares, Empty: c.Empty})
+		plan.Commands = append(plan.Commands, Command(c))
 	}
 	for _, i := range made.Excluded {
 		plan.NotCollected = append(plan.NotCollected, s.graph.Symbol(nodes[i]))

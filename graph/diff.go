@@ -21,7 +21,8 @@ type Diff struct {
 	Warnings []string
 	Changes
 
-	tree map[string]repo.Object // Of the base.
+	tree   map[string]repo.Object // Of the base.
+	before map[string]*index.File // The facts there of the source files that differ. Nil for a new file.
 }
 
 // baselines caches what is known about the bases last asked for. An editor
@@ -67,7 +68,7 @@ type baseFile struct {
 // If that is "", it uses the base of .knockon.toml, else the default branch.
 func (w *Workspace) Diff(ctx context.Context, s *Snapshot, base string) (diff *Diff, err error) {
 	err = w.Ask(ctx, s, func(s *Snapshot) (err error) {
-		diff, err = w.diff(ctx, s, base)
+		diff, err = w.diff(ctx, s.withoutEvidence(), base)
 		return err
 	})
 	return diff, err
@@ -122,6 +123,7 @@ func (w *Workspace) diff(ctx context.Context, s *Snapshot, base string) (*Diff, 
 		Warnings: b.base.Warnings,
 		Changes:  changed,
 		tree:     b.tree,
+		before:   before,
 	}
 	return b.diff, nil
 }

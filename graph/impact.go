@@ -29,9 +29,14 @@ func (s *Snapshot) CountContext(ctx context.Context, of Symbol) (Counts, error) 
 	if err != nil {
 		return Counts{}, err
 	}
-	tests, err := s.caches.reach.Count(ctx, s.graph, n)
+	tests, err := s.countTests(ctx, n)
+	if err != nil {
+		return Counts{}, err
+	}
+	observed, err := s.observe(ctx, []Symbol{of})
 	c := Counts{Impacted: size.Functions, Files: size.Files, Tests: tests.Tests, PossibleTests: tests.PossibleTests, Reach: tests.Reach}
-	c.Reach = s.withEntryPoints(of, c.Reach)
+	c.Reach, c.FromRun = s.withEntryPoints(of, withVerdict(c.Reach, observed[of.ID])), isKnown(observed[of.ID])
+	c.Recorded = s.recorded() != nil && s.recorded().Trace(of.ID).Complete
 	c.Callers, c.PossibleCallers = navigate.CountCallers(s.graph, n)
 	return c, err
 }

@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 
+	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
 )
 
@@ -12,10 +13,14 @@ func (s *Snapshot) ReachOfContext(ctx context.Context, symbols []Symbol) ([]Reac
 	if err != nil {
 		return nil, err
 	}
+	observed, err := s.observe(ctx, symbols)
+	if err != nil {
+		return nil, err
+	}
 	var reaches []Reach
 	for _, of := range symbols {
 		if _, ok := s.graph.Node(of.File, of.ID); ok {
-			reaches = append(reaches, s.withEntryPoints(of, found[0]))
+			reaches = append(reaches, s.withEntryPoints(of, withVerdict(found[0], observed[of.ID])))
 			found = found[1:]
 		} else {
 			reaches = append(reaches, ReachNone)
@@ -30,9 +35,13 @@ func (s *Snapshot) ReachesContext(ctx context.Context) (func(Symbol) Reach, erro
 	if err != nil {
 		return nil, err
 	}
+	observed, err := s.observeAll(ctx)
+	if err != nil {
+		return nil, err
+	}
 	return func(of Symbol) Reach {
 		if n, ok := s.graph.Node(of.File, of.ID); ok {
-			return s.withEntryPoints(of, reach(n))
+			return s.withEntryPoints(of, withVerdict(reach(n), observed[of.ID]))
 		}
 		return ReachNone
 	}, nil
@@ -66,17 +75,24 @@ func (s *Snapshot) ReachReasons(ctx context.Context, symbols []Symbol) (map[stri
 
 // TestsContext returns the tests that may run the seeds, by file and line. A changed test is among them.
 func (s *Snapshot) TestsContext(ctx context.Context, seeds Seeds) ([]TestHit, error) {
-	return s.caches.reach.Tests(ctx, s.graph, seeds)
+	return s.caches.reach.Tests(ctx, s.graph, seeds, s.recorded())
 }
 
 // CountTestsContext returns the number of those tests.
 func (s *Snapshot) CountTestsContext(ctx context.Context, seeds Seeds) (int, error) {
-	return s.caches.reach.CountTests(ctx, s.graph, seeds)
+	return s.caches.reach.CountTests(ctx, s.graph, seeds, s.recorded())
+}
+
+func (s *Snapshot) countTests(ctx context.Context, n index.Node) (reach.Counts, error) {
+	if s.recorded() == nil {
+		return s.caches.reach.Count(ctx, s.graph, n)
+	}
+	return s.caches.reach.CountByRun(ctx, s.graph, n, s.recorded())
 }
 
 // Ways returns, by the id of each of those tests, the ids and files on a shortest way from it to the change.
 func (s *Snapshot) Ways(ctx context.Context, seeds Seeds) (map[string][]string, error) {
-	return s.caches.reach.Ways(ctx, s.graph, seeds)
+	return s.caches.reach.Ways(ctx, s.graph, seeds, s.recorded())
 }
 
 // GroupSize returns the number of tests in a group.

@@ -20,19 +20,23 @@ type Snapshot struct {
 
 	scan         *scan
 	edits        map[string]version // Saved and unsaved text that is newer than the scan.
+	unsaved      map[string][]byte
 	storeFailure error
+
+	evidence *runEvidence // Nil unless WithEvidence made this snapshot.
 }
 
 // snapshot describes live, which is the graph of the disk and the unsaved text.
 func (w *Workspace) snapshot(live *index.Graph) *Snapshot {
 	edits := make(map[string]version, len(w.saved.edits)+len(w.unsaved))
 	maps.Copy(edits, w.saved.edits)
+	unsaved := map[string][]byte{}
 	for path, b := range w.unsaved {
 		if b.file != nil {
-			edits[path] = version{FileInfo: b.info}
+			edits[path], unsaved[path] = version{FileInfo: b.info}, b.text
 		}
 	}
-	return &Snapshot{graph: live, caches: w.caches, scan: w.saved.scan, edits: edits, storeFailure: w.writer.lastFailure()}
+	return &Snapshot{graph: live, caches: w.caches, scan: w.saved.scan, edits: edits, unsaved: unsaved, storeFailure: w.writer.lastFailure()}
 }
 
 func (s *Snapshot) info(path string) (store.FileInfo, bool) {

@@ -20,6 +20,7 @@ type buffer struct {
 	latest repo.Digest    // Of the last text offered, accepted or not.
 	info   store.FileInfo // Of the last text accepted.
 	file   *index.File    // Its facts, or nil if none was accepted.
+	text   []byte
 }
 
 // Update reads files that were saved, created or deleted. Paths are relative to
@@ -193,7 +194,7 @@ func (w *Workspace) offer(ctx context.Context, p string, text []byte) (accepted 
 	if err != nil {
 		return false, fmt.Errorf("linking %s: %w", p, err)
 	}
-	b.info, b.file = info, file
+	b.info, b.file, b.text = info, file, slices.Clone(text)
 	w.unsaved[p] = b
 	w.current.Store(w.snapshot(live))
 	return true, nil

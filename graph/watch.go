@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -29,12 +30,15 @@ const (
 
 // Watch follows changes that are made outside the editor, to files and to git's
 // HEAD and refs. It updates the graph and then calls changed. It blocks until
-// ctx ends.
+// ctx ends. It also calls changed for a new coverage report or recording.
 //
 // It watches the folders that hold indexed files. Where watches run out, or if
 // KNOCKON_WATCH is "poll", it polls instead.
 func (w *Workspace) Watch(ctx context.Context, changed func()) {
 	f := &watcher{Workspace: w, changed: changed}
+	var others sync.WaitGroup
+	defer others.Wait()
+	others.Go(func() { w.pollEvidence(ctx, changed) })
 	if os.Getenv("KNOCKON_WATCH") != "poll" {
 		if err := f.listen(ctx); err != nil {
 			w.log(fmt.Sprintf("polling for changes, because the folders cannot be watched: %v", err))

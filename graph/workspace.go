@@ -30,6 +30,7 @@ type Workspace struct {
 	writer  *storeWriter
 	current atomic.Pointer[Snapshot]
 	bases   baselines
+	runs    evidenceFiles
 
 	// busy is a lock that a context can give up on. It guards what follows.
 	busy    chan struct{}

@@ -21,6 +21,7 @@ const (
 	codeAPIBreak      = "api-break"
 	codeOrphaned      = "orphaned"
 	codeTestGap       = "test-gap"
+	codeUncovered     = "uncovered"
 	codeBlastRadius   = "blast-radius"
 )
 
@@ -59,6 +60,7 @@ func (f *folder) diagnose(v *view) map[uri.URI][]protocol.Diagnostic {
 		suspects = append(suspects, reached(changed, impact)...)
 	}
 	d.testGaps(f.ctx, suspects)
+	d.uncovered(f.ctx)
 	return d.byURI
 }
 
@@ -71,10 +73,19 @@ func (d *diagnosis) testGaps(ctx context.Context, suspects []graph.Symbol) {
 	})
 	// After a failure no function is marked, which is the safe side.
 	reaches, _ := ask(ctx, d.view, func(s *graph.Snapshot) ([]graph.Reach, error) { return s.ReachOfContext(ctx, suspects) })
+	var gaps []graph.Symbol
 	for i, reach := range reaches {
-		if symbol := suspects[i]; reach == graph.ReachNone {
-			d.add(symbol.File, d.name(symbol), codeTestGap, d.settings.Severity.TestGap, "No test reaches "+shortID(symbol.ID), nil)
+		if reach == graph.ReachNone {
+			gaps = append(gaps, suspects[i])
 		}
+	}
+	seenInRuns, _ := ask(ctx, d.view, func(s *graph.Snapshot) (map[string]bool, error) { return s.SeenInRuns(ctx, gaps) })
+	for _, gap := range gaps {
+		message := "No test reaches " + shortID(gap.ID)
+		if seenInRuns[gap.ID] {
+			message += ": it never ran in the test run"
+		}
+		d.add(gap.File, d.name(gap), codeTestGap, d.settings.Severity.TestGap, message, nil)
 	}
 }
 
@@ -131,7 +142,7 @@ func (d *diagnosis) add(file string, at protocol.Location, code string, level se
 }
 
 var (
-	codes         = []string{codeBrokenCaller, codeSuspectCaller, codeAPIBreak, codeOrphaned, codeTestGap, codeBlastRadius}
+	codes         = []string{codeBrokenCaller, codeSuspectCaller, codeAPIBreak, codeOrphaned, codeTestGap, codeUncovered, codeBlastRadius}
 	ignoreComment = regexp.MustCompile(`(?://|#|/\*|^\s*\*|<!--).*?\bknockon:ignore\b((?:[ ,:]+(?:` + strings.Join(codes, "|") + `))*)`)
 	// preamble matches the comments, decorators and attributes that stand above a declaration.
 	preamble = regexp.MustCompile(`^\s*(?://|#|/\*|\*[ /]|\*$|<!--|@|\[)`)

@@ -103,7 +103,18 @@ func testsTitle(counts graph.Counts) string {
 	if counts.Tests == 0 && counts.Reach == graph.ReachPossible {
 		return "possibly tested" // Through code outside the repository.
 	}
-	return withGuesses(counts.Tests-counts.PossibleTests, counts.PossibleTests, "test")
+	title := withGuesses(counts.Tests-counts.PossibleTests, counts.PossibleTests, "test")
+	switch {
+	case counts.FromRun && counts.Reach == graph.ReachNone:
+		return "never ran in the tests"
+	case counts.Recorded:
+		return title + " (recorded run)"
+	case counts.FromRun && counts.Tests == 0:
+		return "ran in the tests"
+	case counts.FromRun:
+		return title + " (seen to run)"
+	}
+	return title
 }
 
 // actionKind is a source action, so editors list it when asked and show no light bulb on every line.

@@ -42,6 +42,8 @@ type list struct {
 	Entries  []entry         `json:"entries"`
 	Commands []tools.Command `json:"commands"` // With absolute folders.
 	Warnings []string        `json:"warnings"`
+
+	withoutCommand int // The tests that none of Commands runs.
 }
 
 type entry struct {
@@ -283,6 +285,7 @@ func (l *lister) tests(ctx context.Context) error {
 		guess := markIf(test.Confidence == tools.Possible, "possible")
 		l.add(test.File, l.site(test.Site), test.ID, guess, guess)
 	}
+	l.withoutCommand = len(result.WithoutCommand)
 	for _, command := range result.Commands {
 		command.Dir = l.folder.alias.path(l.folder.path(command.Dir))
 		l.Commands = append(l.Commands, command)

@@ -8,11 +8,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
+	"sync"
 
+	"github.com/knockon-lsp/knockon/tools"
+	"github.com/knockon-lsp/knockon/tools/testrun"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 )
@@ -56,32 +57,47 @@ func (c call) runTests(ctx context.Context) (any, error) {
 	for _, warning := range l.Warnings {
 		c.server.tell(protocol.MessageTypeWarning, warning)
 	}
-	if len(l.Commands) == 0 {
+	if len(l.Entries) == 0 {
 		c.server.tell(protocol.MessageTypeInfo, "no tests to run")
 		return l, nil
 	}
 	c.server.background(&c.server.workers, func() {
-		title := "Running " + counted(len(l.Entries), "test")
-		defer c.server.beginProgress(c.folder.ctx, title).end()
-		var output bytes.Buffer
-		failed := false
-		for _, command := range l.Commands {
-			fmt.Fprintf(&output, "$ %s\n", strings.Join(command.Argv, " "))
-			process := exec.CommandContext(c.folder.ctx, command.Argv[0], command.Argv[1:]...)
-			process.Dir, process.Stdout, process.Stderr, process.WaitDelay = command.Dir, &output, &output, time.Second
-			if err := process.Run(); err != nil {
-				failed = true
-				fmt.Fprintln(&output, err)
-			}
+		defer c.server.beginProgress(c.folder.ctx, "Running "+counted(len(l.Entries), "test")).end()
+		var output transcript
+		runner := testrun.Runner{
+			Stdout: &output, Stderr: &output,
+			Starting: func(command tools.Command) { output.line("$ " + strings.Join(command.Argv, " ")) },
+			Complain: func(message string) { output.line("knockon: " + message) },
 		}
-		if !failed {
+		outcome, err := runner.Run(c.folder.ctx, l.Commands, len(l.Entries), l.withoutCommand)
+		if err != nil {
+			return // The folder was closed.
+		}
+		if outcome.Status == 0 {
 			c.server.tell(protocol.MessageTypeInfo, counted(len(l.Entries), "test")+" passed")
-		} else if err := c.server.openReport("Tests failed", output.Bytes()); err != nil {
+			return
+		}
+		output.line(outcome.Summary)
+		if err := c.server.openReport("Tests failed", output.text.Bytes()); err != nil {
 			c.server.tell(protocol.MessageTypeError, err.Error())
 		}
 	})
 	return l, nil
 }
+
+// A transcript gathers a runner's two streams, which may be written at once.
+type transcript struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (t *transcript) Write(text []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.Write(text)
+}
+
+func (t *transcript) line(text string) { _, _ = t.Write([]byte(text + "\n")) } // A buffer does not fail.
 
 // openReport writes a report to a file that lasts as long as the server, and shows it.
 func (s *server) openReport(title string, report []byte) error {

@@ -17,6 +17,7 @@ type settings struct {
 		APIBreak      severity `json:"apiBreak"`
 		Orphaned      severity `json:"orphaned"`
 		TestGap       severity `json:"testGap"`
+		Uncovered     severity `json:"uncovered"`
 		BlastRadius   severity `json:"blastRadius"`
 	} `json:"severity"`
 }
@@ -28,6 +29,7 @@ var defaultSettings = func() settings {
 	s.Severity.APIBreak = severity(protocol.DiagnosticSeverityInformation)
 	s.Severity.Orphaned = severity(protocol.DiagnosticSeverityHint)
 	s.Severity.TestGap = severity(protocol.DiagnosticSeverityWarning)
+	s.Severity.Uncovered = severity(protocol.DiagnosticSeverityInformation)
 	s.Severity.BlastRadius = severity(protocol.DiagnosticSeverityInformation)
 	return s
 }()

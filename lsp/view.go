@@ -16,6 +16,7 @@ type view struct {
 	env         tools.Env
 	snapshot    *graph.Snapshot
 	unsaved     map[string]*text
+	diff        *graph.Diff
 	changes     graph.Changes
 	diffFailure error
 	isMarked    bool // A command has left diagnostics that the user can clear.
@@ -24,9 +25,13 @@ type view struct {
 func (v *view) capture(ctx context.Context, workspace *graph.Workspace, unsaved map[string]*text, base string) {
 	v.snapshot, v.unsaved = workspace.Snapshot(), unsaved
 	v.env = tools.Env{Workspace: workspace, Snapshot: v.snapshot, Base: base}
-	diff, err := workspace.Diff(ctx, v.snapshot, base)
-	if v.diffFailure = err; err == nil {
-		v.changes = diff.Changes
+	v.diff, v.diffFailure = workspace.Diff(ctx, v.snapshot, base)
+	if v.diffFailure == nil {
+		v.changes = v.diff.Changes
+	}
+	// After a failure the view is static, and each command reports why.
+	if env, err := ask(ctx, v, func(*graph.Snapshot) (tools.Env, error) { return v.env.WithEvidence(ctx) }); err == nil {
+		v.env, v.snapshot = env, env.Snapshot
 	}
 }
 

@@ -18,6 +18,7 @@ type AffectedTestsInput struct {
 	Limit        int      `json:"limit,omitempty" jsonschema:"Most entries in each list."`
 	Why          bool     `json:"why,omitempty" jsonschema:"Give each test the ids and files on a shortest way from it to the change."`
 	NoFallback   bool     `json:"no_fallback,omitempty" jsonschema:"Leave out the tests that are taken only because a change could not be followed, and warn."`
+	*EvidenceInput
 }
 
 // Fallback is a change that could not be followed, and for which a whole project's tests were taken.
@@ -56,7 +57,8 @@ type Command struct {
 	Argv     []string `json:"argv"`
 	Prepares bool     `json:"prepares,omitempty" jsonschema:"It runs no test, and the next command needs it to pass."`
 
-	Empty graph.EmptyRun `json:"-"`
+	Empty    graph.EmptyRun         `json:"-"`
+	Recorder *graph.CommandRecorder `json:"-"`
 }
 
 // AffectedTests lists the tests that a change can affect, and how to run them.
@@ -99,6 +101,9 @@ func affectedTests(ctx context.Context, env Env, in AffectedTestsInput) (*Affect
 		tests = append(tests, hit.Symbol)
 		name := graph.Site{File: hit.File, Line: hit.Line, Column: hit.Column, EndColumn: hit.EndColumn}
 		test := Test{Symbol: symbol(hit.Symbol), Confidence: confidence(hit.Possible), Site: name}
+		if hit.FromRun {
+			test.Evidence = Run
+		}
 		if in.Why {
 			test.Why = new(ways[hit.ID])
 		}
@@ -123,8 +128,11 @@ func (r *AffectedTestsResult) plan(ctx context.Context, s *graph.Snapshot, tests
 	for _, test := range plan.NotCollected {
 		r.NotCollected = append(r.NotCollected, symbol(test))
 	}
-	notCollected := set(r.NotCollected)
-	r.Tests = slices.DeleteFunc(r.Tests, func(t Test) bool { return notCollected[t.Symbol] })
+	notCollected := map[string]bool{}
+	for _, test := range plan.NotCollected {
+		notCollected[test.ID] = true
+	}
+	r.Tests = slices.DeleteFunc(r.Tests, func(t Test) bool { return notCollected[t.ID] })
 	var files []string
 	for _, test := range plan.WithoutCommand {
 		r.WithoutCommand = append(r.WithoutCommand, symbol(test))
@@ -136,6 +144,36 @@ func (r *AffectedTestsResult) plan(ctx context.Context, s *graph.Snapshot, tests
 		r.Warnings = append(slices.Clip(r.Warnings), warning)
 	}
 	return nil
+}
+
+// AllTests is AffectedTests for the whole suite.
+func AllTests(ctx context.Context, env Env) (*AffectedTestsResult, error) {
+	return answer(ctx, env, &EvidenceInput{NoRecording: true}, 0, func(ctx context.Context, env Env, _ *EvidenceInput) (*AffectedTestsResult, error) {
+		r := AffectedTestsResult{Commands: []Command{}, Notes: Notes{Warnings: env.Snapshot.Warnings()}}
+		var tests []graph.Symbol
+		for _, file := range env.Snapshot.Files() {
+			tests = append(tests, slices.DeleteFunc(env.Snapshot.Symbols(file), func(s graph.Symbol) bool { return s.Kind != graph.KindTest })...)
+		}
+		for _, test := range tests {
+			r.Tests = append(r.Tests, Test{Symbol: symbol(test), Confidence: Resolved})
+		}
+		err := r.plan(ctx, env.Snapshot, tests)
+		return limited(r, 0), err
+	})
+}
+
+// countTests returns the length of the list that AffectedTests gives, which lacks the tests that no runner collects.
+func countTests(ctx context.Context, s *graph.Snapshot, seeds graph.Seeds) (int, error) {
+	hits, err := s.TestsContext(ctx, seeds)
+	if err != nil {
+		return 0, err
+	}
+	tests := make([]graph.Symbol, len(hits))
+	for i, hit := range hits {
+		tests[i] = hit.Symbol
+	}
+	plan, err := s.PlanTests(ctx, tests)
+	return len(tests) - len(plan.NotCollected), err
 }
 
 func (r AffectedTestsResult) cut(c cutter) any {

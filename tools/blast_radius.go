@@ -17,6 +17,7 @@ type BlastRadiusInput struct {
 	Depth        int      `json:"depth,omitempty" jsonschema:"Most steps from the change. Default: any number."`
 	Possible     bool     `json:"possible,omitempty" jsonschema:"Follow guesses too."`
 	Limit        int      `json:"limit,omitempty" jsonschema:"Most entries in each list."`
+	*EvidenceInput
 }
 
 // BlastRadiusResult lists what depends on a change, nearest first.
@@ -84,7 +85,8 @@ func blastRadius(ctx context.Context, env Env, in BlastRadiusInput) (*BlastRadiu
 	slices.SortStableFunc(r.ImpactedFunctions, func(a, b ImpactedSymbol) int {
 		return cmp.Or(a.Depth-b.Depth, falseFirst(a.InTest, b.InTest))
 	})
-	return limited(r, in.Limit), ctx.Err()
+	err = markGaps(ctx, env.Snapshot, len(r.TestGaps), func(i int) *Symbol { return &r.TestGaps[i].Symbol })
+	return limited(r, in.Limit), cmp.Or(err, ctx.Err())
 }
 
 func (r BlastRadiusResult) cut(c cutter) any {

@@ -14,6 +14,7 @@ type CallersInput struct {
 	FunctionName string `json:"function_name" jsonschema:"A name or id: save, Store.save or a.py::Store.save."`
 	FilePath     string `json:"file_path,omitempty" jsonschema:"The file that defines it. Without it every definition of the name is a target."`
 	Limit        int    `json:"limit,omitempty" jsonschema:"Most entries in each list."`
+	*EvidenceInput
 }
 
 // CallersResult lists who uses a function, code outside tests first.

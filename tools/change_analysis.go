@@ -14,24 +14,26 @@ type ChangeAnalysisInput struct {
 	ChangedFiles []string `json:"changed_files,omitempty" jsonschema:"Alone: treat every symbol in these files as changed. With base: narrow the diff to them. Leave out to use the whole diff."`
 	Base         string   `json:"base,omitempty" jsonschema:"Git revision to compare with. Default: where this branch left the default branch."`
 	Limit        int      `json:"limit,omitempty" jsonschema:"Most entries in each list."`
+	*EvidenceInput
 }
 
 // ChangeAnalysisResult says how risky a change is and what to read first.
 type ChangeAnalysisResult struct {
-	RiskScore        float64         `json:"risk_score" jsonschema:"min(1, n/20), n being the changed and impacted non-test functions."`
-	Tier             string          `json:"tier"`
-	Base             *Base           `json:"base,omitempty"`
-	Summary          Summary         `json:"summary"`
-	ReadingPlan      ReadingPlan     `json:"reading_plan"`
-	BrokenCallers    []BrokenCaller  `json:"broken_callers"`
-	SuspectCallers   []BrokenCaller  `json:"suspect_callers" jsonschema:"Uses that probably fail. Confirm each in the code."`
-	APIBreaks        []APIBreak      `json:"api_breaks" jsonschema:"Public names of a published package that were removed or changed incompatibly."`
-	Orphaned         []Orphan        `json:"orphaned" jsonschema:"Symbols whose last use outside tests the change removed."`
-	ReviewPriorities []Priority      `json:"review_priorities"`
-	TestGaps         []Symbol        `json:"test_gaps"`
-	Changed          []ChangedSymbol `json:"changed"`
-	Routes           []ChangedRoute  `json:"routes" jsonschema:"The routes that the change adds, removes or reaches."`
-	NotAnalysed      []string        `json:"not_analysed" jsonschema:"Changed files that are not in the graph. The risk says nothing about them."`
+	RiskScore        float64          `json:"risk_score" jsonschema:"min(1, n/20), n being the changed and impacted non-test functions."`
+	Tier             string           `json:"tier"`
+	Base             *Base            `json:"base,omitempty"`
+	Summary          Summary          `json:"summary"`
+	ReadingPlan      ReadingPlan      `json:"reading_plan"`
+	BrokenCallers    []BrokenCaller   `json:"broken_callers"`
+	SuspectCallers   []BrokenCaller   `json:"suspect_callers" jsonschema:"Uses that probably fail. Confirm each in the code."`
+	APIBreaks        []APIBreak       `json:"api_breaks" jsonschema:"Public names of a published package that were removed or changed incompatibly."`
+	Orphaned         []Orphan         `json:"orphaned" jsonschema:"Symbols whose last use outside tests the change removed."`
+	ReviewPriorities []Priority       `json:"review_priorities"`
+	TestGaps         []Symbol         `json:"test_gaps"`
+	Uncovered        []UncoveredLines `json:"uncovered,omitzero" jsonschema:"With a coverage report: the changed lines that no test ran."`
+	Changed          []ChangedSymbol  `json:"changed"`
+	Routes           []ChangedRoute   `json:"routes" jsonschema:"The routes that the change adds, removes or reaches."`
+	NotAnalysed      []string         `json:"not_analysed" jsonschema:"Changed files that are not in the graph. The risk says nothing about them."`
 	Notes
 }
 
@@ -41,6 +43,9 @@ type ChangedSymbol struct {
 	Symbol
 	Change string `json:"change"`
 	OldID  string `json:"old_id,omitempty"`
+	// LinesAdded and LinesRemoved count its own lines, without those of the symbols in it.
+	LinesAdded   int `json:"lines_added"`
+	LinesRemoved int `json:"lines_removed"`
 	// OldSignature and Signature are what stands before the body, after a change of signature.
 	OldSignature string `json:"old_signature,omitempty"`
 	Signature    string `json:"signature,omitempty"`
@@ -70,6 +75,9 @@ type Summary struct {
 	ImpactedFunctions     int `json:"impacted_functions"`
 	ImpactedFunctionFiles int `json:"impacted_function_files"`
 	AffectedTests         int `json:"affected_tests"`
+	// ChangedLines are those that a coverage report measures, and CoveredLines those of them that ran. Both are nil without a report.
+	ChangedLines *int `json:"changed_lines,omitempty"`
+	CoveredLines *int `json:"covered_lines,omitempty"`
 }
 
 // fullRisk is the number of changed and impacted functions that scores 1.
@@ -91,7 +99,7 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 	var ranking []evidence
 	// The two long walks of the graph run side by side.
 	err = parallel.Do(func() (err error) {
-		r.Summary.AffectedTests, err = s.CountTestsContext(ctx, change.testSeeds())
+		r.Summary.AffectedTests, err = countTests(ctx, s, change.testSeeds())
 		return err
 	}, func() (err error) {
 		r.Summary.ImpactedFunctions, r.Summary.ImpactedFunctionFiles, err = s.CountImpactContext(ctx, change.Seeds)
@@ -122,6 +130,9 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 		}
 	}
 	r.addBreaks(change)
+	if err := r.addLines(ctx, env, change, len(in.ChangedFiles) > 0 && in.Base == ""); err != nil {
+		return nil, err
+	}
 	r.Routes, err = changedRoutes(ctx, s, change)
 	if err != nil {
 		return nil, err
@@ -208,6 +219,9 @@ func (r ChangeAnalysisResult) cut(c cutter) any {
 	shorten(&c, "orphaned", &r.Orphaned)
 	shorten(&c, "review_priorities", &r.ReviewPriorities)
 	shorten(&c, "test_gaps", &r.TestGaps)
+	if r.Uncovered != nil {
+		shorten(&c, "uncovered", &r.Uncovered)
+	}
 	shorten(&c, "changed", &r.Changed)
 	shorten(&c, "routes", &r.Routes)
 	shorten(&c, "not_analysed", &r.NotAnalysed)

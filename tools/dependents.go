@@ -10,6 +10,7 @@ import (
 type DependentsInput struct {
 	FilePath string `json:"file_path" jsonschema:"Path from the repository root."`
 	Limit    int    `json:"limit,omitempty" jsonschema:"Most entries in each list."`
+	*EvidenceInput
 }
 
 // DependentsResult lists the files that import one file.

@@ -21,6 +21,7 @@ type nodeLine struct {
 	EndLine     int         `json:"end_line"`
 	Reach       graph.Reach `json:"reach,omitempty"`
 	ReachReason string      `json:"reach_reason,omitempty"`
+	Evidence    string      `json:"evidence,omitempty"`
 	InTest      bool        `json:"in_test,omitempty"`
 }
 
@@ -41,7 +42,14 @@ func Export(ctx context.Context, env Env, out io.Writer) error {
 	if err := env.check(0); err != nil {
 		return err
 	}
-	return env.Workspace.Ask(ctx, env.Snapshot, func(s *graph.Snapshot) error { return export(ctx, s, out) })
+	return env.Workspace.Ask(ctx, env.Snapshot, func(s *graph.Snapshot) (err error) {
+		env.Snapshot = s
+		env, err = env.WithEvidence(ctx)
+		if err != nil {
+			return err
+		}
+		return export(ctx, env.Snapshot, out)
+	})
 }
 
 func export(ctx context.Context, s *graph.Snapshot, out io.Writer) error {
@@ -49,17 +57,22 @@ func export(ctx context.Context, s *graph.Snapshot, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	var possible []graph.Symbol
+	var symbols []graph.Symbol
 	for _, file := range s.Files() {
-		possible = append(possible, slices.DeleteFunc(s.Symbols(file), func(of graph.Symbol) bool { return reach(of) != graph.ReachPossible })...)
+		symbols = append(symbols, s.Symbols(file)...)
 	}
+	seen, err := s.SeenInRuns(ctx, symbols)
+	if err != nil {
+		return err
+	}
+	possible := slices.DeleteFunc(symbols, func(of graph.Symbol) bool { return reach(of) != graph.ReachPossible })
 	reasons, err := s.ReachReasons(ctx, possible)
 	if err != nil {
 		return err
 	}
 	buffered := bufio.NewWriterSize(out, 1<<16)
 	for _, lines := range []func(file string) []any{
-		func(file string) []any { return nodeLines(s.Symbols(file), reach, reasons) },
+		func(file string) []any { return nodeLines(s.Symbols(file), reach, reasons, seen) },
 		func(file string) []any { return edgeLines(s.Edges(file)) },
 	} {
 		encoder := json.NewEncoder(buffered)
@@ -75,11 +88,14 @@ func export(ctx context.Context, s *graph.Snapshot, out io.Writer) error {
 	return buffered.Flush()
 }
 
-func nodeLines(symbols []graph.Symbol, reach func(graph.Symbol) graph.Reach, reasons map[string]string) (lines []any) {
+func nodeLines(symbols []graph.Symbol, reach func(graph.Symbol) graph.Reach, reasons map[string]string, seen map[string]bool) (lines []any) {
 	for _, s := range slices.SortedStableFunc(slices.Values(symbols), func(a, b graph.Symbol) int { return a.Line - b.Line }) {
 		line := nodeLine{Type: "node", ID: s.ID, Name: s.Name, Kind: s.Kind, File: s.File, Line: s.Line, EndLine: s.EndLine, InTest: s.InTest}
 		if s.Kind == graph.KindFunction || s.Kind == graph.KindMethod {
 			line.Reach, line.ReachReason = reach(s), reasons[s.ID]
+		}
+		if seen[s.ID] {
+			line.Evidence = Run
 		}
 		lines = append(lines, line)
 	}

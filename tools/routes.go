@@ -11,6 +11,7 @@ import (
 // RoutesInput has no question of its own.
 type RoutesInput struct {
 	Limit int `json:"limit,omitempty" jsonschema:"Most entries in each list."`
+	*EvidenceInput
 }
 
 // RoutesResult lists the repository's HTTP routes, by path and method.

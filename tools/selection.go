@@ -83,6 +83,9 @@ func Select(ctx context.Context, env Env, sel Selection) (*Change, error) {
 		if s.Change != removed && !s.ImportsOnly {
 			c.Seeds.Changed = append(c.Seeds.Changed, s.Symbol)
 		}
+		if s.Change == removed || s.OldID != "" && s.OldID != s.ID {
+			c.Seeds.Gone = append(c.Seeds.Gone, cmp.Or(s.OldID, s.ID))
+		}
 	}
 	c.Warnings = append(env.Workspace.WarningsAbout(ctx, env.Snapshot, func() []graph.Symbol { return c.reached(ctx, env) }), c.Warnings...)
 	partial := slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return !env.Snapshot.HasSyntaxErrors(file) })
@@ -130,6 +133,7 @@ func (c *Change) testSeeds() graph.Seeds {
 		Former:     slices.DeleteFunc(slices.Clone(c.Seeds.Former), causedThere),
 		Users:      slices.DeleteFunc(slices.Clone(c.Seeds.Users), causedThere),
 		Tests:      c.Seeds.Tests,
+		Gone:       slices.DeleteFunc(slices.Clone(c.Seeds.Gone), func(id string) bool { return overruled[fileOf(id)] }),
 	}
 }
 
@@ -142,7 +146,7 @@ func (c *Change) addDiff(ctx context.Context, env Env, sel Selection) error {
 	}
 	c.Base = &Base{Name: diff.BaseName, Commit: diff.Base}
 	c.Warnings = append(c.Warnings, diff.Warnings...)
-	c.Files = slices.Clone(diff.Files)
+	c.Files = slices.DeleteFunc(slices.Clone(diff.Files), env.Snapshot.IsEvidence)
 	if len(sel.Files) > 0 {
 		known := slices.Compact(slices.Sorted(slices.Values(slices.Concat(env.Snapshot.Tree(), diff.Files))))
 		if c.Files, err = env.files(sel.Files, known); err != nil {

@@ -39,7 +39,8 @@ func testGaps(ctx context.Context, env Env, in BlastRadiusInput) (*TestGapsResul
 	for _, gap := range radius.TestGaps {
 		r.TestGaps = append(r.TestGaps, gap.Symbol)
 	}
-	return limited(r, limit), ctx.Err()
+	err = markGaps(ctx, env.Snapshot, len(r.TestGaps), func(i int) *Symbol { return &r.TestGaps[i] })
+	return limited(r, limit), err
 }
 
 func (r TestGapsResult) cut(c cutter) any {

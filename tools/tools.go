@@ -10,6 +10,7 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,6 +30,9 @@ type Env struct {
 	Snapshot  *graph.Snapshot
 	Base      string // The base to use when the input names none.
 	Dir       string // If set, a folder that paths may also be relative to.
+	// Evidence is what to use of test runs when the input does not say. Nil stands for the settings' reports and the
+	// working tree's recording.
+	Evidence *EvidenceInput
 }
 
 // Tool is one question, for an adapter that has its input as JSON.
@@ -104,7 +108,10 @@ func decodeInput[I any](raw json.RawMessage, input *I) error {
 	}
 	kinds := map[reflect.Kind]string{reflect.String: "string", reflect.Slice: "list of strings", reflect.Int: "integer", reflect.Bool: "boolean"}
 	var fields []string
-	for field := range reflect.TypeFor[I]().Fields() {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[I]()) {
+		if field.Anonymous {
+			continue
+		}
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		fields = append(fields, fmt.Sprintf("%s (%s)", name, kinds[field.Type.Kind()]))
 	}
@@ -128,14 +135,22 @@ func Recover(err *error) {
 }
 
 // answer runs a question, if the graph can take one. A store that turns out to be damaged costs a rebuild, not the answer.
-func answer[I, R any](ctx context.Context, env Env, in I, limit int, question func(context.Context, Env, I) (*R, error)) (*R, error) {
+func answer[I input, R any](ctx context.Context, env Env, in I, limit int, question func(context.Context, Env, I) (*R, error)) (*R, error) {
 	if err := env.check(limit); err != nil {
 		return nil, err
 	}
+	env.Evidence = cmp.Or(in.evidenceInput(), env.Evidence)
 	var result *R
 	err := env.Workspace.Ask(ctx, env.Snapshot, func(s *graph.Snapshot) (err error) {
 		env.Snapshot = s
+		env, err = env.WithEvidence(ctx)
+		if err != nil {
+			return err
+		}
 		result, err = question(ctx, env, in)
+		if err == nil {
+			any(result).(interface{ notes() *Notes }).notes().warn(env.Snapshot.EvidenceWarnings()...)
+		}
 		return err
 	})
 	return result, err

@@ -17,6 +17,8 @@ type Symbol struct {
 	Line   int        `json:"line"`
 	Kind   graph.Kind `json:"kind"`
 	InTest bool       `json:"in_test,omitempty"`
+	// Evidence is Static or Run for a gap, and Run for a test that a recording selected.
+	Evidence string `json:"evidence,omitempty" jsonschema:"Of a gap or a test: run if a test run showed it, static if only the source does."`
 }
 
 // The values of a Confidence field.

@@ -18,7 +18,7 @@ func main() {
 			fmt.Printf(format+"\n", args...)
 		}
 	}
-	scoring := func(use, short string, score func(truth, checkout string, report reporter) (any, error)) {
+	scoring := func(use, short string, score func(truth, checkout string, report reporter) (any, error)) *cobra.Command {
 		command := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(2), RunE: func(_ *cobra.Command, args []string) error {
 			figures, err := score(args[0], args[1], report)
 			if err != nil {
@@ -28,11 +28,13 @@ func main() {
 		}}
 		command.Flags().BoolVarP(&verbose, "verbose", "v", false, "first list every wrong or missing answer")
 		root.AddCommand(command)
+		return command
 	}
 	scoring("calls TRUTH.calls.jsonl.gz CHECKOUT", "Score call edges against a compiler's", scoreCallsFile)
-	scoring("reach TRUTH.reach.json.gz CHECKOUT", "Score test gaps and test selection against real test runs", scoreReach)
-	scoring("regressions TRUTH.regressions.json.gz CHECKOUT", "Score test selection against real fixes that are undone", scoreRegressions)
-	root.AddCommand(speedCommand(), regressionOracleCommand(), &cobra.Command{
+	var runs runEvidence
+	runs.addFlags(scoring("reach TRUTH.reach.json.gz CHECKOUT", "Score test gaps and test selection against real test runs", runs.scoreReach))
+	runs.addFlags(scoring("regressions TRUTH.regressions.json.gz CHECKOUT", "Score test selection against undone fixes", runs.scoreRegressions))
+	root.AddCommand(speedCommand(), regressionOracleCommand(), savingsCommand(), &cobra.Command{
 		Use: "go-oracle CHECKOUT", Short: "Print the calls of a Go repository as go/types resolves them", Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			sites, err := goOracle(args[0])

@@ -99,12 +99,17 @@ func testsOf(s *graph.Snapshot) []graph.Symbol {
 }
 
 // selected returns what `knockon tests --base HEAD` lists.
-func (c *clone) selected() ([]tools.Test, error) {
+func (c *clone) selected(e *runEvidence) ([]tools.Test, error) {
 	s, err := c.snapshot()
 	if err != nil {
 		return nil, err
 	}
-	env := tools.Env{Workspace: c.workspace, Snapshot: s}
+	env := tools.Env{Workspace: c.workspace, Snapshot: s, Evidence: (*tools.EvidenceInput)(e)}
+	_, unusable := e.addTo(env)
+	env.Dir, err = os.Getwd()
+	if err := errors.Join(unusable, err); err != nil {
+		return nil, err
+	}
 	result, err := tools.AffectedTests(context.Background(), env, tools.AffectedTestsInput{Base: "HEAD"})
 	if err != nil {
 		return nil, err
@@ -124,7 +129,7 @@ func (r regression) missedBy(tests []tools.Test) []failure {
 }
 
 // scoreRegressions counts a regression as caught if at least one of its failing tests is selected.
-func scoreRegressions(truthFile, checkout string, report reporter) (any, error) {
+func (e *runEvidence) scoreRegressions(truthFile, checkout string, report reporter) (any, error) {
 	truths, err := readTruth[regressionTruth](truthFile)
 	if err != nil || len(truths) != 1 || len(truths[0].Regressions) == 0 {
 		return nil, errors.Join(fmt.Errorf("%s holds no regressions", truthFile), err)
@@ -144,11 +149,12 @@ func scoreRegressions(truthFile, checkout string, report reporter) (any, error) 
 			if err := c.undo(r.Undo, r.Paths); err != nil {
 				return fmt.Errorf("cannot undo %s: is the checkout at its commit, with history? %w", r.Undo, err)
 			}
-			tests, err := c.selected()
+			tests, err := c.selected(e)
 			if err := errors.Join(err, c.reset()); err != nil {
 				return err
 			}
 			missed := r.missedBy(tests)
+			report("undoing %.8s selects %d tests", r.Undo, len(tests))
 			figures.Caught += count(len(missed) < len(r.Failed))
 			recall += 1 - float64(len(missed))/float64(len(r.Failed))
 			size += min(1, float64(len(tests))/float64(suite))

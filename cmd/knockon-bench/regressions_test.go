@@ -64,21 +64,21 @@ func TestRegressionsAreFoundAndScored(t *testing.T) {
 	if want := [][]failure{{{"sub/", ""}}, {{"half_test.go", "TestHalf"}}}; !reflect.DeepEqual(failed, want) {
 		t.Fatalf("failures are %v, want %v", failed, want)
 	}
-	figures, err := scoreRegressions(packed(t, truth), dir, t.Logf)
+	figures, err := new(runEvidence).scoreRegressions(packed(t, truth), dir, t.Logf)
 	must(t, err)
 	if want := (regressionFigures{2, 2, 1, 0.25}); figures != want {
 		t.Errorf("figures are %+v, want %+v", figures, want)
 	}
 
 	truth.Regressions[1].Failed = []failure{{"other_test.go", "TestOther"}}
-	figures, err = scoreRegressions(packed(t, truth), dir, t.Logf)
+	figures, err = new(runEvidence).scoreRegressions(packed(t, truth), dir, t.Logf)
 	must(t, err)
 	if want := (regressionFigures{2, 1, 0.5, 0.25}); figures != want {
 		t.Errorf("with a failure that is not selected, figures are %+v, want %+v", figures, want)
 	}
 
 	truth.Regressions[0].Undo = strings.Repeat("1", 40)
-	if _, err := scoreRegressions(packed(t, truth), dir, t.Logf); err == nil || !strings.Contains(err.Error(), "cannot undo") {
+	if _, err := new(runEvidence).scoreRegressions(packed(t, truth), dir, t.Logf); err == nil || !strings.Contains(err.Error(), "cannot undo") {
 		t.Errorf("an unknown commit gives %v", err)
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/tools"
+	"github.com/spf13/cobra"
 )
 
 type reporter = func(format string, args ...any)
@@ -39,8 +41,31 @@ func share[N int | float64](part N, whole int) float64 {
 	return math.Round(1e4*float64(part)/float64(max(whole, 1))) / 1e4
 }
 
+// runEvidence is the recording and the coverage reports that a score may use.
+type runEvidence tools.EvidenceInput
+
+func (e *runEvidence) addFlags(command *cobra.Command) {
+	command.Flags().StringVar(&e.Recording, "recording", "", "use this `FILE` of knockon tests --record, made at the checkout's commit")
+	command.Flags().StringArrayVar(&e.Coverage, "coverage", nil, "use this coverage report; `FILE` may be repeated")
+}
+
+// addTo returns a snapshot with the evidence. One that is not used is an error, so that no static figure passes for its own.
+func (e *runEvidence) addTo(env tools.Env) (s *graph.Snapshot, err error) {
+	env.Evidence = (*tools.EvidenceInput)(e)
+	env.Dir, err = os.Getwd()
+	if err == nil {
+		env, err = env.WithEvidence(context.Background())
+	}
+	if err == nil && env.Snapshot.EvidenceWarnings() != nil {
+		err = errors.New(env.Snapshot.EvidenceWarnings()[0])
+	}
+	return env.Snapshot, err
+}
+
 // freshGraph builds a folder's graph with a store of its own, which it then removes.
-func freshGraph(dir string) (snapshot *graph.Snapshot, err error) {
+func freshGraph(dir string) (*graph.Snapshot, error) { return new(runEvidence).freshGraph(dir) }
+
+func (e *runEvidence) freshGraph(dir string) (snapshot *graph.Snapshot, err error) {
 	cache, err := os.MkdirTemp("", "knockon-bench")
 	if err != nil {
 		return nil, err
@@ -54,6 +79,9 @@ func freshGraph(dir string) (snapshot *graph.Snapshot, err error) {
 		return nil, err
 	}
 	snapshot, err = workspace.Refresh(context.Background(), nil)
+	if err == nil {
+		snapshot, err = e.addTo(tools.Env{Workspace: workspace, Snapshot: snapshot})
+	}
 	return snapshot, errors.Join(err, workspace.Close())
 }
 
@@ -152,12 +180,12 @@ type reachFigures struct {
 	SuiteNeeded   float64 `json:"suite_needed"`
 }
 
-func scoreReach(truthFile, checkout string, report reporter) (any, error) {
+func (e *runEvidence) scoreReach(truthFile, checkout string, report reporter) (any, error) {
 	truths, err := readTruth[reachTruth](truthFile)
 	if err != nil || len(truths) != 1 {
 		return nil, errors.Join(errors.New("not a file of test runs"), err)
 	}
-	s, err := freshGraph(checkout)
+	s, err := e.freshGraph(checkout)
 	if err != nil {
 		return nil, err
 	}

@@ -85,7 +85,11 @@ func (a *app) export() *cobra.Command {
 		Use: "export", Short: "Print every node and edge as JSON Lines", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.withGraph(cmd.Context(), func(env tools.Env) error {
-				a.warn(env.Snapshot.Warnings())
+				env, err := env.WithEvidence(cmd.Context())
+				if err != nil {
+					return err
+				}
+				a.warn(append(env.Snapshot.Warnings(), env.Snapshot.EvidenceWarnings()...))
 				if !isTerminal(os.Stdout) {
 					return tools.Export(cmd.Context(), env, os.Stdout)
 				}

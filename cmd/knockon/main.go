@@ -60,6 +60,7 @@ type app struct {
 	color     string
 	timeout   time.Duration
 	allowHome bool
+	evidence  tools.EvidenceInput
 
 	bar progressBar
 }
@@ -139,9 +140,10 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Questions:", a.review(), a.blastRadius(), a.callers(), a.dependents(), a.routes(), a.tests())
+	group("Questions:", a.evidenceFlags(a.review(), a.blastRadius(), a.callers(), a.dependents(), a.routes(), a.tests())...)
 	group("Servers:", a.lsp(), a.mcp())
-	group("The graph:", a.index(), a.status(), a.export(), a.clean())
+	group("The graph:", a.index(), a.status(), a.evidenceFlags(a.export())[0], a.clean())
+	root.AddCommand(recorderCommand())
 	root.AddCommand(&cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -182,7 +184,7 @@ func (a *app) withBuild(ctx context.Context, build build, use func(tools.Env) er
 	if err != nil {
 		return err
 	}
-	return use(tools.Env{Workspace: workspace, Snapshot: snapshot, Dir: dir})
+	return use(tools.Env{Workspace: workspace, Snapshot: snapshot, Dir: dir, Evidence: &a.evidence})
 }
 
 // build runs a build with its progress bar, and within --timeout.

@@ -31,13 +31,18 @@ func (a *app) review() *cobra.Command {
 	cmd.Flags().BoolVar(&gates.gaps, "fail-on-gaps", false, "exit with 1 if no test reaches a changed function")
 	cmd.Flags().BoolVar(&gates.broken, "fail-on-broken", false, "exit with 1 if the change broke a caller")
 	cmd.Flags().BoolVar(&gates.api, "fail-on-api-break", false, "exit with 1 if the change broke the public API of a published package")
+	cmd.Flags().Float64Var(&gates.coverage.percent, "fail-under", 0, "exit with 1 if tests ran less than `PERCENT` of the changed lines")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		in.ChangedFiles, gates.onRisk = files, cmd.Flags().Changed("fail-on-risk")
+		gates.coverage.on = cmd.Flags().Changed("fail-under")
 		if inRange := gates.risk >= 0 && gates.risk <= 1; !inRange {
 			return fmt.Errorf("--fail-on-risk is %v, but risk runs from 0 to 1", gates.risk)
 		}
 		return a.withGraph(cmd.Context(), func(env tools.Env) error {
 			r, err := tools.ChangeAnalysis(cmd.Context(), env, in)
+			if err == nil {
+				err = gates.coverage.check(r)
+			}
 			if err != nil {
 				return err
 			}
@@ -62,6 +67,7 @@ func (a *app) review() *cobra.Command {
 type gates struct {
 	risk                      float64
 	onRisk, gaps, broken, api bool
+	coverage                  coverageGate
 }
 
 func (g gates) tripped(r *tools.ChangeAnalysisResult) (reasons []string) {
@@ -77,7 +83,7 @@ func (g gates) tripped(r *tools.ChangeAnalysisResult) (reasons []string) {
 	if n := report.Total(r.Notes, "api_breaks", r.APIBreaks); g.api && n > 0 {
 		reasons = append(reasons, report.Count(n, "API break")+" (--fail-on-api-break)")
 	}
-	return reasons
+	return append(reasons, g.coverage.tripped(r)...)
 }
 
 func (a *app) printReport(ctx context.Context, env tools.Env, in tools.ChangeAnalysisInput, analysis *tools.ChangeAnalysisResult, format string) (err error) {
@@ -125,11 +131,14 @@ func writeReview(p *page, r *tools.ChangeAnalysisResult, in tools.ChangeAnalysis
 	writeChangedRoutes(p, r, rows)
 	writeOrphaned(p, r, rows)
 	gaps := list{title: span{yellow, "Test gaps"}, note: "no test reaches these", total: r.Totals["test_gaps"], rows: rows}
-	writeList(p, gaps, r.TestGaps, func(s tools.Symbol) []span { return []span{p.place(s.File, s.Line), {plain, nameOf(s.ID)}} })
+	writeList(p, gaps, r.TestGaps, func(s tools.Symbol) []span {
+		return []span{p.place(s.File, s.Line), {plain, nameOf(s.ID)}, {dim, report.GapNote(s)}}
+	})
 	if len(r.TestGaps) == 0 && r.Summary.ChangedFunctions > 0 {
 		p.line()
 		p.line(span{green, "No test gaps."})
 	}
+	writeUncovered(p, r, rows)
 	if len(r.NotAnalysed) > 0 {
 		p.line()
 		p.line(span{dim, report.NotAnalysed(r)})

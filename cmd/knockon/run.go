@@ -1,179 +1,110 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"strings"
-	"sync"
-	"time"
+	"slices"
+
+	"github.com/spf13/cobra"
 
 	"github.com/knockon-lsp/knockon/graph"
 	"github.com/knockon-lsp/knockon/tools"
+	"github.com/knockon-lsp/knockon/tools/report"
+	"github.com/knockon-lsp/knockon/tools/testrun"
 )
 
-// A tally counts how the commands of one `tests --run` ended.
-type tally struct {
-	passed, failed int
-	empty          int // They ran no test.
-	unstarted      int
-	skipped        int // A step that prepares them failed.
-	status         int // The first that was not 0.
+const recordable = "go test, pytest, unittest, Django, jest and vitest"
+
+// recorderCommand is what a runner starts in order to be recorded.
+func recorderCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "recorder", Hidden: true, DisableFlagParsing: true,
+		RunE: func(_ *cobra.Command, args []string) error {
+			status, err := graph.ServeRecorder(args)
+			if err != nil {
+				return err
+			}
+			return exitStatus(status)
+		},
+	}
 }
 
-// runTests runs every command and ends with a line about them all. Its status is 2 unless every test had its
-// chance to run, and otherwise the first status of a runner that is not 0.
-func (a *app) runTests(ctx context.Context, root string, r *tools.AffectedTestsResult) error {
-	var t tally
-	ready := true
-	for _, c := range r.Commands {
-		switch {
-		case ready:
-			ready = a.runCommand(ctx, root, c, &t) || !c.Prepares
-		case !c.Prepares:
-			t.skipped++
-			ready = true
-		}
-		if ctx.Err() != nil {
-			return fmt.Errorf("the tests were stopped (%w)", context.Cause(ctx))
-		}
+func (a *app) recordTests(ctx context.Context, env tools.Env) error {
+	r, err := tools.AllTests(ctx, env)
+	switch {
+	case err != nil:
+		return err
+	case len(r.Tests) == 0:
+		return errors.New("there is no test to record")
+	case !slices.ContainsFunc(r.Commands, func(c tools.Command) bool { return c.Recorder != nil }):
+		return errors.New("knockon records " + recordable + ", and finds none of them here; --coverage reads other runners' reports")
 	}
-	if err := a.print(r, tools.Env{}, r.Warnings, func(*page) {}); err != nil {
+	return a.runTests(ctx, env, r, true)
+}
+
+// runTests runs every command and ends with a line about them all. With whole it makes a recording, and otherwise it
+// updates the one that there is.
+func (a *app) runTests(ctx context.Context, env tools.Env, r *tools.AffectedTestsResult, whole bool) error {
+	self, err := os.Executable()
+	if err != nil {
 		return err
 	}
-	withoutCommand := max(len(r.WithoutCommand), r.Totals["without_command"])
-	if t.empty+t.unstarted+withoutCommand > 0 {
-		t.status = failed
+	session, err := env.Record(ctx, whole, []string{self, recorderCommand().Use})
+	if err != nil {
+		return err
+	}
+	runner := testrun.Runner{
+		Root: env.Workspace.Root(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Session: session,
+		Starting: func(c tools.Command) { a.say(bold, "$ ", brief(c, true)) },
+		Complain: func(message string) { a.say(red, "knockon: ", message) },
+		Progress: func(done int) { a.say(dim, "knockon: ", report.Count(done, "test")+" recorded so far") },
+	}
+	if a.json {
+		runner.Stdout = os.Stderr
+	}
+	tests, withoutCommand := report.Total(r.Notes, "tests", r.Tests), report.Total(r.Notes, "without_command", r.WithoutCommand)
+	outcome, err := runner.Run(ctx, r.Commands, tests, withoutCommand)
+	if session != nil {
+		err = errors.Join(err, a.save(ctx, session, r, outcome, whole))
+	}
+	if err == nil {
+		err = a.print(r, tools.Env{}, r.Warnings, func(*page) {})
+	}
+	if err != nil {
+		return err
 	}
 	colour := plain
-	if t.status != 0 {
+	if outcome.Status != 0 {
 		colour = red
 	}
-	a.say(colour, "", t.summary(max(len(r.Tests), r.Totals["tests"]), withoutCommand))
-	return exitStatus(t.status)
+	a.say(colour, "", outcome.Summary)
+	return exitStatus(outcome.Status)
 }
 
-// summary says only what knockon saw: "12 tests selected; 3 commands: 2 passed, 1 failed."
-func (t tally) summary(tests, withoutCommand int) string {
-	if tests == 0 {
-		return noTests
+// save keeps what a session recorded, even if it was interrupted. A failure to update a recording is only a warning.
+func (a *app) save(ctx context.Context, session *graph.RecordingSession, r *tools.AffectedTestsResult, outcome testrun.Outcome, whole bool) error {
+	var notCollected []string
+	for _, test := range r.NotCollected {
+		notCollected = append(notCollected, test.ID)
 	}
-	line := tools.Count(tests, "test") + " selected"
-	if withoutCommand > 0 {
-		line += fmt.Sprintf(", %d without a command", withoutCommand)
-	}
-	var outcomes []string
-	total := 0
-	for _, outcome := range []struct {
-		count int
-		words string
-	}{{t.passed, "passed"}, {t.failed, "failed"}, {t.empty, "ran no test"}, {t.unstarted, "could not start"}, {t.skipped, "not run"}} {
-		if outcome.count > 0 {
-			outcomes = append(outcomes, fmt.Sprintf("%d %s", outcome.count, outcome.words))
-			total += outcome.count
-		}
-	}
-	if total == 0 {
-		return line + "; nothing was run."
-	}
-	return fmt.Sprintf("%s; %s: %s.", line, tools.Count(total, "command"), strings.Join(outcomes, ", "))
-}
-
-// runCommand runs one command, counts it, and reports whether it passed.
-func (a *app) runCommand(ctx context.Context, root string, c tools.Command, t *tally) bool {
-	a.say(bold, "$ ", brief(c, true))
-	process := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
-	process.Dir = filepath.Join(root, filepath.FromSlash(c.Dir))
-	process.Stdin, process.Stdout, process.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if a.json {
-		process.Stdout = os.Stderr
-	}
-	watcher := watch(process, c.Empty)
-	err := process.Run()
-	if process.ProcessState == nil {
-		a.say(red, "knockon: ", fmt.Sprintf("running %s: %v", c.Argv[0], err))
-		t.unstarted++
-		return false
-	}
-	status := process.ProcessState.ExitCode()
+	tests, err := session.Save(context.WithoutCancel(ctx), notCollected)
+	err = errors.Join(err, session.Close())
 	switch {
-	case status != 0 && status == c.Empty.Status, watcher.sawNoTest():
-		a.say(red, "knockon: ", "that command ran no test; a [[run]] table in .knockon.toml can give the right one")
-		t.empty++
-	case err == nil, errors.Is(err, exec.ErrWaitDelay):
-		t.passed++
-		return true
-	case status < 0: // A signal ended it.
-		a.say(red, "knockon: ", fmt.Sprintf("running %s: %v", c.Argv[0], err))
-		t.failed, t.status = t.failed+1, cmp.Or(t.status, failed)
-	default:
-		t.failed, t.status = t.failed+1, cmp.Or(t.status, status)
+	case err != nil && !whole:
+		r.Warnings = append(r.Warnings, err.Error())
+		return nil
+	case err != nil || !whole:
+		return err
+	case tests == 0 && ctx.Err() == nil:
+		return errors.New("no test was recorded, so any earlier recording stands; the runner's output above may say why")
+	case tests > 0:
+		a.say(plain, "", fmt.Sprintf("Recorded %d of %s in %s.", tests, report.Count(len(r.Tests), "test"), session.Path()))
 	}
-	return false
-}
-
-// A watcher reads a runner's output for the lines that say whether any test ran.
-type watcher struct {
-	none, some *regexp.Regexp
-
-	mu               sync.Mutex
-	sawNone, sawSome bool
-}
-
-// watch passes a process's output through a new watcher, unless there is nothing to look for.
-func watch(process *exec.Cmd, empty graph.EmptyRun) *watcher {
-	w := &watcher{}
-	if empty.Line == "" {
-		return w
+	if outcome.Unrecorded > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s recorded nothing, so the graph answers for those tests; knockon records %s",
+			report.Count(outcome.Unrecorded, "command"), recordable))
 	}
-	w.none = regexp.MustCompile(empty.Line)
-	if empty.Unless != "" {
-		w.some = regexp.MustCompile(empty.Unless)
-	}
-	process.Stdout = io.MultiWriter(process.Stdout, &lineWriter{each: w.see})
-	process.Stderr = io.MultiWriter(process.Stderr, &lineWriter{each: w.see})
-	process.WaitDelay = time.Second // A daemon that the runner leaves behind, as Gradle does, may keep the pipes open.
-	return w
-}
-
-var colours = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]|\r`)
-
-func (w *watcher) see(line []byte) {
-	line = colours.ReplaceAll(line, nil)
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.sawNone = w.sawNone || w.none.Match(line)
-	w.sawSome = w.sawSome || w.some != nil && w.some.Match(line)
-}
-
-func (w *watcher) sawNoTest() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.sawNone && !w.sawSome
-}
-
-// A lineWriter hands on the start of each line that is written to it.
-type lineWriter struct {
-	each func(line []byte)
-	line []byte
-}
-
-func (w *lineWriter) Write(text []byte) (int, error) {
-	const longest = 1000
-	for piece := range bytes.Lines(text) {
-		piece, ends := bytes.CutSuffix(piece, []byte("\n"))
-		w.line = append(w.line, piece[:min(len(piece), longest-len(w.line))]...)
-		if ends {
-			w.each(w.line)
-			w.line = w.line[:0]
-		}
-	}
-	return len(text), nil
+	return nil
 }

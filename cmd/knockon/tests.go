@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/tools"
 	"github.com/knockon-lsp/knockon/tools/report"
+	"github.com/knockon-lsp/knockon/tools/testrun"
 )
 
 func (a *app) tests() *cobra.Command {
@@ -15,23 +17,30 @@ func (a *app) tests() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "tests [FILE...]",
 		Short:   "List or run the tests that a change can affect",
-		Example: "  knockon tests\n  knockon tests --run\n  knockon tests --symbol Store.save",
+		Example: "  knockon tests\n  knockon tests --run\n  knockon tests --record\n  knockon tests --symbol Store.save",
 	}
 	a.symbolFlag(cmd, &in.Symbols)
 	a.baseFlag(cmd, &in.Base)
 	running := cmd.Flags().Bool("run", false, "run the tests, and exit with their status")
+	recording := cmd.Flags().Bool("record", false, "run the whole suite, and keep which test ran which function for later answers")
 	cmd.Flags().BoolVar(&in.Why, "why", false, "show a shortest way from each test to the change")
 	cmd.Flags().BoolVar(&in.NoFallback, "no-fallback", false, "take no project's tests for a change that cannot be followed, and warn")
 	rows := limitFlag(cmd, &in.Limit)
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		in.ChangedFiles = files
+		if *recording && (len(files)+len(in.Symbols) > 0 || in.Base != "" || a.evidence.NoRecording) {
+			return errors.New("--record runs the whole suite, so it takes no files, --symbol, --base or --no-recording")
+		}
 		return a.withGraph(cmd.Context(), func(env tools.Env) error {
+			if *recording {
+				return a.recordTests(cmd.Context(), env)
+			}
 			r, err := tools.AffectedTests(cmd.Context(), env, in)
 			if err != nil {
 				return err
 			}
 			if *running {
-				return a.runTests(cmd.Context(), env.Workspace.Root(), r)
+				return a.runTests(cmd.Context(), env, r, false)
 			}
 			return a.print(r, env, r.Warnings, func(p *page) { writeTests(p, r, rows(usualRows)) })
 		})
@@ -39,15 +48,15 @@ func (a *app) tests() *cobra.Command {
 	return cmd
 }
 
-const noTests = "No test is affected."
-
 func writeTests(p *page, r *tools.AffectedTestsResult, rows int) {
 	if len(r.Tests) == 0 {
-		p.line(noTests)
+		p.line(testrun.NoTests)
 	}
 	writeList(p, list{title: span{bold, "Affected tests"}, total: r.Totals["tests"], rows: rows}, r.Tests, func(t tools.Test) []span {
 		note := map[string]string{tools.Possible: tools.Possible + " "}[t.Confidence]
-		if t.Why != nil && len(*t.Why) > 1 {
+		if t.Why != nil && len(*t.Why) > 1 && t.Evidence == tools.Run {
+			note += "in the recorded run → " + strings.Join((*t.Why)[1:], " → ")
+		} else if t.Why != nil && len(*t.Why) > 1 {
 			note += "→ " + strings.Join((*t.Why)[1:], " → ")
 		} else if t.Why != nil {
 			note += "has changed"

@@ -22,6 +22,7 @@ func HTML(r Review) (string, error) {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"text": Printable, "name": func(id string) string { return Printable(Name(id)) },
 		"level": Level, "extent": Extent, "effects": Effects, "shell": Shell, "notAnalysed": NotAnalysed,
+		"covered": Covered, "lines": Lines, "gapNote": GapNote,
 	}).ParseFS(assets, "assets/page.html")
 	licence, err1 := assets.ReadFile("assets/picture.LICENSE")
 	picture, err2 := assets.ReadFile("assets/picture.js")

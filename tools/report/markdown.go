@@ -47,6 +47,9 @@ func markdown(r Review, rows int) string {
 
 	line("<!-- knockon -->\n## knockon: risk %.2f (%s)\n", a.RiskScore, Level(a.RiskScore))
 	line("%s · %s", prose(Extent(a)), Effects(a))
+	if covered := Covered(a); covered != "" {
+		line("\n%s.", covered)
+	}
 	if len(a.NotAnalysed) > 0 {
 		line("\n%s", prose(NotAnalysed(a)))
 	}
@@ -76,7 +79,11 @@ func markdown(r Review, rows int) string {
 		line("- %s at %s", code(Name(a.Orphaned[i].ID)), place(a.Orphaned[i].File, a.Orphaned[i].Line))
 	})
 	section("Test gaps", "\nNo test reaches these changed functions.\n", len(a.TestGaps), Total(a.Notes, "test_gaps", a.TestGaps), func(i int) {
-		line("- %s at %s", code(Name(a.TestGaps[i].ID)), place(a.TestGaps[i].File, a.TestGaps[i].Line))
+		gap := a.TestGaps[i]
+		line("- %s at %s", code(Name(gap.ID)), strings.TrimSuffix(place(gap.File, gap.Line)+": "+GapNote(gap), ": "))
+	})
+	section("Uncovered lines", "\nNo test ran these changed lines.\n", len(a.Uncovered), Total(a.Notes, "uncovered", a.Uncovered), func(i int) {
+		line("- %s in %s", code(a.Uncovered[i].File+":"+Lines(a.Uncovered[i])), code(Name(a.Uncovered[i].ID)))
 	})
 	if total := Total(r.Tests.Notes, "tests", r.Tests.Tests); total > 0 {
 		var commands []string

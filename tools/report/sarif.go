@@ -24,6 +24,8 @@ var (
 		"The change removed its last use outside tests. Delete it, unless something that knockon cannot see uses it."}
 	gapRule = rule{"test-gap", "warning", "A changed function that no test reaches",
 		"No test calls this function, directly or through other code. Add a test that does."}
+	uncoveredRule = rule{"uncovered", "note", "Changed lines that no test ran",
+		"The coverage report shows that no test ran these lines. Add a test that does."}
 )
 
 // SARIF writes what a review finds broken, unused or untested as SARIF 2.1.0. A
@@ -34,7 +36,8 @@ func SARIF(r Review) (string, error) {
 	message := func(text string) object {
 		return object{"text": strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace(Printable(text))}
 	}
-	add := func(rule rule, id, target, file string, line int, text string) {
+	add := func(rule rule, id, target, file string, line int, text string) (region object) {
+		region = object{"startLine": line}
 		key := strings.Join([]string{rule.id, id, target}, "\x00")
 		repeats[key]++
 		results = append(results, object{
@@ -43,11 +46,12 @@ func SARIF(r Review) (string, error) {
 			"locations": []object{{
 				"physicalLocation": object{
 					"artifactLocation": object{"uri": (&url.URL{Path: file}).String(), "uriBaseId": "%SRCROOT%"},
-					"region":           object{"startLine": line},
+					"region":           region,
 				},
 				"logicalLocations": []object{{"fullyQualifiedName": id}},
 			}},
 		})
+		return region
 	}
 	for _, c := range r.Analysis.BrokenCallers {
 		add(brokenRule, c.ID, c.Target, c.File, c.Line, fmt.Sprintf("%s is broken here: %s.", Name(c.ID), c.Reason))
@@ -62,10 +66,18 @@ func SARIF(r Review) (string, error) {
 		add(orphanedRule, o.ID, "", o.File, o.Line, "Nothing outside tests uses "+Name(o.ID)+" any more.")
 	}
 	for _, gap := range r.Analysis.TestGaps {
-		add(gapRule, gap.ID, "", gap.File, gap.Line, Name(gap.ID)+" changed, and no test reaches it.")
+		add(gapRule, gap.ID, "", gap.File, gap.Line, Name(gap.ID)+" changed, and "+cmp.Or(GapNote(gap), "no test reaches it")+".")
+	}
+	for _, u := range r.Analysis.Uncovered {
+		region := add(uncoveredRule, u.ID, "", u.File, u.StartLine, "No test ran this change in "+Name(u.ID)+".")
+		region["endLine"] = u.EndLine
+	}
+	properties := object{"risk_score": r.Analysis.RiskScore, "tier": r.Analysis.Tier}
+	if summary := r.Analysis.Summary; summary.ChangedLines != nil {
+		properties["changed_lines"], properties["covered_lines"] = summary.ChangedLines, summary.CoveredLines
 	}
 	var rules []object
-	for _, rule := range []rule{brokenRule, gapRule, suspectRule, apiRule, orphanedRule} {
+	for _, rule := range []rule{brokenRule, gapRule, suspectRule, apiRule, orphanedRule, uncoveredRule} {
 		rules = append(rules, object{
 			"id": rule.id, "shortDescription": message(rule.summary), "fullDescription": message(rule.help), "help": message(rule.help),
 			"defaultConfiguration": object{"level": rule.level},
@@ -84,7 +96,7 @@ func SARIF(r Review) (string, error) {
 			}},
 			"invocations": []object{{"executionSuccessful": true, "toolExecutionNotifications": notifications}},
 			"results":     results,
-			"properties":  object{"risk_score": r.Analysis.RiskScore, "tier": r.Analysis.Tier},
+			"properties":  properties,
 		}},
 	}, "", "  ")
 	return string(text) + "\n", err

@@ -57,7 +57,7 @@ func survives(t *testing.T, path string, text []byte) {
 		navigate.Edges(g, path)
 		seeds := model.Seeds{WholeFiles: []string{path}}
 		_, impactErr := impact.Of(t.Context(), g, seeds, 0, true)
-		_, testsErr := new(reach.Cache).Tests(t.Context(), g, seeds)
+		_, testsErr := new(reach.Cache).Tests(t.Context(), g, seeds, nil)
 		if err := errors.Join(impactErr, testsErr); err != nil {
 			t.Fatalf("%v\n%s", err, text)
 		}

@@ -76,6 +76,7 @@ type Seeds struct {
 	Former     []Edge   // Uses of removed symbols, from Changes.
 	Users      []Edge   // Further code that depends on the change: Rebound from Changes, and Users from Leads.
 	Tests      []TestGroup
+	Gone       []string // The ids that symbols had before they were removed, renamed or moved. A recording knows their tests.
 }
 
 // Leads are what some changed files lead to, by ways that are no edges of the graph.

@@ -22,6 +22,8 @@ type Counts struct {
 	Impacted, Files          int // Functions and methods outside tests, and their files.
 	Tests, PossibleTests     int // All that are selected, and those of them that only a guess leads from.
 	Reach                    Reach
+	FromRun                  bool // A test run has shown whether it runs.
+	Recorded                 bool // Its tests are taken from a recording.
 }
 
 // Route is an HTTP route of the repository.
@@ -51,4 +53,5 @@ const (
 type TestHit struct {
 	Symbol
 	Possible bool // Only by way of a guess, or of code outside the repository.
+	FromRun  bool // A recorded run of it ran the change, or a function that uses that.
 }

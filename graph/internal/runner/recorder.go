@@ -17,6 +17,11 @@ type Recorder struct {
 	// Attach returns a command's arguments with the recorder switched on, and the variables to add to its environment.
 	// It returns nil if this command is not to be recorded.
 	Attach func(s Session, argv []string) (attached, env []string)
+	// Sees is the extension of the files in which it sees every function, loaded or not. Other files count as watched
+	// only once an Event has them.
+	Sees string
+	// Compiles says that the watched files must compile for the tests to run. Quiet says that the runner shows no progress.
+	Compiles, Quiet bool
 	// Spawns, if set, matches source that starts another process, whose work the recorder cannot see.
 	Spawns func() *regexp.Regexp
 	// Serve, if set, is the part that runs as a process of its own: Session.Self, then Name, then the arguments.
@@ -54,8 +59,9 @@ type Event struct {
 	Spawns  bool `json:"spawns,omitempty"` // It started a process.
 	// Ran has, by file, a line in each function that ran. A file with no lines was watched, and none of its functions ran.
 	Ran map[string][]int `json:"ran"`
-	// Caches has a line in each function that may keep a result for later tests.
-	Caches map[string][]int `json:"caches,omitempty"`
+	// Caches has a line in each function that may keep a result for later tests, and Memoized in each that then does not run.
+	Caches   map[string][]int `json:"caches,omitempty"`
+	Memoized map[string][]int `json:"memoized,omitempty"`
 }
 
 // Append adds the event to this process's file in a session's folder.

@@ -47,7 +47,7 @@ func TestCountsFollowEditsOfALargeGraph(t *testing.T) {
 		}
 		for _, id := range []string{"m35.py::f7", "m33.py::f7", "m2.py::f7"} {
 			counted := count(t, &cache, g, id)
-			tests, _ := cache.Tests(t.Context(), g, model.Seeds{Changed: []model.Symbol{g.Symbol(node(g, id))}})
+			tests, _ := cache.Tests(t.Context(), g, model.Seeds{Changed: []model.Symbol{g.Symbol(node(g, id))}}, nil)
 			listed := len(tests)
 			seen[listed] = true
 			if counted != listed {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knockon-lsp/knockon/graph/internal/evidence"
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
@@ -14,12 +15,12 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/query/walk"
 )
 
-// Tests returns the tests that may run the seeds, in the order of their files and lines.
-func (c *Cache) Tests(ctx context.Context, g *index.Graph, seeds model.Seeds) ([]model.TestHit, error) {
-	chosen, err := c.selectTests(ctx, g, seeds)
+// Tests returns the tests that may run the seeds, in the order of their files and lines. The recording may be nil.
+func (c *Cache) Tests(ctx context.Context, g *index.Graph, seeds model.Seeds, recorded *evidence.Recorded) ([]model.TestHit, error) {
+	chosen, err := c.selectTests(ctx, g, seeds, recorded)
 	var hits []model.TestHit
 	for _, test := range chosen {
-		hits = append(hits, model.TestHit{Symbol: g.Symbol(test.node), Possible: test.possible})
+		hits = append(hits, model.TestHit{Symbol: g.Symbol(test.node), Possible: test.possible, FromRun: test.byRun})
 	}
 	slices.SortFunc(hits, func(a, b model.TestHit) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.ID, b.ID))
@@ -28,8 +29,8 @@ func (c *Cache) Tests(ctx context.Context, g *index.Graph, seeds model.Seeds) ([
 }
 
 // CountTests returns the number of Tests.
-func (c *Cache) CountTests(ctx context.Context, g *index.Graph, seeds model.Seeds) (int, error) {
-	chosen, err := c.selectTests(ctx, g, seeds)
+func (c *Cache) CountTests(ctx context.Context, g *index.Graph, seeds model.Seeds, recorded *evidence.Recorded) (int, error) {
+	chosen, err := c.selectTests(ctx, g, seeds, recorded)
 	return len(chosen), err
 }
 
@@ -45,9 +46,18 @@ func (c *Cache) Count(ctx context.Context, g *index.Graph, n index.Node) (Counts
 	if counts, ok := known.Load(n); ok {
 		return counts.(Counts), nil
 	}
+	counts, err := c.CountByRun(ctx, g, n, nil)
+	if err == nil {
+		known.Store(n, counts)
+	}
+	return counts, err
+}
+
+// CountByRun is Count with a recording, which may be nil. The reach is still the graph's.
+func (c *Cache) CountByRun(ctx context.Context, g *index.Graph, n index.Node, recorded *evidence.Recorded) (Counts, error) {
 	nodes := nodesToRun(g, model.Seeds{Changed: []model.Symbol{g.Symbol(n)}})
 	s := c.solvedFor(g, n)
-	if s == nil {
+	if s == nil || recorded != nil && s.Graph != g { // A recording is related to this very graph's nodes.
 		var err error
 		s, err = c.solveTests(ctx, g, nodes, SmallSlice)
 		if err == nil {
@@ -60,13 +70,12 @@ func (c *Cache) Count(ctx context.Context, g *index.Graph, n index.Node) (Counts
 		}
 	}
 	counts := Counts{Reach: s.level(n).reach()}
-	for _, test := range s.choose(nodes) {
+	for _, test := range s.chooseByRun(nodes, recorded) {
 		counts.Tests++
 		if test.possible {
 			counts.PossibleTests++
 		}
 	}
-	known.Store(n, counts)
 	return counts, nil
 }
 
@@ -117,16 +126,20 @@ func showIn(g *index.Graph, n index.Node) []index.Node {
 type chosenTest struct {
 	node     index.Node
 	possible bool
+	// byRun says that a recording chose it, since it ran the vertex via, or else the symbol gone.
+	byRun bool
+	via   int32
+	gone  string
 }
 
-func (c *Cache) selectTests(ctx context.Context, g *index.Graph, seeds model.Seeds) ([]chosenTest, error) {
+func (c *Cache) selectTests(ctx context.Context, g *index.Graph, seeds model.Seeds, recorded *evidence.Recorded) ([]chosenTest, error) {
 	nodes := nodesToRun(g, seeds)
 	s, err := c.solveTests(ctx, g, nodes, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer s.release()
-	return withGroups(g, s.choose(nodes), seeds.Tests), nil
+	return withGroups(g, withGone(s.chooseByRun(nodes, recorded), seeds.Gone, recorded), seeds.Tests), nil
 }
 
 // withGroups adds the tests that changed files select as a whole.
@@ -141,7 +154,7 @@ func withGroups(g *index.Graph, chosen []chosenTest, groups []model.TestGroup) [
 				chosen[i].possible = chosen[i].possible && group.Fallback != ""
 			} else {
 				places[n] = len(chosen)
-				chosen = append(chosen, chosenTest{n, group.Fallback != ""})
+				chosen = append(chosen, chosenTest{node: n, possible: group.Fallback != ""})
 			}
 		}
 	}
@@ -173,13 +186,10 @@ func (s *backwardSlice) choose(nodes []index.Node) []chosenTest {
 	arrived := make([]uint64, s.width-1)
 	var shared []index.Node
 	for _, n := range nodes {
-		own := uint64(0)
 		for i, word := range s.row(s.Find(n))[1:] {
 			arrived[i] |= word
-			own |= word
 		}
-		// It runs only on loading, or one test constructs what another calls through state that they share.
-		if own == 0 && s.row(s.Find(n))[0] != 0 {
+		if s.isOnlyShared(n) {
 			shared = append(shared, n)
 		}
 	}
@@ -195,9 +205,16 @@ func (s *backwardSlice) choose(nodes []index.Node) []chosenTest {
 	sure := s.leadingTo(nodes, func(e edge) bool { return e.doubts&guessed == 0 && s.takenByOneTest(e) })
 	chosen := make([]chosenTest, len(tests))
 	for i, test := range tests {
-		chosen[i] = chosenTest{s.Vertices[test].Node, !sure[test]}
+		chosen[i] = chosenTest{node: s.Vertices[test].Node, possible: !sure[test]}
 	}
 	return chosen
+}
+
+// isOnlyShared reports whether the suite gets to a declaration though no single test does. It runs only on loading, or
+// one test constructs what another calls through state that they share.
+func (s *backwardSlice) isOnlyShared(n index.Node) bool {
+	row := s.row(s.Find(n))
+	return row[0] != 0 && !slices.ContainsFunc(row[1:], func(word uint64) bool { return word != 0 })
 }
 
 // takenByOneTest reports whether a single test can take an edge, by getting both to its start and to its required class.

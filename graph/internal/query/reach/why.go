@@ -4,12 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/knockon-lsp/knockon/graph/internal/evidence"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
 )
 
 // Ways returns, by a selected test's id, the ids and files on a shortest way from it to the change. The test comes first.
-func (c *Cache) Ways(ctx context.Context, g *index.Graph, seeds model.Seeds) (map[string][]string, error) {
+func (c *Cache) Ways(ctx context.Context, g *index.Graph, seeds model.Seeds, recorded *evidence.Recorded) (map[string][]string, error) {
 	nodes := nodesToRun(g, seeds)
 	s, err := c.solveTests(ctx, g, nodes, 0)
 	if err != nil {
@@ -17,17 +18,29 @@ func (c *Cache) Ways(ctx context.Context, g *index.Graph, seeds model.Seeds) (ma
 	}
 	defer s.release()
 	// A way with no guess on it explains more than a shorter one with.
-	trees := [][]int32{
-		s.shortestWays(nodes, func(e edge) bool { return e.doubts&guessed == 0 && s.takenByOneTest(e) }),
-		s.shortestWays(nodes, s.takenByOneTest),
-		s.shortestWays(nodes, s.takenBySuite),
+	trees := [][]int32{s.shortestWays(nodes, func(edge) bool { return true })}
+	if len(s.tests) > 0 {
+		trees = slices.Insert(trees, 0,
+			s.shortestWays(nodes, func(e edge) bool { return e.doubts&guessed == 0 && s.takenByOneTest(e) }),
+			s.shortestWays(nodes, s.takenByOneTest),
+			s.shortestWays(nodes, s.takenBySuite))
 	}
 	causes := causesOf(g, seeds)
 	ways := map[string][]string{}
-	for _, test := range s.choose(nodes) {
+	for _, test := range withGone(s.chooseByRun(nodes, recorded), seeds.Gone, recorded) {
 		start := s.Find(test.node)
-		tree := trees[slices.IndexFunc(trees, func(next []int32) bool { return next[start] >= 0 })]
-		way := s.describeWay(start, tree)
+		if test.byRun {
+			start = test.via
+		}
+		way := []string{g.Symbol(test.node).ID}
+		switch i := slices.IndexFunc(trees, func(next []int32) bool { return test.gone == "" && start >= 0 && next[start] >= 0 }); {
+		case test.gone != "":
+			way = append(way, test.gone)
+		case i < 0: // The change ran while loading.
+			way = append(way, g.Symbol(nodes[0]).ID)
+		default:
+			way = append(way, s.describeWay(start, trees[i])...)
+		}
 		ways[way[0]] = slices.Compact(append(way, causes[way[len(way)-1]]...))
 	}
 	for _, group := range seeds.Tests {

@@ -22,9 +22,11 @@ import (
 // knockon then runs each test in a process of its own. So parallel tests do not mix, and no test finds a sync.Once
 // that another has spent.
 var Recorder = runner.Recorder{
-	Name:   "go",
-	Serve:  serve,
-	Spawns: runner.LazyRegexp(`\bexec\.(Command|Cmd\{)|\bos\.StartProcess\(|\bsyscall\.(Fork)?Exec\(|\b(testscript|gexec|icmd)\.`),
+	Name:     "go",
+	Serve:    serve,
+	Compiles: true,
+	Quiet:    true,
+	Spawns:   runner.LazyRegexp(`\bexec\.(Command|Cmd\{)|\bos\.StartProcess\(|\bsyscall\.(Fork)?Exec\(|\b(testscript|gexec|icmd)\.`),
 }
 
 // modulesVariable holds, as JSON, the folder of each measured module by its path.

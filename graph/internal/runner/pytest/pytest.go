@@ -137,7 +137,7 @@ func (s suite) collects(t runner.Test) runner.Verdict {
 		return runner.Excluded
 	case hasDoctests:
 		return runner.Collected
-	case !s.isTestFile(t.File) && !byConvention:
+	case strings.HasSuffix(t.Name, " (doctest)"), !s.isTestFile(t.File) && !byConvention:
 		return runner.Excluded
 	case !s.inTestClasses(t) && python.IsPlainClass(s.Project, t) && !s.Mentions(t.File, hidesNames):
 		return runner.Excluded

@@ -13,18 +13,22 @@ import (
 var recorderFiles embed.FS
 
 // UnittestRecorder records unittest's own runner, and Django's, which is built on it.
-var UnittestRecorder = &runner.Recorder{Files: recorderFiles, Attach: func(s runner.Session, argv []string) ([]string, []string) {
+var UnittestRecorder = &runner.Recorder{Files: recorderFiles, Sees: ".py", Attach: attachToUnittest}
+
+func attachToUnittest(s runner.Session, argv []string) (attached, env []string) {
 	return argv, append(environment(s), "KNOCKON_RECORD_UNITTEST=1")
-}}
+}
 
 // PytestRecorder records pytest, through a plugin.
-var PytestRecorder = &runner.Recorder{Files: recorderFiles, Attach: func(s runner.Session, argv []string) ([]string, []string) {
+var PytestRecorder = &runner.Recorder{Files: recorderFiles, Sees: ".py", Attach: attachToPytest}
+
+func attachToPytest(s runner.Session, argv []string) (attached, env []string) {
 	argv = slices.Concat(argv, []string{"-p", "knockon_pytest"})
 	if !s.Updates {
 		return argv, append(environment(s), "PYTEST_ADDOPTS="+os.Getenv("PYTEST_ADDOPTS")+" -o 'cache_dir="+filepath.Join(s.Dir, "pytest")+"'")
 	}
 	return argv, environment(s)
-}}
+}
 
 // environment makes each Python process start the recorder before any of the project's code.
 func environment(s runner.Session) []string {

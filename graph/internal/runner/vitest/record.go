@@ -11,7 +11,7 @@ var recorderFiles embed.FS
 // recorderFlags make knockon's module the coverage provider, so that the project needs no coverage package.
 func recorderFlags(dir string) []string {
 	return []string{
-		"--coverage.enabled", "--coverage.provider=custom", "--coverage.reportsDirectory=" + filepath.Join(dir, "coverage"),
+		"--no-cache", "--coverage.enabled", "--coverage.provider=custom", "--coverage.reportsDirectory=" + filepath.Join(dir, "coverage"),
 		"--coverage.customProviderModule=" + filepath.Join(dir, "recorder", "provider.mjs"),
 	}
 }

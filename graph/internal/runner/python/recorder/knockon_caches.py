@@ -13,7 +13,10 @@ from typing import Any
 
 read_file = open  # Tests replace it with mocks.
 
-CACHING_DECORATOR = re.compile(r"^\s*@[\w.]*(cache|memo|lazy|once|singleton)", re.IGNORECASE | re.MULTILINE)
+CACHING_DECORATOR = re.compile(
+    r"^\s*@(?![\w.]*(never_cache|cache_control|\.setter))[\w.]*(cache|memo(?!ry)|lazy|once|singleton|reify)", re.IGNORECASE | re.MULTILINE
+)
+PROSE = re.compile(r"(\"\"\"|''').*?\1|^[ \t]*#[^\n]*", re.DOTALL | re.MULTILINE)
 REBINDS = re.compile(r"^\s*(global|nonlocal)\s", re.MULTILINE)
 # The group that matches is the name that is stored into: `seen` in `seen[key] = x`, `seen.last = x` or `seen.add(x)`.
 STORES = re.compile(
@@ -28,6 +31,7 @@ class CacheFinder:
     def __init__(self) -> None:
         self.test = 0  # Counts the tests.
         self.found: set[tuple] = set()  # Places that are not written yet.
+        self.memoized: set[tuple] = set()  # Likewise, those that do not run when their result is kept.
         self.wrapped: set[CodeType] = set()
         self.lines: dict[str, list[str]] = {}
         self.verdicts: dict[tuple, bool | list[str]] = {}  # True, or the parameters that a function stores into.
@@ -38,6 +42,9 @@ class CacheFinder:
         code = frame.f_code
         key = (place, code.co_name)
         verdict = self.verdicts.get(key)
+        if verdict is None and self.is_memoized(code):
+            verdict = self.verdicts[key] = True
+            self.memoized.add(place)
         if verdict is None:
             verdict = self.verdicts[key] = self.read(code)
             if verdict is True:
@@ -47,18 +54,19 @@ class CacheFinder:
         is_wrapped = frame.f_back is not None and self.closures and frame.f_back.f_code in self.closures
         if is_wrapped or (verdict and any(self.is_shared((key, name), frame.f_locals.get(name)) for name in verdict)):
             self.verdicts[key] = True
-            self.found.add(place)
+            (self.memoized if is_wrapped else self.found).add(place)
 
     def add(self, place: tuple, code: CodeType) -> None:
         self.found.add(place)
         if code.co_freevars and code.co_freevars != ("__class__",):
             self.closures.add(code)
 
+    def is_memoized(self, code: CodeType) -> bool:
+        return code in self.wrapped or bool(CACHING_DECORATOR.search(self.source_of(code).partition("def ")[0]))
+
     def read(self, code: CodeType) -> bool | list[str]:
-        if code in self.wrapped:
-            return True
-        source = self.source_of(code)
-        if CACHING_DECORATOR.search(source.partition("def ")[0]) or REBINDS.search(source):
+        source = PROSE.sub("", self.source_of(code))
+        if REBINDS.search(source):
             return True
         targets = {"".join(groups) for groups in STORES.findall(source)}
         parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
@@ -84,11 +92,11 @@ class CacheFinder:
     def is_shared(self, key: tuple, holder: Any) -> bool:
         """Reports whether an earlier test passed the same object, so that what is stored in it lasts."""
         test, earlier = self.holders.get(key, (self.test, None))
-        same = earlier() is holder if type(earlier) is weakref.ref else earlier == id(holder)
-        if same and holder is not None and test != self.test:
+        same = earlier() is holder if type(earlier) is weakref.ref else earlier is holder
+        if same and test != self.test and type(holder) not in (type(None), str, bytes, int, tuple):
             return True
         try:
             self.holders[key] = (self.test, weakref.ref(holder))
-        except TypeError:  # A dict or a list, such as a default argument.
-            self.holders[key] = (self.test, id(holder))
+        except TypeError:  # A dict or a list, such as a default argument. Its id alone would soon be another's.
+            self.holders[key] = (self.test, holder)
         return False

@@ -166,11 +166,12 @@ class Tracer:
         return span | {SPAWNED} if self.spawns else span
 
     def flush(self) -> None:
-        loaded, caches = set(self.loaded), set(self.caches.found)
-        self.loaded -= loaded
-        self.caches.found -= caches
-        if loaded or caches:
-            self.write({"ran": by_file(loaded), "caches": by_file(caches)})
+        unwritten = {"ran": self.loaded, "caches": self.caches.found, "memoized": self.caches.memoized}
+        taken = {key: set(places) for key, places in unwritten.items()}  # Other threads may still be adding.
+        for key, places in unwritten.items():
+            places -= taken[key]
+        if any(taken.values()):
+            self.write({key: by_file(places) for key, places in taken.items()})
 
     def write(self, event: dict[str, Any]) -> None:
         try:

@@ -1,0 +1,89 @@
+package coverage
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// A jsonFile is one file's part of a report, by any of the tools that write JSON.
+type jsonFile struct {
+	// Istanbul.
+	Statements map[string]jsonRange `json:"statementMap"`
+	Functions  map[string]struct {
+		Name string    `json:"name"`
+		Decl jsonRange `json:"decl"`
+	} `json:"fnMap"`
+	StatementCounts map[string]float64 `json:"s"`
+	FunctionCounts  map[string]float64 `json:"f"`
+	Data            *jsonFile          `json:"data"` // Some versions wrap the rest in it.
+
+	// SimpleCov has a count for each line, or else null or "ignored".
+	Lines []any `json:"lines"`
+
+	// coverage.py.
+	Executed []int `json:"executed_lines"`
+	Missing  []int `json:"missing_lines"`
+}
+
+type jsonRange struct{ Start struct{ Line int } }
+
+// readJSON tells the formats apart by their shape. SimpleCov's .resultset.json, for example, is
+// {"RSpec": {"coverage": {PATH: FILE}}}, and Istanbul's coverage-final.json is {PATH: FILE}.
+func (r *Report) readJSON(text []byte) error {
+	var top map[string]json.RawMessage
+	if err := json.Unmarshal(text, &top); err != nil {
+		return fmt.Errorf("it is not JSON: %w", err)
+	}
+	for key, value := range top {
+		var run struct {
+			Coverage  map[string]json.RawMessage
+			Timestamp float64
+		}
+		switch {
+		case key == "coverage" || key == "files" || key == "coverageMap":
+			_ = json.Unmarshal(value, &run.Coverage) // Another shape has no files.
+		case json.Unmarshal(value, &run) != nil || run.Coverage == nil:
+			r.addJSON(key, value)
+		}
+		r.noteTime(run.Timestamp)
+		for path, file := range run.Coverage {
+			r.addJSON(path, file)
+		}
+	}
+	if len(r.Files) == 0 && len(top) > 0 {
+		return ErrUnknownFormat
+	}
+	return nil
+}
+
+// addJSON adds a value if it is a file's part.
+func (r *Report) addJSON(path string, value json.RawMessage) {
+	var part jsonFile
+	if json.Unmarshal(value, &part.Lines) != nil && json.Unmarshal(value, &part) != nil { // SimpleCov before 0.18 has bare lists.
+		return
+	}
+	if part.Data != nil {
+		part = *part.Data
+	}
+	if part.Statements == nil && part.Lines == nil && part.Executed == nil {
+		return
+	}
+	f := r.file(path)
+	for id, statement := range part.Statements {
+		f.note(statement.Start.Line, part.StatementCounts[id] > 0)
+	}
+	for id, function := range part.Functions {
+		f.Entries = append(f.Entries, Entry{function.Name, function.Decl.Start.Line, part.FunctionCounts[id] > 0})
+	}
+	for i, count := range part.Lines {
+		if count, ok := count.(float64); ok {
+			f.note(i+1, count > 0)
+		}
+	}
+	for _, line := range part.Executed {
+		f.note(line, true)
+	}
+	for _, line := range part.Missing {
+		f.note(line, false)
+	}
+}

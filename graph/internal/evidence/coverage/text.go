@@ -1,0 +1,79 @@
+package coverage
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/cover"
+)
+
+var goMode = regexp.MustCompile(`(?m)^mode:.*\n?|^\r?\n`)
+
+// maxBlockLines is beyond any real function. It keeps a damaged profile from filling the memory.
+const maxBlockLines = 200_000
+
+// readGo reads a profile of `go test -coverprofile`, or several that were joined by cat.
+func (r *Report) readGo(text []byte) error {
+	text = append([]byte("mode: count\n"), goMode.ReplaceAll(text, nil)...)
+	profiles, err := cover.ParseProfilesFromReader(bytes.NewReader(text))
+	if err != nil {
+		return fmt.Errorf("%.200s", err.Error())
+	}
+	for _, profile := range profiles {
+		f := r.file(profile.FileName)
+		f.BodiesOnly = true
+		for _, b := range profile.Blocks {
+			if b.EndLine-b.StartLine > maxBlockLines {
+				return fmt.Errorf("a block of %s has more than %d lines", profile.FileName, maxBlockLines)
+			}
+			f.Blocks = append(f.Blocks, Block{b.StartLine, b.StartCol, b.EndLine, b.EndCol})
+			for line := b.StartLine; line <= b.EndLine; line++ {
+				f.note(line, b.Count > 0)
+			}
+		}
+	}
+	return nil
+}
+
+// readLCOV reads a tracefile. A function is `FN:line[,end],name` and `FNDA:count,name`, or since lcov 2.2
+// `FNL:index,line[,end]` and `FNA:index,count,name`.
+func (r *Report) readLCOV(text []byte) error {
+	var f *File
+	var starts map[string][]int // By name or index. Functions may share a name, and their counts then come in order.
+	number := 0
+	for line := range strings.Lines(string(text)) {
+		number++
+		tag, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
+		if tag == "SF" {
+			f, starts = r.file(rest), map[string][]int{}
+		}
+		if f == nil || tag != "DA" && !strings.HasPrefix(tag, "FN") || tag == "FNF" || tag == "FNH" {
+			continue
+		}
+		head, rest, _ := strings.Cut(rest, ",")
+		next, tail, _ := strings.Cut(rest, ",")
+		first, firstErr := strconv.ParseFloat(head, 64)
+		second, secondErr := strconv.ParseFloat(next, 64)
+		switch {
+		case firstErr != nil, secondErr != nil && tag != "FN" && tag != "FNDA":
+			return fmt.Errorf("line %d is not as lcov writes %s", number, tag)
+		case tag == "DA":
+			f.note(int(first), second != 0)
+		case tag == "FN" && secondErr == nil && tail != "":
+			starts[tail] = append(starts[tail], int(first))
+		case tag == "FN":
+			starts[rest] = append(starts[rest], int(first))
+		case tag == "FNDA" && len(starts[rest]) > 0:
+			f.Entries = append(f.Entries, Entry{rest, starts[rest][0], first != 0})
+			starts[rest] = starts[rest][1:]
+		case tag == "FNL":
+			starts[head] = []int{int(second)}
+		case tag == "FNA" && starts[head] != nil:
+			f.Entries = append(f.Entries, Entry{tail, starts[head][0], second != 0})
+		}
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package coverage
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/xml"
+	"io"
+	"path"
+	"strings"
+)
+
+// An xmlReport has the parts of Cobertura, Clover and JaCoCo that matter here. Their elements do not collide.
+type xmlReport struct {
+	XMLName xml.Name
+
+	// Cobertura.
+	Timestamp float64    `xml:"timestamp,attr"`
+	Sources   []string   `xml:"sources>source"`
+	Classes   []xmlClass `xml:"packages>package>classes>class"`
+
+	// Clover.
+	Generated float64    `xml:"generated,attr"`
+	Projects  []xmlGroup `xml:"project"`
+
+	// JaCoCo.
+	xmlGroup
+}
+
+type xmlClass struct {
+	File    string `xml:"filename,attr"`
+	Methods []struct {
+		Lines []xmlLine `xml:"lines>line"`
+	} `xml:"methods>method"`
+	Lines []xmlLine `xml:"lines>line"`
+}
+
+type xmlLine struct {
+	Number int     `xml:"number,attr"`
+	Hits   float64 `xml:"hits,attr"`
+}
+
+// An xmlGroup is a project or package of Clover, or a group or package of JaCoCo.
+type xmlGroup struct {
+	Name     string       `xml:"name,attr"`
+	Groups   []xmlGroup   `xml:"group"`
+	Packages []xmlGroup   `xml:"package"`
+	Files    []cloverFile `xml:"file"`
+
+	SourceFiles []struct {
+		Name  string `xml:"name,attr"`
+		Lines []struct {
+			Number  int `xml:"nr,attr"`
+			Covered int `xml:"ci,attr"` // Instructions.
+		} `xml:"line"`
+	} `xml:"sourcefile"`
+	Sessions []struct {
+		Dump float64 `xml:"dump,attr"`
+	} `xml:"sessioninfo"`
+}
+
+type cloverFile struct {
+	Name  string `xml:"name,attr"`
+	Path  string `xml:"path,attr"`
+	Lines []struct {
+		Number int     `xml:"num,attr"`
+		Type   string  `xml:"type,attr"`
+		Name   string  `xml:"name,attr"`
+		Count  float64 `xml:"count,attr"`
+		True   float64 `xml:"truecount,attr"`
+		False  float64 `xml:"falsecount,attr"`
+	} `xml:"line"`
+}
+
+func (r *Report) readXML(text []byte) error {
+	var document xmlReport
+	decoder := xml.NewDecoder(bytes.NewReader(text))
+	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil } // It is text already.
+	if err := decoder.Decode(&document); err != nil {
+		return err
+	}
+	if name := document.XMLName.Local; name != "coverage" && name != "report" {
+		return ErrUnknownFormat
+	}
+	r.noteTime(cmp.Or(document.Timestamp, document.Generated))
+	for _, source := range document.Sources {
+		r.Sources = append(r.Sources, strings.TrimSpace(source))
+	}
+	for _, class := range document.Classes {
+		r.file(class.File).addClass(class)
+	}
+	for _, group := range append(document.Projects, document.xmlGroup) {
+		r.addGroup(group)
+	}
+	return nil
+}
+
+func (f *File) addClass(class xmlClass) {
+	for _, line := range class.Lines {
+		f.note(line.Number, line.Hits > 0)
+	}
+	for _, method := range class.Methods {
+		if len(method.Lines) == 0 {
+			continue
+		}
+		entry := Entry{Line: method.Lines[0].Number}
+		for _, line := range method.Lines {
+			entry.Ran = entry.Ran || line.Hits > 0
+		}
+		f.Entries = append(f.Entries, entry)
+	}
+}
+
+func (r *Report) addGroup(group xmlGroup) {
+	for _, session := range group.Sessions {
+		r.noteTime(session.Dump)
+	}
+	for _, source := range group.SourceFiles {
+		f := r.file(path.Join(group.Name, source.Name))
+		f.BodiesOnly = true
+		for _, line := range source.Lines {
+			f.note(line.Number, line.Covered > 0)
+		}
+	}
+	for _, file := range group.Files {
+		f := r.file(cmp.Or(file.Path, file.Name))
+		for _, line := range file.Lines {
+			if line.Type == "method" {
+				f.Entries = append(f.Entries, Entry{line.Name, line.Number, line.Count > 0})
+			} else {
+				f.note(line.Number, line.Count+line.True+line.False > 0)
+			}
+		}
+	}
+	for _, inner := range append(group.Groups, group.Packages...) {
+		r.addGroup(inner)
+	}
+}

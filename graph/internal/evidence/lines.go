@@ -1,0 +1,85 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+)
+
+// LineCoverage is what reports say of some lines of one symbol.
+type LineCoverage struct {
+	Measured, Covered int      // The lines that can run, and those of them that did.
+	Uncovered         [][2]int // The first and last line of each stretch that did not.
+}
+
+// OwnLines returns all the lines of a symbol, without those of the symbols in it.
+func (s *Source) OwnLines(id string) []int {
+	numbers, _ := s.ownLines(id)
+	return numbers
+}
+
+// Cover merges what reports say of some of a symbol's lines, which are in order.
+func (s *Source) Cover(reports []*Measured, id string, lines []int) LineCoverage {
+	verdicts := map[int]Verdict{}
+	for _, m := range reports {
+		m.addLines(id, verdicts)
+	}
+	var c LineCoverage
+	counted := map[int]bool{} // The first lines of statements.
+	open := false             // The last stretch may go on.
+	for i, line := range lines {
+		open = open && lines[i-1] == line-1
+		start := s.statementOf(line, s.byID[id], verdicts)
+		if start == 0 || counted[start] {
+			continue
+		}
+		counted[start] = true
+		c.Measured++
+		switch {
+		case verdicts[start] == Ran:
+			c.Covered++
+		case open:
+			c.Uncovered[len(c.Uncovered)-1][1] = line
+		default:
+			c.Uncovered = append(c.Uncovered, [2]int{line, line})
+		}
+		open = verdicts[start] != Ran
+	}
+	return c
+}
+
+// longestStatement bounds the search for the start of one, in lines.
+const longestStatement = 100
+
+// statementOf returns the line that a report counts for a line, or 0. Most tools count a statement on its first line
+// alone, so an edit to `b` in "f(a,\n b)" has the verdict of the line before.
+func (s *Source) statementOf(line int, in *symbol, verdicts map[int]Verdict) int {
+	if !s.hasCode(line) {
+		return 0
+	}
+	depth := 0
+	for start := line; start >= max(in.StartLine, line-longestStatement); start-- {
+		if start < line {
+			depth += bracketsOpened(s.line(start))
+		}
+		if verdicts[start] == Unknown {
+			continue
+		}
+		if start == line || depth > 0 || strings.HasSuffix(s.line(line), ",") {
+			return start
+		}
+		break
+	}
+	return 0
+}
+
+// bracketsOpened leaves out braces, since those also hold whole statements.
+func bracketsOpened(text string) (depth int) {
+	for _, c := range text {
+		if slices.Contains([]rune("(["), c) {
+			depth++
+		} else if slices.Contains([]rune(")]"), c) {
+			depth--
+		}
+	}
+	return depth
+}

@@ -1,0 +1,268 @@
+package evidence
+
+import (
+	"iter"
+	"math/big"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/evidence/recording"
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
+)
+
+// A Tree is the working tree as it is now.
+type Tree struct {
+	Graph   *index.Graph
+	Objects map[string]string // Each file's git object id, in hexadecimal.
+	// Source returns nil for a file that is no source, or cannot be read.
+	Source func(file string) *Source
+}
+
+// A Recorded is a recording as it applies to the present code.
+//
+// A test that runs only code which has not changed runs the same code again. So what was recorded of a test holds until
+// something that it ran is edited, and from then on the graph must answer for it too.
+type Recorded struct {
+	Drift
+	tree      Tree
+	recording *recording.Recording
+	numbers   map[string]int  // By the ids of the tests.
+	edited    map[string]bool // By id. It is true if a function's head is as it was.
+	outdated  big.Int
+}
+
+// Drift is how the working tree differs from the one that was recorded.
+type Drift struct {
+	Edited []model.Symbol // New ones too.
+	Gone   []string       // Ids.
+	// Data are the other files that differ or are gone, and NewData those that were not there.
+	Data, NewData []string
+	// Rebound says that an imported name means something else, which may alter what any test runs.
+	Rebound bool
+}
+
+// Relate compares a recording with the working tree. Before the result answers for tests, it needs Outdate.
+func Relate(kept *recording.Recording, tree Tree) *Recorded {
+	r := &Recorded{tree: tree, recording: kept, numbers: map[string]int{}, edited: map[string]bool{}}
+	for i, test := range kept.Tests {
+		r.numbers[test.ID] = i
+	}
+	for path, object := range tree.Objects {
+		was := kept.Files[path]
+		if was != nil && was.Object == object {
+			continue
+		}
+		switch source := tree.Source(path); {
+		case source != nil:
+			r.compare(path, was, source)
+		case was == nil:
+			r.NewData = append(r.NewData, path)
+		default:
+			r.Data = append(r.Data, path)
+		}
+	}
+	for path, was := range kept.Files {
+		if _, exists := tree.Objects[path]; !exists && was.Symbols != nil {
+			r.addGone(path, was, &Source{})
+		} else if !exists {
+			r.Data = append(r.Data, path)
+		}
+	}
+	return r
+}
+
+func (r *Recorded) compare(path string, was *recording.File, now *Source) {
+	for i := range now.symbols {
+		of := &now.symbols[i]
+		old := r.symbol(of.ID)
+		if old == nil || old.Gone || old.Hash != of.hash || old.Head != now.head(of) {
+			r.edited[of.ID] = old != nil && !old.Gone && old.Head == now.head(of)
+			r.Edited = append(r.Edited, of.Symbol)
+		}
+	}
+	if was == nil {
+		return
+	}
+	r.addGone(path, was, now)
+	for name, hash := range importsOf(r.tree.Graph.File(path)) {
+		old, known := was.Imports[name]
+		r.Rebound = r.Rebound || known && old != hash && name != ""
+		if old != hash && (name == "" || name == facts.Star) { // Another file is loaded with this one.
+			r.Edited = append(r.Edited, now.symbols[0].Symbol)
+		}
+	}
+}
+
+// addGone notes what a file has lost. A class is edited by the loss of an attribute, and a file by that of a function
+// which ran as it loaded.
+func (r *Recorded) addGone(path string, was *recording.File, now *Source) {
+	for name, old := range was.Symbols {
+		if old.Gone || now.byID[path+name] != nil {
+			continue
+		}
+		r.Gone = append(r.Gone, path+name)
+		around := now.byID[path+name[:max(0, strings.LastIndexByte(name, '.'))]]
+		if around != nil && (old.Loaded || old.Head == 0 && around.Kind == model.KindClass) {
+			r.Edited = append(r.Edited, around.Symbol)
+		}
+	}
+}
+
+func importsOf(file *index.File) map[string]uint64 {
+	hashes := map[string]uint64{}
+	for _, imported := range file.Outline().Imports {
+		hashes[imported.Name] += imported.Hash
+	}
+	return hashes
+}
+
+// head hashes what of a function takes effect without its running. For example, a test that `@login_required` turns away
+// never runs the view, yet fails if the decorator goes. It is 0 for a symbol that is no function.
+func (s *Source) head(of *symbol) uint64 {
+	if !of.HasBody {
+		return 0
+	}
+	hash := of.signature
+	for line := of.StartLine; line < of.Line; line++ {
+		if s.hasCode(line) {
+			hash = facts.Combine(hash, facts.Digest(s.line(line)))
+		}
+	}
+	return hash | 1
+}
+
+// IsForeign reports whether a recording seems to be another project's: it has none of these tests, or no code of theirs.
+func (r *Recorded) IsForeign() bool {
+	for range r.Tests(r.all()) {
+		for path, was := range r.recording.Files {
+			for name, old := range was.Symbols {
+				_, edited := r.edited[path+name]
+				if _, exists := r.tree.Graph.Node(path, path+name); exists && !edited && old.Hash != 0 {
+					return false
+				}
+			}
+		}
+		break
+	}
+	return true
+}
+
+func (r *Recorded) all() *big.Int {
+	all := new(big.Int).Lsh(big.NewInt(1), uint(len(r.recording.Tests)))
+	return all.Sub(all, big.NewInt(1))
+}
+
+// Outdate takes the tests that the Drift affects.
+func (r *Recorded) Outdate(tests []model.TestHit) {
+	for _, test := range tests {
+		if number, ok := r.numbers[test.ID]; ok {
+			r.outdated.SetBit(&r.outdated, number, 1)
+		}
+	}
+	if r.Rebound {
+		r.outdated.Set(r.all())
+	}
+}
+
+func (r *Recorded) symbol(id string) *recording.Symbol {
+	path, _, _ := strings.Cut(id, "::")
+	if file := r.recording.Files[path]; file != nil {
+		return file.Symbols[id[len(path):]]
+	}
+	return nil
+}
+
+// A Trace is what a recording has of one symbol.
+type Trace struct {
+	Tests *big.Int // Those that ran it, for Recorded.Tests.
+	// Complete says that it is a function, and that no other of the trusted tests ran it.
+	Complete bool
+	// Reshaped says that it was a function of that kind until its decorators or signature were edited.
+	Reshaped                bool
+	Loaded, Cache, Memoized bool // See recording.Symbol.
+	// Unchecked says that it was edited, and that no test runs it, though they all need it to compile.
+	Unchecked bool
+}
+
+// Trace returns what was recorded under an id.
+func (r *Recorded) Trace(id string) Trace {
+	old := r.symbol(id)
+	if old == nil {
+		return Trace{Tests: new(big.Int)}
+	}
+	path, _, _ := strings.Cut(id, "::")
+	file := r.recording.Files[path]
+	sameHead, edited := r.edited[id]
+	watched := file.Watched && old.Head != 0 && !old.Gone
+	return Trace{
+		Tests: old.Tests.Bits(), Complete: watched && (!edited || sameHead), Reshaped: watched && edited && !sameHead,
+		Loaded: old.Loaded, Cache: old.Cache, Memoized: old.Memoized, Unchecked: edited && file.Compiled && old.Tests == "",
+	}
+}
+
+// Tests yields those of some recorded tests that still exist.
+func (r *Recorded) Tests(numbers *big.Int) iter.Seq[index.Node] {
+	return func(yield func(index.Node) bool) {
+		for number := range recording.Members(numbers) {
+			id := r.recording.Tests[number].ID
+			path, _, _ := strings.Cut(id, "::")
+			if n, ok := r.tree.Graph.Node(path, id); ok && r.tree.Graph.Decl(n).Kind == facts.Test && !yield(n) {
+				return
+			}
+		}
+	}
+}
+
+// CountTests returns the number of tests that were run and still exist.
+func (r *Recorded) CountTests() (count int) {
+	for range r.Tests(new(big.Int).AndNot(r.all(), r.TestsWith(recording.Uncollected))) {
+		count++
+	}
+	return count
+}
+
+// TestsWith returns the tests that were recorded with a doubt, or with "" for none.
+func (r *Recorded) TestsWith(doubt recording.Doubt) *big.Int {
+	numbers := new(big.Int)
+	for i, test := range r.recording.Tests {
+		if test.Doubt == doubt {
+			numbers.SetBit(numbers, i, 1)
+		}
+	}
+	return numbers
+}
+
+// Doubt says why a test may run more than was recorded. It is "" for one that is trusted.
+func (r *Recorded) Doubt(id string) recording.Doubt {
+	number, known := r.numbers[id]
+	_, edited := r.edited[id]
+	switch {
+	case edited, known && r.outdated.Bit(number) == 1:
+		return recording.Outdated
+	case !known:
+		return recording.Partial
+	}
+	return r.recording.Tests[number].Doubt
+}
+
+// Verdict says whether a function runs. Editing its body does not stop its tests from calling it, though editing them may.
+func (r *Recorded) Verdict(id string) Verdict {
+	trace := r.Trace(id)
+	_, edited := r.edited[id]
+	switch {
+	case !trace.Complete:
+		return Unknown
+	case trace.Loaded:
+		return Ran
+	case trace.Tests.Sign() == 0 && !edited:
+		return Never
+	}
+	for n := range r.Tests(trace.Tests) {
+		test := r.tree.Graph.Symbol(n).ID
+		if _, rewritten := r.edited[test]; !rewritten && (edited || r.Doubt(test) != recording.Outdated) {
+			return Ran
+		}
+	}
+	return Unknown
+}

@@ -1,0 +1,126 @@
+// Package recording defines the file in which test runs are kept. docs/evidence.md describes it for users.
+//
+// A recording costs a whole test run, so every later release must read version 1. It holds no absolute path, and can
+// be used in any checkout. The package must never know the graph.
+package recording
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+const (
+	format  = "knockon-recording"
+	version = 1
+	maxSize = 2 << 30 // Of the JSON.
+)
+
+// A Recording says which test ran which function, in one state of a working tree.
+type Recording struct {
+	Format  string           `json:"format"`
+	Version int              `json:"version"`
+	Tests   []Test           `json:"tests"` // A Set holds indexes of these.
+	Files   map[string]*File `json:"files"` // All that git does not ignore, code or not.
+}
+
+// A Test is one that has been run, or that its runner leaves out.
+type Test struct {
+	ID    string `json:"id"`
+	Doubt Doubt  `json:"doubt,omitempty"`
+}
+
+// A Doubt is why a test may run more than it was seen to.
+type Doubt string
+
+// The doubts.
+const (
+	Partial     Doubt = "partial"     // It failed, was skipped or never began, or ran with only some of its parameters.
+	Spawns      Doubt = "spawns"      // It starts another process.
+	Outdated    Doubt = "outdated"    // Something that it ran was edited afterwards.
+	Uncollected Doubt = "uncollected" // Its runner never runs it.
+)
+
+// A File is a file as it was.
+type File struct {
+	Object string `json:"object"` // Its git object id, in hexadecimal.
+	// Watched says that any of its functions would have been seen to run.
+	Watched bool `json:"watched,omitempty"`
+	// Compiled says that a fault in it stops the tests even if they do not run it.
+	Compiled bool `json:"compiled,omitempty"`
+	// Imports has a hash of what each imported name means.
+	Imports map[string]uint64 `json:"imports,omitempty"`
+	// Symbols are keyed by what follows the path in their ids: "::Store.save", or "" for the file's own code.
+	Symbols map[string]*Symbol `json:"symbols,omitempty"`
+}
+
+// A Symbol is a declaration as it was, and who ran it.
+type Symbol struct {
+	Hash uint64 `json:"hash"`
+	// Head is a hash of a function's decorators and signature, which take effect without its running. Others have none.
+	Head  uint64 `json:"head,omitempty"`
+	Tests Set    `json:"tests,omitempty"`
+	// Loaded says that it ran outside any test: in an import, for example.
+	Loaded bool `json:"loaded,omitempty"`
+	// Cache says that it may keep a result for later tests, and Memoized that it then does not even run.
+	Cache    bool `json:"cache,omitempty"`
+	Memoized bool `json:"memoized,omitempty"`
+	// Gone says that it was removed before the latest update. A change that removes it still affects its tests.
+	Gone bool `json:"gone,omitempty"`
+}
+
+// New returns a recording of nothing.
+func New() *Recording { return &Recording{Format: format, Version: version, Files: map[string]*File{}} }
+
+// Encode returns the stored form, which is gzipped JSON.
+func (r *Recording) Encode() ([]byte, error) {
+	var data bytes.Buffer
+	zipped := gzip.NewWriter(&data)
+	err := errors.Join(json.NewEncoder(zipped).Encode(r), zipped.Close())
+	return data.Bytes(), err
+}
+
+// The refusals of a file that is not damaged.
+var (
+	ErrNoRecording = errors.New("it is damaged, or no recording")
+	ErrTooNew      = errors.New("a later release of knockon wrote it")
+)
+
+// Decode reads the stored form.
+func Decode(data []byte) (*Recording, error) {
+	zipped, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, ErrNoRecording
+	}
+	text, err := io.ReadAll(io.LimitReader(zipped, maxSize))
+	var r Recording
+	if err == nil {
+		err = json.Unmarshal(text, &r)
+	}
+	switch {
+	case r.Format == format && r.Version > version:
+		return nil, fmt.Errorf("%w, in format %d", ErrTooNew, r.Version)
+	case err != nil:
+		return nil, fmt.Errorf("it is damaged: %w", err)
+	case r.Format != format || r.Version != version:
+		return nil, ErrNoRecording
+	}
+	return &r, r.check()
+}
+
+func (r *Recording) check() error {
+	for path, file := range r.Files {
+		if file == nil {
+			return fmt.Errorf("it is damaged at %.200q", path)
+		}
+		for name, symbol := range file.Symbols {
+			if symbol == nil || !symbol.Tests.isBelow(len(r.Tests)) {
+				return fmt.Errorf("it is damaged at %.200q", path+name)
+			}
+		}
+	}
+	return nil
+}

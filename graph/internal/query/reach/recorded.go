@@ -1,0 +1,220 @@
+package reach
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph/internal/evidence"
+	"github.com/knockon-lsp/knockon/graph/internal/evidence/recording"
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+)
+
+// A runChoice chooses tests by a recording.
+//
+// It walks back from the change only as far as the nearest recorded functions, and takes the tests that ran those. For
+// example, if total reads RATE, a change to RATE takes the tests that ran total. Of the tests that the graph would
+// choose, it keeps those for which the recording cannot speak.
+type runChoice struct {
+	*backwardSlice
+	recorded *evidence.Recorded
+	traces   map[int32]evidence.Trace
+	visited  map[step]bool
+	families map[string]bool // The languages of the recorded functions that were met.
+
+	ran     map[index.Node]int32 // The tests that ran the change, with the vertex that each ran.
+	allowed map[index.Node]bool  // Further tests, which are taken if the graph chooses them too.
+	static  []index.Node         // All the tests that the graph chooses for these are allowed.
+	loaded  bool                 // The change ran outside any test.
+}
+
+// A step is a vertex, and whether running it surely runs or reads the change.
+type step struct {
+	vertex int32
+	sure   bool
+}
+
+// chooseByRun is choose with a recording, which may be nil.
+func (s *backwardSlice) chooseByRun(nodes []index.Node, recorded *evidence.Recorded) []chosenTest {
+	static := s.choose(nodes)
+	if recorded == nil {
+		return static
+	}
+	c := runChoice{
+		backwardSlice: s, recorded: recorded, traces: map[int32]evidence.Trace{}, visited: map[step]bool{}, families: map[string]bool{},
+		ran: map[index.Node]int32{}, allowed: map[index.Node]bool{},
+	}
+	var queue []step
+	for _, n := range nodes {
+		queue = append(queue, step{s.Find(n), true})
+		c.noteSeed(n)
+	}
+	for i := 0; i < len(queue); i++ {
+		if !c.visited[queue[i]] {
+			c.visited[queue[i]] = true
+			queue = append(queue, c.visit(queue[i])...)
+		}
+	}
+	for _, test := range s.choose(c.static) {
+		c.allowed[test.node] = true
+	}
+	return c.finish(static)
+}
+
+// noteSeed handles what holds of a changed declaration, though not of those that lead to it.
+func (c *runChoice) noteSeed(n index.Node) {
+	trace := c.traceOf(c.Find(n))
+	if trace.Unchecked || c.Graph.At(n.File).SyntaxErrors() || !trace.Complete && c.isOnlyShared(n) {
+		c.static = append(c.static, n)
+	}
+	if trace.Complete && trace.Loaded {
+		c.loaded = true
+		c.families[c.familyOf(n)] = true
+	}
+	if c.Graph.Info(n).Kind != facts.Class {
+		return
+	}
+	for id, d := range c.Graph.Infos(n.File) { // A method may read an attribute that the graph does not tie to it.
+		if d.Parent == n.Decl && d.Visible() {
+			c.take(c.recorded.Trace(c.Graph.At(n.File).SymbolID(facts.DeclID(id))).Tests, step{c.Find(n), true})
+		}
+	}
+}
+
+func (c *runChoice) traceOf(vertex int32) evidence.Trace {
+	trace, known := c.traces[vertex]
+	if !known {
+		id := ""
+		if at := c.Vertices[vertex]; !at.File.IsBucket() {
+			id = c.Graph.Symbol(at.Node).ID
+		}
+		trace = c.recorded.Trace(id)
+		c.traces[vertex] = trace
+	}
+	return trace
+}
+
+func (c *runChoice) familyOf(n index.Node) string { return c.Graph.At(n.File).Language().Family }
+
+// visit takes a vertex's tests, and returns the steps that are still needed behind it.
+func (c *runChoice) visit(at step) []step {
+	vertex, trace := c.Vertices[at.vertex], c.traceOf(at.vertex)
+	if !vertex.File.IsBucket() && c.Graph.Info(vertex.Node).Kind == facts.Test {
+		c.allowed[vertex.Node] = true
+		return c.stepsBefore(step{at.vertex, false})
+	}
+	c.take(trace.Tests, step{at.vertex, at.sure && !vertex.Dispatch})
+	switch {
+	case vertex.Dispatch:
+		return c.stepsBefore(at)
+	case trace.Reshaped, trace.Complete && trace.Loaded:
+		c.static = append(c.static, vertex.Node)
+		return nil
+	case trace.Complete:
+		c.families[c.familyOf(vertex.Node)] = true
+		return c.cachesAround(at.vertex)
+	}
+	return c.stepsBefore(at)
+}
+
+func (c *runChoice) stepsBefore(at step) []step {
+	var steps []step
+	for _, e := range c.into(at.vertex) {
+		if e.doubts&loading == 0 {
+			steps = append(steps, step{e.from, at.sure && e.doubts == 0 && e.required == e.from})
+		}
+	}
+	return steps
+}
+
+func (c *runChoice) take(tests *big.Int, at step) {
+	for test := range c.recorded.Tests(tests) {
+		if _, taken := c.ran[test]; at.sure && !taken {
+			c.ran[test] = at.vertex
+		}
+		c.allowed[test] = true
+	}
+}
+
+// cachesAround allows the tests of the caches that may hold what a function gave. Only the first test to ask a cache
+// runs the function, though all depend on it. The way from the cache must lie in code that ran together with the function.
+func (c *runChoice) cachesAround(function int32) (callers []step) {
+	tests := c.traceOf(function).Tests
+	seen := map[int32]bool{function: true}
+	for queue := []int32{function}; len(queue) > 0; queue = queue[1:] {
+		trace := c.traceOf(queue[0])
+		if trace.Complete && new(big.Int).And(trace.Tests, tests).Sign() == 0 && !c.Vertices[queue[0]].Dispatch {
+			continue
+		}
+		if trace.Cache {
+			c.take(trace.Tests, step{queue[0], false})
+		}
+		if trace.Memoized {
+			callers = append(callers, c.stepsBefore(step{queue[0], false})...)
+		}
+		for _, e := range c.into(queue[0]) {
+			if !seen[e.from] && e.doubts&loading == 0 {
+				seen[e.from] = true
+				queue = append(queue, e.from)
+			}
+		}
+	}
+	return callers
+}
+
+// finish joins the tests that ran the change to those of the graph's that remain.
+func (c *runChoice) finish(static []chosenTest) []chosenTest {
+	var chosen []chosenTest
+	for test, vertex := range c.ran {
+		chosen = append(chosen, chosenTest{node: test, byRun: true, via: vertex})
+	}
+	listed := map[index.Node]bool{}
+	add := func(test chosenTest) {
+		if _, ran := c.ran[test.node]; !ran && !listed[test.node] {
+			listed[test.node] = true
+			chosen = append(chosen, test)
+		}
+	}
+	for _, test := range static {
+		unwatched := len(c.families) > 0 && !c.families[c.familyOf(test.node)] // It calls a server in another language, for example.
+		if c.allowed[test.node] || unwatched || c.recorded.Doubt(c.Graph.Symbol(test.node).ID) != "" {
+			add(test)
+		}
+	}
+	if !c.loaded {
+		return chosen
+	}
+	// It ran in a process that a test started, or else in one that served all tests, whatever the graph shows.
+	doubts := []recording.Doubt{recording.Spawns}
+	if len(chosen) == 0 && c.recorded.TestsWith(recording.Spawns).Sign() == 0 {
+		doubts = []recording.Doubt{"", recording.Partial, recording.Outdated}
+	}
+	for _, doubt := range doubts {
+		for test := range c.recorded.Tests(c.recorded.TestsWith(doubt)) {
+			if c.families[c.familyOf(test)] {
+				add(chosenTest{node: test, possible: true})
+			}
+		}
+	}
+	return chosen
+}
+
+// withGone adds the tests that ran symbols which no longer exist.
+func withGone(chosen []chosenTest, gone []string, recorded *evidence.Recorded) []chosenTest {
+	if recorded == nil || len(gone) == 0 {
+		return chosen
+	}
+	listed := map[index.Node]bool{}
+	for _, test := range chosen {
+		listed[test.node] = true
+	}
+	for _, id := range slices.Sorted(slices.Values(gone)) {
+		for test := range recorded.Tests(recorded.Trace(id).Tests) {
+			if !listed[test] {
+				listed[test] = true
+				chosen = append(chosen, chosenTest{node: test, byRun: true, gone: id})
+			}
+		}
+	}
+	return chosen
+}
