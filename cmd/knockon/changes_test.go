@@ -19,6 +19,10 @@ import (
 //	delete PATH                         the change removes that file
 //	changed ID        unchanged ID      in review's changed
 //	broken FILE:LINE  not-broken FILE   in review's broken_callers; either takes both forms
+//	suspect FILE:LINE no-suspect FILE   in review's suspect_callers
+//	api ID            no-api ID         in review's api_breaks
+//	orphaned ID       no-orphaned ID    in review's orphaned
+//	reason TEXT       no-reason TEXT    in the reason for a broken or suspect caller, or for an API break
 //	selects ID        skips ID          in `knockon tests`
 //	impacts ID        no-impacts ID     a symbol or a file in `knockon blast-radius`
 //	gap ID            no-gap ID         in review's test_gaps
@@ -70,14 +74,15 @@ func checkChange(p *project, archive *txtar.Archive) {
 		if opposites[verb] != "" {
 			positive = opposites[verb]
 		}
+		isText := positive == "command" || positive == "reason"
 		list, ok := found[positive]
 		holds := slices.ContainsFunc(list, func(text string) bool {
-			return text == name || idSuffix.ReplaceAllString(text, "") == name || positive == "command" && strings.Contains(text, name)
+			return text == name || idSuffix.ReplaceAllString(text, "") == name || isText && strings.Contains(text, name)
 		})
 		switch {
 		case !ok:
 			p.Errorf("%s %s: no such expectation", verb, name)
-		case positive != "command" && !slices.Contains(known, idSuffix.ReplaceAllString(name, "")):
+		case !isText && !slices.Contains(known, idSuffix.ReplaceAllString(name, "")):
 			p.Errorf("%s %s: no such name", verb, name)
 		case holds != (positive == verb):
 			p.Errorf("%s %s, but found %q", verb, name, list)
@@ -104,9 +109,15 @@ func (p *project) writeSide(archive *txtar.Archive, prefix string) (names []stri
 // findings returns what the commands say of the change, by the verb that asks for it.
 func (p *project) findings() map[string][]string {
 	review, tests, radius := p.review(), ask[tools.AffectedTestsResult](p, "tests"), ask[tools.BlastRadiusResult](p, "blast-radius")
+	place := func(c tools.BrokenCaller) string { return c.File + ":" + strconv.Itoa(c.Line) }
+	reasons := each(slices.Concat(review.BrokenCallers, review.SuspectCallers), func(c tools.BrokenCaller) string { return c.Reason })
 	return map[string][]string{
+		"suspect":  each(review.SuspectCallers, place),
+		"api":      each(review.APIBreaks, func(b tools.APIBreak) string { return b.ID }),
+		"orphaned": each(review.Orphaned, func(o tools.Orphan) string { return o.ID }),
+		"reason":   append(reasons, each(review.APIBreaks, func(b tools.APIBreak) string { return b.Reason })...),
 		"changed":  each(review.Changed, func(c tools.ChangedSymbol) string { return c.ID }),
-		"broken":   each(review.BrokenCallers, func(c tools.BrokenCaller) string { return c.File + ":" + strconv.Itoa(c.Line) }),
+		"broken":   each(review.BrokenCallers, place),
 		"gap":      each(review.TestGaps, symbolID),
 		"selects":  each(tests.Tests, func(test tools.Test) string { return test.ID }),
 		"fallback": each(tests.Fallbacks, func(f tools.Fallback) string { return f.File }),

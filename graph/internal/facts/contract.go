@@ -17,6 +17,7 @@ const (
 	Awaited                         // its result is awaited
 	Discarded                       // it is a call that stands as a statement
 	Forced                          // it gets past the rules of access, as `user.send(:secret)` does
+	Quoted                          // it is a string or symbol that need not be meant as a name, as `:save` in `before_action :save`
 )
 
 // A Handler is a stretch of code in which a failure is expected, such as the body of a `try`.

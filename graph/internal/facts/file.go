@@ -174,7 +174,7 @@ const (
 	Open                           // a class or file that may have members which its source does not spell out
 	Record                         // a class whose fields are the arguments that construct it
 	ByKeyword                      // a Record that takes its fields by name only, and ignores other names
-	Rooted                         // a class whose supertypes are all interfaces
+	Rooted                         // a class whose supertypes are all interfaces, or add nothing to how it is constructed
 	Suspends                       // a function that only its like may call, as Kotlin's `suspend fun`
 	ByPointer                      // a method that only a pointer to its type has
 )

@@ -48,7 +48,7 @@ func (w *Walker) Doctests(g *syntax.Grammar, examples Examples) {
 	statements := slices.Collect(tree.Root().Children())
 	for i, span := range examples.spans {
 		at := facts.Span{Start: span.Start, End: span.Start}
-		test := w.DeclareIn(0, facts.Test, examples.names[i], facts.Private, at, span)
+		test := w.DeclareIn(0, facts.Test, examples.names[i], facts.Private|facts.Open, at, span) // Its runner may give it any name.
 		w.Enter(test)
 		w.Body(span.Start)
 		for ; len(statements) > 0 && statements[0].Start() < span.End; statements = statements[1:] {

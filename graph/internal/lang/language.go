@@ -31,6 +31,8 @@ type Language struct {
 	Resolve func(p Project, from, spec string) Module
 	// Submodule, if set, is asked for a member that a module does not declare.
 	Submodule func(p Project, parent Module, name string) Module
+	// IsPackage, if set, reports whether a file stands for a folder of submodules, as __init__.py does.
+	IsPackage func(path string) bool
 	// Global, if set, is asked for a name that no scope has.
 	Global func(p Project, from, name string) Module
 	// Visible, if set, says whether a bare name in the file from can mean what the file to publishes in their shared space.

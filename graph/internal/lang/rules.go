@@ -153,6 +153,8 @@ type Rules struct {
 	InterfacesBind bool
 	// AbstractByUse lets a class leave Abstract members unsupplied for as long as nothing constructs it.
 	AbstractByUse bool
+	// LiteralObjects says that an Object is a literal, whose supertypes are what it spreads, and no anonymous class.
+	LiteralObjects bool
 	// ShortOverrides lets an override leave out the last parameters of the method that it overrides.
 	ShortOverrides bool
 	// PlainConstructors says that a class which declares and inherits no constructor takes no arguments.

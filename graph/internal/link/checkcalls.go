@@ -29,7 +29,7 @@ func (c *checker) checkCall(call facts.Expr) {
 	}
 	at = c.withKeywords(at, functions)
 	fitting := keep(functions, func(f *value) bool {
-		return c.rules.LooseArity || f.ref.Unit.Lang.LooseArity || f.ref.decl().Has(facts.Wrapped) || c.misfit(f, at) == ""
+		return c.rules.LooseArity || f.ref.Unit.Lang.LooseArity || hasOtherSignature(f.ref) || c.misfit(f, at) == ""
 	})
 	if len(fitting) == 0 {
 		c.reportMisfit(functions, at)
@@ -43,6 +43,12 @@ func (c *checker) checkCall(call facts.Expr) {
 	if chosen := best(c.evaluator, c.choose(fitting, at), func(f *value) Ref { return f.ref }); len(chosen) == 1 {
 		c.checkFitted(chosen[0], at)
 	}
+}
+
+// hasOtherSignature reports whether callers see something else than a function's own parameters: a decorator's wrapper,
+// or the declared type in `const log: Logger = (text, level) => {}`.
+func hasOtherSignature(f Ref) bool {
+	return f.decl().Has(facts.Wrapped) || f.decl().Context != facts.Unknown
 }
 
 // withKeywords reads pairs such as Ruby's `pad(s, width: 2)` as keywords if the function takes any, and else as one hash.

@@ -10,10 +10,11 @@ import (
 // checkClass checks a class, an extension or an object against its supertypes.
 func (c *checker) checkClass(owner Ref) {
 	d := owner.decl()
-	if d.Kind == facts.Object && c.rules.DuckTyping {
+	if d.Kind == facts.Object && c.rules.LiteralObjects {
 		c.checkObject(owner)
+		return
 	}
-	if d.Supers == nil || d.Has(facts.Embeds) || d.Kind == facts.Object && c.rules.LooseReads || c.self.Decls[0].Has(facts.SyntaxErrors) {
+	if d.Supers == nil || d.Has(facts.Embeds) || c.self.Decls[0].Has(facts.SyntaxErrors) {
 		return
 	}
 	supers := c.declaredSupers(owner)

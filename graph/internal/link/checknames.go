@@ -23,6 +23,7 @@ func (c *checker) checkName() {
 	}
 	if targets == nil {
 		c.checkDeclared(x)
+		c.checkQualifier(x)
 		return
 	}
 	if c.use.Kind != facts.UseCall { // A call's arguments pick among overloads first.
@@ -32,7 +33,10 @@ func (c *checker) checkName() {
 }
 
 func (c *checker) checkDeclared(x facts.Expr) {
-	if x.Op == facts.OpFirst || c.absence(c.use, false) != Missing || c.supplied(c.use) || c.self.Decls[0].Has(facts.SyntaxErrors) {
+	if x.Op == facts.OpFirst || c.use.Traits&facts.Quoted != 0 {
+		return
+	}
+	if c.absence(c.use, false) != Missing || c.supplied(c.use) || c.self.Decls[0].Has(facts.SyntaxErrors) {
 		return
 	}
 	name := c.self.Name(x)
@@ -54,7 +58,7 @@ func (c *checker) checkDeclared(x facts.Expr) {
 		}
 	case kModule:
 		if file := holder.ref.Unit; !file.Decls[0].Has(facts.SyntaxErrors) {
-			c.report(certain, key, Ref{Unit: file}, "%s has no %s", file.Path, name)
+			c.report(c.moduleVerdict(holder.ref), key, Ref{Unit: file}, "%s has no %s", file.Path, name)
 		}
 	case kClass, kInstance:
 		if holder.ref.decl().Kind == facts.Class && c.whollySeen(holder.ref) {
@@ -63,17 +67,41 @@ func (c *checker) checkDeclared(x facts.Expr) {
 	}
 }
 
+// checkQualifier checks the package in a type such as `http.Handler`, which is no use of its own.
+func (c *checker) checkQualifier(x facts.Expr) {
+	if x.Op != facts.OpMember || c.self.Exprs[x.A].Op != facts.OpName || c.self.Exprs[x.A].Want != facts.WantType {
+		return
+	}
+	if name := c.self.Name(c.self.Exprs[x.A]); c.denoted(c.self, facts.ExprID(x.A)).missing && !c.isGlobal(name) && c.rules.ClosedPackages {
+		c.report(verdict{proviso: IfBare}, ProblemKey{Undeclared, name}, Ref{Unit: c.self}, "%s is not imported", name)
+	}
+}
+
 func (c *checker) bareVerdict(x facts.Expr) verdict {
 	isMethod := c.rules.CheckedMembers && x.Want == facts.WantMethod
 	switch {
-	case c.self.Decls[0].Has(facts.Open):
+	case c.self.Decls[0].Has(facts.Open) || c.self.Decls[c.use.Owner].Has(facts.Open):
 		return verdict{}
+	case c.use.Kind == facts.UseReceiver && slices.ContainsFunc(c.self.Decls, func(d facts.Decl) bool { return d.Has(facts.SelfNamed) }):
+		return verdict{proviso: IfBare} // It may be the name that an imported library gives itself.
 	case c.rules.ClosedPackages:
 		return c.packageVerdict(c.self.Decls[0].Inner)
 	case c.rules.AllGlobalsKnown, isMethod && every(c.around(), c.whollySeen):
 		return certain
 	}
 	return verdict{proviso: IfBare}
+}
+
+// moduleVerdict judges a name that a module lacks.
+func (c *checker) moduleVerdict(module Ref) verdict {
+	l := module.Unit.Lang
+	switch {
+	case module.Decl != 0: // A library may declare more of a namespace.
+		return certainIfOld
+	case l.IsPackage != nil && l.IsPackage(module.Unit.Path): // It may be a submodule that is generated or compiled.
+		return verdict{old: Broken, new: Suspect}
+	}
+	return certain
 }
 
 func (c *checker) packageVerdict(space string) verdict {
@@ -175,7 +203,7 @@ func (c *checker) isConfinedFromHere(target Ref) bool {
 		top = top.parent()
 	}
 	isWithin := func(class Ref) bool {
-		return class == c.canonical(top) || top.decl().Has(facts.Open) && c.derives(class, top) || class.decl().Has(facts.Open)
+		return class == c.canonical(top) || top.decl().Has(facts.Mixin) && c.derives(class, top) || class.decl().Has(facts.Mixin)
 	}
 	return !slices.ContainsFunc(c.around(), isWithin) && (!sameFile || c.use.Kind != facts.UseImport && c.use.Kind != facts.UseType)
 }

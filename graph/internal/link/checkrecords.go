@@ -11,7 +11,8 @@ func (c *checker) checkImplicitConstructor(instance *value, declared []*value, a
 	class := instance.ref
 	own := slices.ContainsFunc(declared, func(f *value) bool { return f.ref.parent() == class })
 	inherited := slices.ContainsFunc(declared, func(f *value) bool { return !f.ref.Unit.Outside })
-	if own || inherited && !class.decl().Has(facts.Record) {
+	isCanonical := c.rules.Overloads && class.decl().Has(facts.Record) && len(at.args) == len(c.recordFields([]Ref{class}, true))
+	if own && !isCanonical || inherited && !class.decl().Has(facts.Record) {
 		return false
 	}
 	lineage := c.containers(instance)
@@ -22,7 +23,7 @@ func (c *checker) checkImplicitConstructor(instance *value, declared []*value, a
 	case has(facts.Open) || class.decl().Kind != facts.Class || class.Unit.Decls[0].Has(facts.SyntaxErrors):
 	case has(facts.ByKeyword):
 		c.checkFields(class, c.recordFields(lineage, true), at, true)
-	case has(facts.Record) && c.whollySeen(class):
+	case has(facts.Record) && (c.whollySeen(class) || class.decl().Has(facts.Rooted)):
 		c.checkFields(class, c.recordFields(lineage, false), at, false)
 	case c.rules.PlainConstructors && class.Unit.Lang.PlainConstructors && c.whollySeen(class) && !class.decl().Has(facts.Interface):
 		c.checkFields(class, nil, at, false)

@@ -26,8 +26,9 @@ var Language = &lang.Language{
 	IsManifest:   func(file string) bool { return path.Ext(file) == ".csproj" },
 	ReadManifest: lang.NoSettings,
 	Rules: lang.Overloaded(lang.Rules{
-		ImportsShadow: true, ImportsByUse: true, CapitalisedFunctions: true,
-		Iterate: []string{"GetEnumerator"}, Index: indexer, Futures: []string{"Task", "ValueTask"}, Top: "Object",
+		ImportsShadow: true, ImportsByUse: true, CapitalisedFunctions: true, InterfacesBind: true, InstanceOnlyMembers: true,
+		Universal: lang.Words("ToString Equals GetHashCode GetType ReferenceEquals MemberwiseClone"),
+		Iterate:   []string{"GetEnumerator"}, Index: indexer, Futures: []string{"Task", "ValueTask"}, Top: "Object",
 		Converts: map[string][]string{
 			"byte": strings.Fields("short int long float double decimal"), "short": strings.Fields("int long float double decimal"),
 			"char": strings.Fields("int long float double decimal"), "int": strings.Fields("long float double decimal uint ulong short byte"),

@@ -197,7 +197,7 @@ func (x *extractor) typeDeclaration(n node) {
 	}
 	for member := range n.Field("body").Children() {
 		if member.Is("enum_member_declaration") {
-			x.Decl(x.Define(facts.Field, member.Field("name"), member, facts.Static)).Type = x.Instance(x.Ref(id))
+			x.Decl(x.Define(facts.Field, member.Field("name"), member, facts.Static|facts.Case)).Type = x.Instance(x.Ref(id))
 			member = member.Field("value")
 		}
 		x.Visit(member)

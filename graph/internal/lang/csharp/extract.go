@@ -36,7 +36,12 @@ type extractor struct {
 	source string // without repairs
 }
 
+var modifierFlags = map[string]facts.Flags{
+	"private": facts.Confined, "protected": facts.Protected, "internal": facts.Internal, "abstract": facts.Abstract, "partial": facts.Open,
+}
+
 func extract(b *facts.Builder, text string) (*facts.File, error) {
+	b.Modifiers = modifierFlags
 	x := &extractor{lang.Walker{Builder: b}, text}
 	x.Visit, b.ImplicitSelf = x.visit, true
 	return lang.Walk(csharp, b, withoutDirectives(text), func(root node) {

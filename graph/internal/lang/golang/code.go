@@ -17,17 +17,17 @@ func (x *extractor) stmt(s ast.Stmt) {
 	switch s := s.(type) {
 	case nil:
 	case *ast.ExprStmt:
-		x.expr(s.X)
+		x.discard(s.X)
 	case *ast.AssignStmt:
 		x.assign(s)
 	case *ast.DeclStmt:
 		x.decls([]ast.Decl{s.Decl})
 	case *ast.ReturnStmt:
-		x.exprs(s.Results)
+		x.returned(s)
 	case *ast.GoStmt:
-		x.expr(s.Call)
+		x.discard(s.Call)
 	case *ast.DeferStmt:
-		x.expr(s.Call)
+		x.discard(s.Call)
 	case *ast.SendStmt:
 		x.exprs([]ast.Expr{s.Chan, s.Value})
 	case *ast.IncDecStmt:
@@ -130,8 +130,16 @@ func (x *extractor) assign(s *ast.AssignStmt) {
 			return
 		}
 	}
-	x.exprs(s.Lhs)
-	x.exprs(s.Rhs)
+	targets := x.exprs(s.Lhs)
+	if len(s.Rhs) == 1 && len(s.Lhs) > 1 {
+		x.several(s.Rhs[0], len(s.Lhs))
+		return
+	}
+	for i, e := range s.Rhs {
+		if value := x.expr(e); i < len(targets) && s.Tok == token.ASSIGN {
+			x.convert(e, value, targets[i])
+		}
+	}
 }
 
 // namedLiteral declares a function literal that is bound to a local name, which means it from the offset on.
@@ -166,7 +174,7 @@ func (x *extractor) define(names, values []ast.Expr, whole ast.Node) {
 // results returns the n values that one expression gives, as a tuple.
 func (x *extractor) results(e ast.Expr, n int) facts.ExprID {
 	if _, call := ast.Unparen(e).(*ast.CallExpr); call || n != 2 {
-		return x.expr(e)
+		return x.several(e, n)
 	}
 	return x.Tuple(x.expr(e), x.Builtin("literal"))
 }

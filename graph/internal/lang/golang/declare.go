@@ -57,6 +57,7 @@ func (x *extractor) group(d *ast.GenDecl) {
 				x.variables(s, repeated)
 				if d.Tok == token.CONST && spelled != nil {
 					x.constants(start, i, spelled, spelledID)
+					x.spellConstants(start.Next(), i, spelled)
 				}
 			}
 		}
@@ -123,7 +124,12 @@ func (x *extractor) variables(s *ast.ValueSpec, declared ast.Expr) {
 			value = x.Item(shared, i)
 		}
 		if declared != nil {
+			given := value
 			value = x.typ(declared, facts.UseValue)
+			if len(s.Values) == len(s.Names) && mayBeInterface(declared) {
+				x.convert(s.Values[i], given, value)
+			}
+			x.Spell(id, x.spell(declared))
 		}
 		x.Decl(id).Type = value
 		x.Leave()
@@ -140,7 +146,9 @@ func (x *extractor) localVariables(s *ast.ValueSpec) {
 		return
 	}
 	declared := x.typ(s.Type, facts.UseValue)
-	x.exprs(s.Values)
+	for _, e := range s.Values {
+		x.convert(e, x.several(e, len(s.Names)/len(s.Values)), declared)
+	}
 	for _, name := range s.Names {
 		if _, function := s.Type.(*ast.FuncType); function { // a literal assigned later takes its name
 			x.declaredFunctions[name.Name] = name
@@ -160,6 +168,7 @@ func (x *extractor) typeSpec(s *ast.TypeSpec) {
 		x.members(s.Type)
 	default:
 		underlying := x.typ(s.Type, facts.UseValue)
+		x.Spell(id, x.spell(s.Type))
 		if s.Assign.IsValid() {
 			x.Decl(id).Flags, x.Decl(id).Type = x.Decl(id).Flags|facts.TypeAlias, underlying
 			return
@@ -199,7 +208,9 @@ func (x *extractor) members(t ast.Expr) {
 			value = x.typ(field.Type, facts.UseValue)
 		}
 		for _, name := range names {
-			x.Decl(x.Declare(facts.Field, name.Name, facts.Private, x.span(name), x.span(field))).Type = value
+			declared := x.Declare(facts.Field, name.Name, facts.Private, x.span(name), x.span(field))
+			x.Decl(declared).Type = value
+			x.Spell(declared, x.spell(field.Type))
 		}
 	}
 }
@@ -257,7 +268,8 @@ func (x *extractor) function(d *ast.FuncDecl) {
 		receiver = d.Recv.List[0]
 		x.enterExtension(receiver.Type, d)
 		defer x.Leave()
-		flags |= lang.If(callbacks[name], facts.Callback)
+		_, byPointer := receiver.Type.(*ast.StarExpr)
+		flags |= lang.If(callbacks[name], facts.Callback) | lang.If(byPointer, facts.ByPointer)
 	}
 	switch test := x.InTest(); {
 	case receiver == nil && (name == "init" || name == "TestMain" && test):
@@ -324,15 +336,22 @@ func (x *extractor) literal(id facts.DeclID, t *ast.FuncType, body *ast.BlockStm
 
 func (x *extractor) signature(t *ast.FuncType, body *ast.BlockStmt) {
 	x.typeParams(t.TypeParams)
-	x.fields(t.Params, func(name string, value facts.ExprID, variadic bool) {
-		x.Param(facts.Param{Name: name, Type: value, Flags: lang.If(variadic, facts.Variadic)})
+	x.fields(t.Params, func(name string, written ast.Expr, value facts.ExprID) {
+		_, variadic := written.(*ast.Ellipsis)
+		x.Param(facts.Param{Name: name, Type: value, Flags: lang.If(variadic, facts.Variadic), Spelled: x.spell(written)})
 		if variadic {
 			x.BindTyped(name, 0, x.Builtin("slice", value))
 		}
 	})
 	var results []facts.ExprID
-	x.fields(t.Results, func(name string, value facts.ExprID, _ bool) {
-		results = append(results, value)
+	defer func(outer []facts.ExprID) { x.resultTypes = outer }(x.resultTypes)
+	x.resultTypes = nil
+	x.Spell(x.Current(), x.spellResults(t.Results))
+	x.fields(t.Results, func(name string, written ast.Expr, value facts.ExprID) {
+		results, x.resultTypes = append(results, value), append(x.resultTypes, facts.Unknown)
+		if mayBeInterface(written) {
+			x.resultTypes[len(results)-1] = value
+		}
 		x.BindTyped(name, 0, value)
 	})
 	if len(results) == 1 {
@@ -348,20 +367,19 @@ func (x *extractor) signature(t *ast.FuncType, body *ast.BlockStmt) {
 	x.stmts(body.List)
 }
 
-func (x *extractor) fields(list *ast.FieldList, visit func(name string, value facts.ExprID, variadic bool)) {
+func (x *extractor) fields(list *ast.FieldList, visit func(name string, written ast.Expr, value facts.ExprID)) {
 	for i := 0; list != nil && i < len(list.List); i++ {
 		field := list.List[i]
 		t := field.Type
-		rest, variadic := t.(*ast.Ellipsis)
-		if variadic {
+		if rest, variadic := t.(*ast.Ellipsis); variadic {
 			t = rest.Elt
 		}
 		value := x.typ(t, facts.UseType)
 		if field.Names == nil {
-			visit("", value, variadic)
+			visit("", field.Type, value)
 		}
 		for _, name := range field.Names {
-			visit(name.Name, value, variadic)
+			visit(name.Name, field.Type, value)
 		}
 	}
 }

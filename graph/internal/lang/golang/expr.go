@@ -110,7 +110,9 @@ func (x *extractor) operand(e ast.Expr, kind facts.UseKind) facts.ExprID {
 	case *ast.BasicLit:
 		return x.constant(e)
 	case *ast.CallExpr:
-		return x.call(e)
+		value := x.call(e)
+		x.Takes(value, 1)
+		return value
 	case *ast.CompositeLit:
 		return x.composite(e)
 	case *ast.FuncLit:
@@ -210,7 +212,7 @@ func (x *extractor) call(e *ast.CallExpr) facts.ExprID {
 			callee = x.operand(fun, facts.NoUse)
 		}
 	}
-	args := x.exprs(e.Args)
+	args := x.arguments(e)
 	if e.Ellipsis.IsValid() && len(args) > 0 {
 		args[len(args)-1] = x.Spread(args[len(args)-1])
 	}
@@ -218,6 +220,14 @@ func (x *extractor) call(e *ast.CallExpr) facts.ExprID {
 		return x.Call(callee, args...)
 	}
 	return x.Called(callee, x.span(name), args...)
+}
+
+// arguments reads those of a call. A single one may be a call whose results fill several parameters.
+func (x *extractor) arguments(e *ast.CallExpr) []facts.ExprID {
+	if len(e.Args) == 1 {
+		return []facts.ExprID{x.several(e.Args[0], 0)}
+	}
+	return x.exprs(e.Args)
 }
 
 func (x *extractor) composite(e *ast.CompositeLit) facts.ExprID {
@@ -234,7 +244,7 @@ func (x *extractor) composite(e *ast.CompositeLit) facts.ExprID {
 	if list, ok := e.Type.(*ast.ArrayType); ok && isStringType(list.Elt) && len(e.Elts) > 0 && !isPair(e.Elts[0]) {
 		return x.Items(value, x.exprs(e.Elts)...)
 	}
-	x.elements(e, e.Type)
+	x.elements(e, e.Type, value)
 	return value
 }
 
@@ -248,8 +258,8 @@ func isPair(e ast.Expr) bool {
 	return ok
 }
 
-// elements visits the parts of a composite literal whose type, written or left out, is t.
-func (x *extractor) elements(e *ast.CompositeLit, t ast.Expr) {
+// elements visits the parts of a composite literal whose type, written or left out, is t. made is its value.
+func (x *extractor) elements(e *ast.CompositeLit, t ast.Expr, made facts.ExprID) {
 	var element ast.Expr
 	keyed := false // a bare key is a value, not a field's name
 	switch t := t.(type) {
@@ -257,11 +267,22 @@ func (x *extractor) elements(e *ast.CompositeLit, t ast.Expr) {
 		element, keyed = t.Elt, true
 	case *ast.MapType:
 		element, keyed = t.Value, true
+	case *ast.StructType: // Its fields are no symbols.
+		made = facts.Unknown
+	}
+	if !keyed && made != facts.Unknown && len(e.Elts) > 0 && !isPair(e.Elts[0]) {
+		x.Use(facts.UseLiteral, x.Call(x.TypeOf(made), make([]facts.ExprID, len(e.Elts))...), x.span(e.Elts[len(e.Elts)-1]))
 	}
 	for _, part := range e.Elts {
+		wanted := facts.Unknown
+		if mayBeInterface(element) {
+			wanted = x.Index(made)
+		}
 		if pair, ok := part.(*ast.KeyValueExpr); ok {
-			if _, bare := pair.Key.(*ast.Ident); keyed || !bare {
+			if field, bare := pair.Key.(*ast.Ident); keyed || !bare {
 				x.expr(pair.Key)
+			} else if made != facts.Unknown {
+				wanted = x.use(facts.UseReceiver, x.Member(made, field.Name, facts.WantField), field)
 			}
 			part = pair.Value
 		}
@@ -271,10 +292,10 @@ func (x *extractor) elements(e *ast.CompositeLit, t ast.Expr) {
 				element = pointer.X
 				x.typ(element, facts.UseValue)
 			}
-			x.elements(inner, element)
+			x.elements(inner, element, x.Index(made))
 		default:
 			if constant, ok := part.(*ast.BasicLit); !ok || constant.Kind == token.STRING && strings.ContainsAny(constant.Value, "./") {
-				x.expr(part)
+				x.convert(part, x.expr(part), wanted)
 			}
 		}
 	}

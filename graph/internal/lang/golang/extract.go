@@ -23,6 +23,7 @@ type extractor struct {
 	qualifiers map[string]bool         // the names written before a dot
 	// declaredFunctions are the variables of function type that wait for their literal, as a recursive one must.
 	declaredFunctions map[string]*ast.Ident
+	resultTypes       []facts.ExprID // of the current function; Unknown for one that is no interface
 	depth             int
 	tooDeep           bool
 }
@@ -72,7 +73,11 @@ func (x *extractor) header(file *ast.File, source []byte) {
 		x.space += " " + name
 	} else if !x.InTest() {
 		x.Mark(x.space)
+		x.Share(packageKey(path.Dir(x.Path())))
 		x.Alias(facts.SelfName+name, 0, facts.Span{}, facts.Nothing)
+	}
+	if name == "main" {
+		x.Mark(commandMark(path.Dir(x.Path())))
 	}
 	x.Decl(0).Inner = x.space
 	x.Skip(facts.Span{Start: x.at(file.Package), End: x.at(file.Name.End())})

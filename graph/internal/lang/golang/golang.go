@@ -32,9 +32,11 @@ var Language = &lang.Language{
 	IsManifest:   func(file string) bool { return path.Base(file) == "go.mod" },
 	ReadManifest: readModule,
 	Resolve:      resolve,
+	Published:    published,
 	Rules: lang.Rules{
 		FlatPackages: true, ClosedPackages: true, CapitalsExport: true, PackageImports: true, WholeClasses: true, Shallowest: true,
 		TupleArguments: true, ExplicitReceiver: true, PlainLibraryMethods: true, CapitalisedFunctions: true, Builtins: predeclared,
+		Interfaces: interfaces,
 	},
 }
 

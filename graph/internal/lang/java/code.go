@@ -32,7 +32,16 @@ func (x *extractor) visit(n node) expr {
 		return x.Keyword(n.Field("key").Text(), x.Visit(n.Field("value")))
 	case "element_value_array_initializer", "array_initializer":
 		return x.Items(facts.Unknown, lang.Each(n, x.Visit)...)
-	case "block", "for_statement", "try_with_resources_statement", "catch_clause", "switch_block", "switch_rule":
+	case "try_statement", "try_with_resources_statement":
+		x.catches(n)
+		x.Scoped(n)
+	case "switch_expression":
+		x.switchOn(n)
+	case "switch_label":
+		x.label(n)
+	case "expression_statement":
+		x.Note(x.Children(n), facts.Discarded)
+	case "block", "for_statement", "catch_clause", "switch_block", "switch_rule":
 		x.Scoped(n)
 	case "local_variable_declaration":
 		for declarator := range n.Fields("declarator") {

@@ -33,7 +33,7 @@ func modified(n node, word string) bool { return n.Find("modifiers").Has(word) }
 
 func (x *extractor) typeDeclaration(n node) {
 	id := x.Define(facts.Class, n.Field("name"), n, lang.If(n.Is("interface_declaration", "annotation_type_declaration"), facts.Interface))
-	x.Decl(id).Flags |= jvm.Class(annotations(n))
+	x.Decl(id).Flags |= jvm.Class(annotations(n)) | x.classFlags(n)
 	x.Enter(id)
 	defer x.Leave()
 	x.Children(n.Find("modifiers"))
@@ -74,7 +74,7 @@ func (x *extractor) enumMembers(id facts.DeclID, n node) {
 
 func (x *extractor) enumConstant(n node) {
 	enum, name := x.Current(), n.Field("name")
-	id := x.Define(facts.Field, name, n, facts.HasBody)
+	id := x.Define(facts.Field, name, n, facts.HasBody|facts.Case)
 	x.Decl(id).Type = x.Instance(x.Ref(enum))
 	x.Enter(id)
 	defer x.Leave()
@@ -86,7 +86,7 @@ func (x *extractor) enumConstant(n node) {
 
 func (x *extractor) recordComponent(n, body node) {
 	name, value := n.Field("name"), x.typ(n.Field("type"))
-	x.Decl(x.Define(facts.Field, name, n, 0)).Type = value
+	x.Decl(x.Define(facts.Field, name, n, facts.Public)).Type = value
 	for member := range body.Children() {
 		if member.Field("name").Text() == name.Text() && !member.Field("parameters").Child(0).OK() {
 			return
@@ -112,11 +112,13 @@ func (x *extractor) fields(n node) {
 	if x.InTest() && static != 0 && annotations(n) != nil { // the runner finds it, as it does a @RegisterExtension
 		static |= facts.Setup
 	}
+	static |= modifiers(n)
 	x.Children(n.Find("modifiers"))
 	for declarator := range n.Fields("declarator") {
 		value := declarator.Field("value")
-		id := x.Define(facts.Field, declarator.Field("name"), declarator, static|lang.If(value.OK() && !isConstant(value), facts.HasBody))
+		id := x.Define(facts.Field, declarator.Field("name"), n, static|lang.If(value.OK() && !isConstant(value), facts.HasBody))
 		x.Decl(id).Type = x.arrayOf(declared, declarator.Field("dimensions"))
+		x.Spell(id, n.Field("type").Text())
 		if value.OK() {
 			x.Enter(id)
 			held := x.Visit(value)
@@ -157,7 +159,7 @@ func (x *extractor) method(n node) {
 	if x.InTest() && flags&facts.Constructor != 0 && hasTests(n.Parent()) { // the runner constructs the class for each test
 		flags |= facts.Setup
 	}
-	x.Enter(x.Define(kind, name, n, flags))
+	x.Enter(x.Define(kind, name, n, flags|modifiers(n)))
 	defer x.Leave()
 	x.Children(n.Find("modifiers"))
 	x.typeParams(n.Field("type_parameters"))
@@ -167,7 +169,8 @@ func (x *extractor) method(n node) {
 	}
 	x.parameters(params)
 	x.Returns(x.arrayOf(x.typ(n.Field("type")), n.Field("dimensions")))
-	lang.Each(n.Find("throws"), x.typ)
+	x.Spell(x.Current(), n.Field("type").Text())
+	x.throws(n)
 	if body := n.Field("body"); body.OK() {
 		x.Body(body.Start())
 		x.Children(body)
@@ -197,14 +200,15 @@ func (x *extractor) parameters(list node) {
 			x.Param(facts.Param{Name: p.Text()})
 		case "formal_parameter":
 			x.Children(p.Find("modifiers"))
-			x.Param(facts.Param{Name: p.Field("name").Text(), Type: x.arrayOf(x.declared(p.Field("type"), facts.Unknown), p.Field("dimensions"))})
+			value := x.arrayOf(x.declared(p.Field("type"), facts.Unknown), p.Field("dimensions"))
+			x.Param(facts.Param{Name: p.Field("name").Text(), Type: value, Spelled: p.Field("type").Text() + p.Field("dimensions").Text()})
 		case "spread_parameter":
 			element := p.Child(0)
 			if element.Is("modifiers") {
 				element = element.Next()
 			}
 			name, value := p.Last().Field("name").Text(), x.typ(element)
-			x.Param(facts.Param{Name: name, Type: value, Flags: facts.Variadic})
+			x.Param(facts.Param{Name: name, Type: value, Flags: facts.Variadic, Spelled: element.Text() + "..."})
 			x.BindTyped(name, 0, x.Builtin("array", value))
 		}
 	}

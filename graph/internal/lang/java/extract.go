@@ -17,10 +17,14 @@ type (
 	expr = facts.ExprID
 )
 
-type extractor struct{ lang.Walker }
+type extractor struct {
+	lang.Walker
+	labels    labels
+	generates bool // the file uses Lombok
+}
 
 func extract(b *facts.Builder, text string) (*facts.File, error) {
-	x := &extractor{lang.Walker{Builder: b}}
+	x := &extractor{Walker: lang.Walker{Builder: b}, generates: strings.Contains(text, "lombok.")}
 	x.Visit, b.ImplicitSelf = x.visit, true
 	return lang.Walk(java, b, text, func(root node) {
 		b.Publish(0, strings.Join(strings.Fields(root.Find("package_declaration").Last().Text()), ""))

@@ -19,8 +19,9 @@ var Language = &lang.Language{
 	Extract:      extract,
 	Prelude:      jvm.Prelude,
 	IsManifest:   jvm.IsManifest,
-	ReadManifest: lang.NoSettings,
-	Rules: lang.Overloaded(lang.Rules{
+	ReadManifest: jvm.ReadManifest,
+	Published:    published,
+	Rules: withContracts(lang.Overloaded(lang.Rules{
 		ImportsShadow: true, ImportsByUse: true, SingleMethodTypes: true,
 		Iterate: []string{"iterator"}, Top: "Object",
 		Converts: map[string][]string{
@@ -37,5 +38,5 @@ var Language = &lang.Language{
 			"Integer": strings.Fields("int long float double"), "Long": strings.Fields("long float double"),
 			"Float": {"float", "double"}, "Double": {"double"}, "Boolean": {"boolean"}, "Character": {"char", "int", "long"}, "String": {},
 		},
-	}),
+	})),
 }

@@ -82,7 +82,7 @@ func (x *extractor) classDeclaration(n node) {
 		text, token = companionName(token), token.Or(n.Find("companion"))
 	}
 	flags := lang.If(n.Has("interface"), facts.Interface) | memberFlags(n)&(facts.Private|facts.Inactive)
-	id := x.Declare(facts.Class, text, flags|jvm.Class(annotations(n)), lang.Span(token), lang.Span(n))
+	id := x.Declare(facts.Class, text, flags|jvm.Class(annotations(n))|lang.If(delegates(n), facts.Open), lang.Span(token), lang.Span(n))
 	x.Enter(id)
 	if modified(n, "inner") {
 		jvm.Nest(&x.Walker, n)
@@ -191,7 +191,7 @@ func (x *extractor) objectLiteral(n node, super expr) expr {
 
 func (x *extractor) enumEntry(n node) {
 	enum, token := x.Current(), n.Find("simple_identifier")
-	id := x.Declare(facts.Field, name(token), facts.HasBody, lang.Span(token), lang.Span(n))
+	id := x.Declare(facts.Field, name(token), facts.HasBody|facts.Case, lang.Span(token), lang.Span(n))
 	x.Decl(id).Type = x.Instance(x.Ref(enum))
 	x.Enter(id)
 	defer x.Leave()
@@ -369,4 +369,9 @@ func (x *extractor) bind(variable node, from int32, value expr) {
 	for i, part := range lang.Indexed(variable) {
 		x.bind(part, from, x.First(x.ParamOf(x.TypeOf(value), "", i), x.Item(value, i)))
 	}
+}
+
+// delegates reports whether a class takes members from another object, as `class A(b: B) : B by b` does.
+func delegates(class node) bool {
+	return slices.ContainsFunc(slices.Collect(class.Children()), func(part node) bool { return part.Has("explicit_delegation") })
 }

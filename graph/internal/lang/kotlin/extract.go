@@ -33,7 +33,13 @@ type extractor struct {
 	lambdas   []facts.DeclID  // the stars that stand for their receivers
 }
 
+var modifierFlags = map[string]facts.Flags{
+	"private": facts.Confined, "protected": facts.Protected, "abstract": facts.Abstract, "sealed": facts.Abstract, "expect": facts.Open,
+	"suspend": facts.Suspends,
+}
+
 func extract(b *facts.Builder, text string) (*facts.File, error) {
+	b.Modifiers = modifierFlags
 	x := &extractor{Walker: lang.Walker{Builder: b}, source: text, data: map[string]bool{}}
 	x.Visit, b.ImplicitSelf = x.visit, true
 	text, delegates := withoutDelegates(text)

@@ -29,5 +29,6 @@ func rules() lang.Rules {
 	r := jvm.Rules()
 	r.MarksOverrides, r.Call, r.Index = true, "invoke", "get"
 	r.SilentImports = true // of operators
+	r.InterfacesBind, r.Universal = true, lang.Words("toString equals hashCode")
 	return r
 }

@@ -37,7 +37,9 @@ func (x *extractor) visit(n node) expr {
 		if x.InTest() && x.Class() == 0 && x.pestBlock(n) {
 			break
 		}
-		x.Children(n)
+		if value := x.Children(n); strings.HasSuffix(n.Child(0).Type(), "call_expression") {
+			x.Note(value, facts.Discarded)
+		}
 		target := n.Child(0).Field("left")
 		if documented := x.doc(n).typeOf("@var", ""); documented != "" && target.Is("variable_name") {
 			if words := x.doc(n).tags("@var")[0]; len(words) < 2 || words[1] == target.Text() {
@@ -128,12 +130,14 @@ func (x *extractor) assignTo(n node, value expr, from int32) {
 			x.assignTo(part, x.Element(value), from)
 		}
 	case "member_access_expression":
-		x.Visit(n)
+		x.Note(x.Visit(n), facts.Assigned)
 		if name, class := n.Field("name"), x.Class(); n.Field("object").Text() == "$this" && name.Is("name") {
 			if class == 0 {
 				class = x.pest
 			}
 			x.Merge(class, facts.Field, "$"+name.Text(), facts.Inferred, lang.Span(name), lang.Span(n), value)
+		} else {
+			x.Supplies("$" + name.Text())
 		}
 	default:
 		x.Visit(n)
@@ -169,9 +173,9 @@ func (x *extractor) operand(n node) expr {
 			x.Visit(name)
 			return facts.Unknown
 		}
-		return x.Member(of, "$"+name.Text(), facts.WantField)
+		return x.Use(facts.UseValue, x.Member(of, "$"+name.Text(), facts.WantField), lang.Span(name))
 	case "scoped_property_access_expression":
-		return x.Member(x.classAt(n.Field("scope"), facts.UseType), name.Text(), facts.WantField)
+		return x.Use(facts.UseReceiver, x.Member(x.classAt(n.Field("scope"), facts.UseType), name.Text(), facts.WantField), lang.Span(name))
 	case "class_constant_access_expression":
 		if n.Last().Text() == "class" { // whoever is given a class's name may construct it
 			return x.classAt(n.Child(0), facts.UseValue)
@@ -260,8 +264,7 @@ func (x *extractor) operation(n node) expr {
 		x.Visit(n.Child(1))
 		return x.Index(x.Visit(n.Child(0)))
 	case "match_expression":
-		x.Visit(n.Field("condition"))
-		return x.Union(lang.Each(n.Field("body"), x.Children)...)
+		return x.match(n)
 	case "throw_expression":
 		x.Children(n)
 		return facts.Nothing
@@ -298,7 +301,8 @@ func (x *extractor) array(n node) expr {
 	}
 	if first, name := n.Child(0).Child(0), n.Child(1).Child(0); len(items) == 2 && name.Is("string", "encapsed_string") && !name.Next().OK() &&
 		first.Is("variable_name", "class_constant_access_expression", "member_access_expression") {
-		x.Use(facts.UseValue, x.Member(items[0], lang.Unquote(name), facts.WantMethod), lang.Span(name))
+		// It may as well be a pair of data, so it is certain only that a method which it named is gone.
+		x.Note(x.Use(facts.UseValue, x.Member(items[0], lang.Unquote(name), facts.WantMethod), lang.Span(name)), facts.Forced|facts.Quoted)
 	}
 	return x.Items(x.Builtin("array", x.First(x.Union(x.Plain(items...)...), facts.Unknown)), entries...)
 }
@@ -361,6 +365,7 @@ func (x *extractor) call(n node, callee expr, name node) expr {
 	if list.Has("variadic_placeholder") {
 		return x.Use(facts.UseValue, callee, lang.Span(name))
 	}
+	x.noteProbe(name.Text(), list)
 	args := x.arguments(list)
 	value := x.Called(callee, lang.Span(name), args...)
 	if makers[name.Text()] && strings.HasSuffix(list.Child(0).Text(), "::class") {

@@ -26,6 +26,7 @@ func (x *extractor) classBody(n node, id facts.DeclID) expr {
 		x.this, x.parent = this, parent
 	}()
 	x.this, x.parent = x.SelfOf(id), x.SuperOf(id)
+	x.Decl(id).Flags |= x.classFlags(n)
 	x.Visit(n.Field("attributes"))
 	body := n.Find("declaration_list", "enum_declaration_list")
 	var supers []node // a trait's method hides an inherited one
@@ -66,12 +67,13 @@ func (x *extractor) member(n node, class facts.DeclID) {
 				if typed {
 					value = x.Holding(stated, value)
 				}
-				x.Merge(class, facts.Field, name.Text(), lang.If(typed || value == stated, facts.Typed), lang.Span(name), lang.Span(n), value)
+				flags := modifiers(n) | lang.If(typed || value == stated, facts.Typed) | lang.If(n.Has("static_modifier"), facts.Static)
+				x.Merge(class, facts.Field, name.Text(), flags, lang.Span(name), lang.Span(n), value)
 			}
 		}
 	case "enum_case":
 		x.Visit(n.Field("value"))
-		x.Decl(x.Define(facts.Field, n.Field("name"), n, 0)).Type = x.Instance(x.Ref(class))
+		x.Decl(x.Define(facts.Field, n.Field("name"), n, facts.Case)).Type = x.Instance(x.Ref(class))
 	case "use_declaration":
 		for rule := range n.Find("use_list").Children() {
 			x.traitRule(rule)
@@ -91,6 +93,7 @@ func (x *extractor) traitRule(n node) {
 	if n.Is("use_instead_of_clause") {
 		name = source
 	}
+	x.Decl(x.Current()).Flags |= lang.If(n.Has("visibility_modifier"), facts.Open)
 	if name.Is("name") {
 		x.Alias(name.Text(), 0, lang.Span(name), x.Member(trait, source.Text(), facts.WantMethod))
 	}
@@ -157,7 +160,7 @@ func (x *extractor) method(n node) {
 	case visibility == "private":
 		flags |= facts.Private
 	}
-	id := x.Define(kind, n.Field("name"), n, flags)
+	id := x.Define(kind, n.Field("name"), n, flags|modifiers(n))
 	for _, words := range providers {
 		if len(words) > 0 {
 			x.UseBy(id, facts.UseImplicit, x.Call(x.provider(words[0])), lang.Span(n.Field("name")))
@@ -230,7 +233,7 @@ func (x *extractor) parameter(n node, comment doc) {
 	x.locals[name] = true
 	x.Bind(name, 0, value)
 	if n.Is("property_promotion_parameter") {
-		x.Merge(x.Class(), facts.Field, name, facts.Typed, lang.Span(n.Field("name")), lang.Span(n), value)
+		x.Merge(x.Class(), facts.Field, name, facts.Typed|modifiers(n), lang.Span(n.Field("name")), lang.Span(n), value)
 	}
 }
 

@@ -26,7 +26,7 @@ var Language = &lang.Language{
 	},
 	Visible:      lang.TestsApart(isTest), // tests stub built-in functions
 	FixtureFiles: fixtureFiles,
-	Rules:        lang.Dynamic(lang.Rules{Call: "__invoke", Index: "offsetGet", Iterate: []string{"getIterator"}, Next: "current"}),
+	Rules:        withContracts(lang.Dynamic(lang.Rules{Call: "__invoke", Index: "offsetGet", Iterate: []string{"getIterator"}, Next: "current"})),
 }
 
 const composer = "composer.json"

@@ -54,6 +54,10 @@ func (x *extractor) member(n, name node) expr {
 	}
 	// Declared before the value is read, but not seen by it: `name = wrap(name)` means the earlier one.
 	id := x.Merge(parent, kind, name.Text(), 0, lang.Span(name), lang.Span(n), facts.Nothing)
+	if kind == facts.Field {
+		x.Decl(id).Flags |= x.fieldFlags(n)
+	}
+	x.Spell(id, annotation.Text())
 	if parent == 0 && !right.Is("assignment") {
 		x.Enter(id)
 		defer x.Leave()
@@ -106,9 +110,11 @@ func (x *extractor) bind(target node, from int32, value expr, flags facts.Flags)
 	case "parenthesized_expression":
 		x.bind(target.Child(0), from, value, flags)
 	case "attribute":
-		x.operand(target, facts.UseReceiver)
+		x.Note(x.operand(target, facts.UseReceiver), facts.Assigned)
 		if name := target.Field("attribute"); x.self != "" && target.Field("object").Text() == x.self {
 			x.Merge(x.class, facts.Field, name.Text(), facts.Inferred|flags&facts.Typed, lang.Span(name), lang.Span(target), value)
+		} else {
+			x.Supplies(name.Text())
 		}
 	case "subscript":
 		x.Implied(x.operand(target.Field("value"), facts.UseReceiver), "__setitem__", lang.Point(target))

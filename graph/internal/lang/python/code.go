@@ -22,8 +22,8 @@ func (x *extractor) visit(n node) expr {
 	case "expression_statement":
 		if isDocstring(n) {
 			x.docstring(n)
-		} else {
-			x.Children(n)
+		} else if value := x.Children(n); n.Child(0).Is("call") {
+			x.Note(value, facts.Discarded)
 		}
 	case "assignment":
 		if x.Current() == 0 && n.Field("left").Text() == "pytest_plugins" {
@@ -37,6 +37,7 @@ func (x *extractor) visit(n node) expr {
 	case "global_statement", "nonlocal_statement":
 		for name := range n.Children() {
 			x.outer = with(x.outer, name.Text())
+			x.Supplies(name.Text())
 		}
 	case "if_statement", "elif_clause", "while_statement":
 		x.conditional(n)
@@ -47,7 +48,14 @@ func (x *extractor) visit(n node) expr {
 		x.loop(n.Field("left"), n.Field("right"))
 		x.Maybe(n.Field("body"))
 		x.Maybe(n.Field("alternative"))
+	case "with_statement":
+		x.noteHandlers(n)
+		x.Children(n)
+	case "match_statement":
+		x.Children(n)
+		x.noteMatch(n)
 	case "try_statement":
+		x.noteHandlers(n)
 		for part := range n.Children() {
 			x.Maybe(part)
 		}

@@ -57,6 +57,8 @@ func (x *extractor) definition(n, whole node) {
 	kind, flags := facts.Class, facts.Flags(0)
 	if n.Is("function_definition") {
 		kind, flags = x.classify(n, whole)
+	} else {
+		flags = classFlags(n, whole)
 	}
 	id := x.Define(kind, n.Field("name"), whole, flags)
 	outside := x.frame
@@ -115,6 +117,10 @@ func decoratorFlags(decorator node, method bool) facts.Flags {
 		return facts.Fixture | lang.If(keyword(decorator, "autouse").Is("true"), facts.Setup)
 	case method && accessor:
 		return facts.Property
+	case name == "abstractmethod":
+		return lang.If(decorator.Parent().Parent().Parent().Parent().Field("superclasses").OK(), facts.Abstract) // It needs ABC.
+	case name == "override":
+		return facts.Overrides
 	case plainDecorators[name]:
 		return 0
 	}
@@ -238,7 +244,7 @@ func (x *extractor) parameters(list node) []parameter {
 		}
 		p.Name = p.name.Text()
 		if n.Field("type").OK() {
-			p.Type = x.annotation(n.Field("type"))
+			p.Type, p.Spelled = x.annotation(n.Field("type")), n.Field("type").Text()
 		}
 		if fallback := n.Field("value"); fallback.OK() {
 			x.Visit(fallback)
@@ -276,6 +282,7 @@ func (x *extractor) function(n, whole node) {
 			}
 		}
 		x.Returns(x.annotation(result))
+		x.Spell(id, result.Text())
 	}
 	x.frame = frame{self: x.self, class: x.class}
 	x.Block()

@@ -203,6 +203,7 @@ func (x *extractor) call(n node) expr {
 		return x.First(x.annotation(list.Child(0)), value)
 	}
 	x.maybeServes(name, list)
+	x.noteProbe(n, name)
 	function := x.operand(callee, facts.NoUse)
 	args := x.arguments(list)
 	result := x.Called(function, lang.Span(callee.Field("attribute").Or(callee)), args...)

@@ -59,6 +59,8 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 		for _, id := range x.top {
 			if d := b.Decl(id); x.public == nil && strings.HasPrefix(d.Name, "_") || x.public != nil && !x.public[d.Name] {
 				d.Flags |= facts.Private
+			} else if d.Kind == facts.Alias && (x.public != nil || lang.Stem(b.Path()) == "__init__") { // It is passed on.
+				d.Flags |= facts.Public
 			}
 		}
 	}, repairs...)

@@ -13,7 +13,7 @@ func (x *extractor) imports(n node) {
 	source := x.Module(dotted(from))
 	if n.Has("wildcard_import") {
 		x.Import(facts.Star, lang.Span(from), facts.Digest(dotted(from)))
-		x.Alias(facts.Star, 0, lang.Span(n), x.Use(facts.UseImport, source, lang.Span(from)))
+		x.Alias(facts.Star, lang.If(lang.Stem(x.Path()) == "__init__", facts.Public), lang.Span(n), x.Use(facts.UseImport, source, lang.Span(from)))
 	}
 	for item := range n.Fields("name") {
 		name, alias := item.Field("name").Or(item), item.Field("alias")
@@ -27,7 +27,7 @@ func (x *extractor) imports(n node) {
 		}
 		// `import a.b` binds a, whereas `import a.b as a` binds b under that name.
 		x.Import(local.Text(), lang.Span(local), facts.Digest(dotted(from), dotted(name), alias.Text()))
-		x.note(x.Alias(local.Text(), 0, lang.Span(local), target))
+		x.note(x.Alias(local.Text(), lang.If(alias.Text() == name.Text(), facts.Public), lang.Span(local), target))
 		for spec := dotted(from.Or(name)); strings.Contains(strings.TrimLeft(spec, "."), "."); { // the packages above it load first
 			spec = spec[:strings.LastIndexByte(spec, '.')]
 			x.UseBy(0, facts.UseRuns, x.Module(spec), lang.Span(name))

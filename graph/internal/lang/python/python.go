@@ -24,8 +24,10 @@ var Language = &lang.Language{
 	ReadManifest: readProject,
 	Resolve:      resolve,
 	Submodule:    submodule,
+	IsPackage:    func(file string) bool { return lang.Stem(file) == "__init__" },
 	FixtureFiles: conftests,
-	Rules: lang.Dynamic(lang.Rules{
+	Published:    published,
+	Rules: withContracts(lang.Dynamic(lang.Rules{
 		ExplicitReceiver: true, Top: "object",
 		Iterate: []string{"__iter__", "__aiter__"}, Next: "__next__", Call: "__call__", Index: "__getitem__",
 		Futures:  []string{"Awaitable", "Coroutine", "Future", "Task"},
@@ -33,7 +35,7 @@ var Language = &lang.Language{
 		Builtins: lang.Words(`abs all any ascii bin breakpoint bytearray callable chr compile complex delattr dir divmod eval exec exit
 			format getattr globals hasattr hash help hex id input isinstance issubclass len locals map memoryview oct open ord pow
 			print quit range repr round setattr slice sum type vars`),
-	}),
+	})),
 }
 
 // isTest takes a folder called test only at the top: deeper down it is often a library's testing API.

@@ -40,7 +40,12 @@ func readProject(_, text string) ([]facts.Setting, error) {
 		roots = append(roots, lang.Strings(lang.Dig(p, "from"))...)
 	}
 	groups, _ := lang.Dig(doc, "project", "entry-points").(map[string]any)
+	var distributed []string
+	if isDistributed(doc) {
+		distributed = lang.Strings([]any{lang.Dig(doc, "project", "name"), lang.Dig(tool, "poetry", "name")})
+	}
 	return []facts.Setting{
+		{Key: "distributed", Values: distributed},
 		{Key: "roots", Values: roots},
 		{Key: "scripts", Values: entryPoints(lang.Dig(doc, "project", "scripts"), lang.Dig(tool, "poetry", "scripts"))},
 		{Key: "plugins", Values: entryPoints(slices.Collect(maps.Values(groups))...)},

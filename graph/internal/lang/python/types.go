@@ -202,6 +202,7 @@ func (x *extractor) typeParams(list node) {
 
 func (x *extractor) typeVar(name, call node) {
 	bound := x.annotation(keyword(call, "bound"))
+	x.Supplies(name.Text()) // A private one is not found by name.
 	x.Decl(x.note(x.Define(facts.TypeParam, name, call.Parent(), 0))).Type = bound
 }
 

@@ -26,6 +26,7 @@ func (x *extractor) call(n, at node) expr {
 	if !at.OK() { // f.()
 		name, at = "call", list
 	}
+	x.noteDynamic(n, name)
 	switch inBody := x.class != 0 && x.Current() == x.class; {
 	case !receiver.OK() && x.require(n, name), x.InTest() && x.testBlock(n, at):
 		return facts.Unknown
@@ -91,9 +92,9 @@ func (x *extractor) send(n node, of expr, name string, at node, args []expr) exp
 	case "send", "public_send", "__send__", "try", "method", "instance_method":
 		switch named := literalName(first); {
 		case named != "" && (name == "method" || name == "instance_method"):
-			x.Use(facts.UseValue, x.Member(of, named, facts.WantMethod), lang.Span(first))
+			x.Note(x.Use(facts.UseValue, x.Member(of, named, facts.WantMethod), lang.Span(first)), facts.Forced)
 		case named != "":
-			return x.Called(x.Member(of, named, facts.WantMethod), lang.Span(first), args[1:]...)
+			return x.Note(x.Called(x.Member(of, named, facts.WantMethod), lang.Span(first), args[1:]...), facts.Forced)
 		case first.Child(0).Is("string_content"):
 			x.Use(facts.UseByName, x.Member(of, first.Child(0).Text(), facts.WantAny), lang.Span(first))
 		default:

@@ -40,6 +40,7 @@ func (x *extractor) visit(n node) expr {
 		x.assignTo(n.Field("pattern"), x.Element(x.Children(n.Field("value"))), n.Field("value").End())
 		x.Maybe(n.Field("body"))
 	case "rescue":
+		x.noteRescue(n)
 		caught := lang.Each(n.Field("exceptions"), x.instanceOf)
 		x.assignTo(n.Field("variable").Child(0), x.First(x.Union(caught...), facts.Unknown), n.Field("variable").End())
 		return x.Maybe(n.Field("body"))

@@ -115,7 +115,7 @@ func (x *extractor) madeClass(whole, name, call node) expr {
 	id := x.Define(facts.Class, node{}, call, facts.Private)
 	x.Use(facts.UseRuns, x.Ref(id), lang.Point(call))
 	defer x.open(id, x.locals)()
-	x.class, x.self, x.singleton, x.method = id, x.TypeOf(x.SelfOf(id)), false, ""
+	x.class, x.self, x.singleton, x.method, x.access = id, x.TypeOf(x.SelfOf(id)), false, "", 0
 	if super.OK() {
 		x.inherit(base, super)
 	}
@@ -127,7 +127,7 @@ func (x *extractor) madeClass(whole, name, call node) expr {
 func (x *extractor) singletonClass(of, body node) {
 	outer := x.place
 	defer func() { x.place = outer }()
-	x.singleton = true
+	x.singleton, x.access = true, 0
 	if of.OK() && !of.Is("self") {
 		id := x.Anonymous(body)
 		x.Visit(of)
@@ -170,6 +170,7 @@ func (x *extractor) function(name string, at, whole node, static bool, locals *n
 	}
 	var id facts.DeclID
 	if x.class != 0 && x.helpers == nil {
+		flags |= lang.If(static == x.singleton && x.Current() == x.class && name != "initialize", x.access)
 		id = x.DeclareIn(x.class, kind, name, flags, lang.Span(at), lang.Span(whole))
 	} else {
 		id = x.Declare(kind, name, flags, lang.Span(at), lang.Span(whole))
@@ -313,7 +314,9 @@ func (x *extractor) macro(n node, name string) bool {
 		x.body(block.Field("parameters"), block.Field("body"), first.End())
 	case "class_methods":
 		x.singletonClass(node{}, block.Field("body"))
-	case "private", "public", "protected", "module_function", "private_class_method", "private_constant":
+	case "private", "public", "protected", "module_function":
+		x.visibility(name, args)
+	case "private_class_method", "private_constant":
 		x.Children(args)
 	default:
 		return false
@@ -331,7 +334,7 @@ func (x *extractor) namedMethods(args node) {
 			x.namedMethods(arg)
 		}
 		if arg.Is("simple_symbol") {
-			x.Use(facts.UseValue, x.Member(x.SelfOf(x.class), literalName(arg), facts.WantMethod), lang.Span(arg))
+			x.Note(x.Use(facts.UseValue, x.Member(x.SelfOf(x.class), literalName(arg), facts.WantMethod), lang.Span(arg)), facts.Forced|facts.Quoted)
 		}
 	}
 }

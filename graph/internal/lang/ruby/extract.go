@@ -28,6 +28,7 @@ type extractor struct {
 
 // A place is what the code being read can see. It is restored on leaving a body.
 type place struct {
+	access    facts.Flags // of the methods that follow `private` or `protected`
 	self      expr
 	class     facts.DeclID // whose methods `def` declares
 	space     string       // the dotted name of the module around

@@ -24,10 +24,10 @@ var Language = &lang.Language{
 	Resolve:      resolve,
 	Visible:      lang.TestsApart(isTest),
 	FixtureFiles: fixtureFiles,
-	Rules: lang.Dynamic(lang.Rules{
+	Rules: withContracts(lang.Dynamic(lang.Rules{
 		ImplicitSelf: true, OrderedStars: true, ImportsShadow: true, ClassNamespaces: true, ImportsByUse: true,
 		SeparateStatics: true, Index: "[]",
-	}),
+	})),
 }
 
 const gemfile = "Gemfile"

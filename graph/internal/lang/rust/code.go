@@ -31,7 +31,12 @@ func (x *extractor) visit(n node) expr {
 			return x.Deref(x.Visit(n.Last()))
 		}
 		return x.Visit(n.Last())
-	case "expression_statement", "parenthesized_expression", "unsafe_block", "else_clause", "reference_expression":
+	case "expression_statement":
+		if n.Last().Is("call_expression") {
+			return x.Note(x.Visit(n.Last()), facts.Discarded)
+		}
+		return x.Visit(n.Last())
+	case "parenthesized_expression", "unsafe_block", "else_clause", "reference_expression":
 		return x.Visit(n.Last())
 	case "async_block":
 		return x.Builtin("Future", x.Visit(n.Last()))
@@ -73,6 +78,7 @@ func (x *extractor) visit(n node) expr {
 
 func (x *extractor) match(n node) expr {
 	subject := x.Visit(n.Field("value"))
+	x.noteMatch(n)
 	return x.Union(lang.Each(n.Field("body"), func(arm node) expr {
 		x.Block()
 		defer x.Leave()
@@ -113,7 +119,7 @@ func (x *extractor) pattern(n node, value expr, from int32) {
 		variant := x.path(n.Field("type"), facts.WantAny, facts.UseType)
 		for field := range n.Children() {
 			if name := field.Field("name"); field.Is("field_pattern") {
-				part := x.First(x.Member(x.Instance(variant), name.Text(), facts.WantField), x.ParamOf(variant, name.Text(), 0))
+				part := x.First(x.field(x.Instance(variant), name), x.ParamOf(variant, name.Text(), 0))
 				x.pattern(field.Field("pattern").Or(name), part, from)
 			}
 		}
@@ -146,7 +152,7 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 	case "identifier", "scoped_identifier":
 		return x.valueOf(x.path(n, facts.WantAny, facts.UseValue), n.Field("name").Or(n))
 	case "field_expression":
-		return x.Member(x.Visit(n.Field("value")), n.Field("field").Text(), facts.WantField)
+		return x.field(x.Visit(n.Field("value")), n.Field("field"))
 	case "generic_function":
 		return x.Generic(x.operand(n.Field("function"), kind), x.typeArguments(n.Field("type_arguments"), facts.UseValue)...)
 	case "call_expression":
@@ -236,11 +242,27 @@ func (x *extractor) structLiteral(n node) expr {
 	name := n.Field("name")
 	class := x.path(name, facts.WantAny, facts.NoUse)
 	made := x.Called(class, lang.Span(typeName(name)), x.Spread(facts.Unknown))
+	var given []expr
 	for field := range n.Field("body").Children() {
-		value := x.Visit(field.Field("value").Or(field.Last()))
-		x.Expect(value, x.Member(made, field.Field("field").Text(), facts.WantField))
+		value, label := x.Visit(field.Field("value").Or(field.Last())), field.Field("field").Or(field.Last())
+		if field.Is("base_field_initializer") {
+			given = append(given, x.Spread(facts.Unknown))
+			continue
+		}
+		x.Expect(value, x.field(x.Instance(class), label))
+		given = append(given, x.Keyword(label.Text(), facts.Unknown))
 	}
+	x.Use(facts.UseLiteral, x.Call(class, given...), lang.Span(typeName(name)))
 	return made
+}
+
+// field returns a field of a value. One that has a name is used.
+func (x *extractor) field(of expr, name node) expr {
+	member := x.Member(of, name.Text(), facts.WantField)
+	if name.Is("integer_literal") || of == facts.Unknown {
+		return member
+	}
+	return x.Use(facts.UseReceiver, member, lang.Span(name))
 }
 
 func (x *extractor) closure(n node) expr {

@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ var (
 // define declares an item together with the attributes before it.
 func (x *extractor) define(kind facts.Kind, name, n node, flags facts.Flags) facts.DeclID {
 	whole := lang.Span(n)
+	flags |= x.access(n)
 	for _, attribute := range x.attributes {
 		text := attribute.Text()
 		whole.Start = min(whole.Start, attribute.Start())
@@ -38,7 +40,11 @@ func (x *extractor) item(n node) bool {
 	switch n.Type() {
 	case "use_declaration":
 		x.useBindings(n.Field("argument"), "", x.skipWithAttributes(n))
+		first, access := x.Count(), x.access(n)
 		x.use(n.Field("argument"), facts.Unknown, node{})
+		for id := first; id < x.Count(); id++ {
+			x.Decl(facts.DeclID(id)).Flags |= access
+		}
 	case "extern_crate_declaration":
 		x.itemBinding(n.Field("alias").Or(name), n)
 		if alias := n.Field("alias"); alias.OK() {
@@ -58,6 +64,7 @@ func (x *extractor) item(n node) bool {
 		x.generics(n)
 		target := x.typ(n.Field("type"))
 		x.Decl(id).Type = target
+		x.Spell(id, n.Field("type").Text())
 		x.Leave()
 	case "associated_type":
 		bound := x.bounds(n.Field("bounds"))
@@ -84,11 +91,12 @@ func (x *extractor) constant(n node) {
 	declared := x.typ(n.Field("type"))
 	x.Expect(x.Maybe(n.Field("value")), declared)
 	x.Decl(id).Type = declared
+	x.Spell(id, n.Field("type").Text())
 	x.Leave()
 }
 
 func (x *extractor) typeItem(n node) {
-	id := x.define(facts.Class, n.Field("name"), n, lang.If(n.Is("trait_item"), facts.Interface))
+	id := x.define(facts.Class, n.Field("name"), n, lang.If(n.Is("trait_item"), facts.Interface)|lang.If(n.Is("struct_item"), facts.Record))
 	x.Enter(id)
 	defer x.Leave()
 	x.generics(n)
@@ -101,12 +109,18 @@ func (x *extractor) typeItem(n node) {
 	case "declaration_list":
 		x.sequence(body)
 	case "enum_variant_list":
-		for variant := range body.Children() {
+		for variant := range x.members(body) {
 			x.variant(variant, id)
 		}
 	default:
 		x.fields(body, func(name string, at node, value expr) {
-			x.Decl(x.Declare(facts.Field, name, 0, lang.Span(at), lang.Span(at))).Type = value
+			if !at.Is("field_declaration") {
+				x.Decl(x.Declare(facts.Field, name, 0, lang.Span(at), lang.Span(at))).Type = value
+				return
+			}
+			field := x.define(facts.Field, at.Field("name"), at, 0)
+			x.Decl(field).Type = value
+			x.Spell(field, at.Field("type").Text())
 		})
 	}
 }
@@ -114,7 +128,7 @@ func (x *extractor) typeItem(n node) {
 // fields visits named or numbered ones. A derived Default or Deserialize constructs their types unseen.
 func (x *extractor) fields(body node, visit func(name string, at node, value expr)) {
 	i := 0
-	for c := range body.Children() {
+	for c := range x.members(body) {
 		if c.Is("field_declaration") {
 			visit(c.Field("name").Text(), c, x.typeAs(c.Field("type"), facts.UseValue))
 		} else if c.Role() == "type" {
@@ -134,8 +148,10 @@ func (x *extractor) variant(n node, enum facts.DeclID) {
 		kind = facts.Field
 	}
 	var params []facts.Param
-	x.fields(body, func(name string, _ node, value expr) { params = append(params, facts.Param{Name: name, Type: value}) })
-	id := x.Define(kind, n.Field("name"), n, facts.Hidden|facts.Static|facts.HasBody|facts.Typed)
+	id := x.define(kind, n.Field("name"), n, facts.Case|facts.Static|facts.HasBody|facts.Typed)
+	x.fields(body, func(name string, at node, value expr) {
+		params = append(params, facts.Param{Name: name, Type: value, Spelled: at.Field("type").Or(at).Text()})
+	})
 	x.UseBy(id, facts.UseRuns, x.Ref(enum), lang.Point(n))
 	x.Decl(id).Params, x.Decl(id).Type = params, x.Instance(x.Ref(enum))
 }
@@ -143,7 +159,7 @@ func (x *extractor) variant(n node, enum facts.DeclID) {
 func (x *extractor) impl(n node) {
 	name, trait, body := typeName(n.Field("type")), n.Field("trait"), n.Field("body")
 	defer x.foldHeading(x.Checkpoint(), x.skipHeading(n, body, name.Text()))
-	id := x.define(facts.Extension, name, n, facts.Private)
+	id := x.define(facts.Extension, name, n, facts.Private|lang.If(body.Has("macro_invocation", "expression_statement") || n.Has("!"), facts.Open))
 	x.Enter(id)
 	defer x.Leave()
 	x.generics(n)
@@ -175,10 +191,12 @@ func (x *extractor) function(n node) {
 	x.generics(n)
 	for p := range params.Children() {
 		if p.Is("parameter", "variadic_parameter") && (p != first || !hasSelf) {
-			x.parameter(p.Field("pattern"), x.typ(p.Field("type")))
+			param := facts.Param{Type: x.typ(p.Field("type")), Spelled: p.Field("type").Text()}
+			x.pattern(p.Field("pattern"), x.Param(param), p.Field("pattern").End())
 		}
 	}
 	x.Returns(x.typ(n.Field("return_type")))
+	x.Spell(x.Current(), cmp.Or(n.Field("return_type").Text(), "()"))
 	if body := n.Field("body"); body.OK() {
 		x.Body(body.Start())
 		x.Return(x.Visit(body))

@@ -40,7 +40,7 @@ func (x *extractor) macroDefinition(n node) {
 		x.Publish(x.macros, macroSpace)
 	}
 	name := n.Field("name")
-	id := x.Declare(facts.Variable, name.Text()+"!", 0, lang.Span(name), lang.Span(n))
+	id := x.Declare(facts.Variable, name.Text()+"!", x.access(n), lang.Span(name), lang.Span(n))
 	x.Decl(x.DeclareIn(x.macros, facts.Alias, name.Text(), 0, lang.Span(name), lang.Span(name))).Type = x.Ref(id)
 	x.Enter(id)
 	for rule := range n.Children() {

@@ -31,12 +31,14 @@ var Language = &lang.Language{
 	ReadManifest: readManifest,
 	Resolve:      resolve,
 	Global:       externCrate,
+	Published:    published,
 	Rules: lang.Rules{
 		Extensions: true, OwnMethodsFirst: true, SeparateSupertypes: true,
 		ExplicitReceiver: true, MarksOverrides: true, LazyStatics: true, SilentImports: true, Top: "AnyValue",
 		Iterate: []string{"into_iter"}, Next: "next", Index: "index", Deref: "deref", Futures: []string{"Future"},
 		Pointers: strings.Fields("Box Rc Arc Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard Cow Pin Lazy LazyLock LazyCell ManuallyDrop"),
 		Builtins: lang.Words("drop"),
+		Unmarked: facts.Confined, ModuleFolder: childFolder, InterfacesBind: true, ClosedRecords: true, LazyFutures: true,
 	},
 }
 
@@ -63,6 +65,12 @@ func readManifest(file, text string) ([]facts.Setting, error) {
 		{Key: "lib", Values: []string{path.Join(path.Dir(file), library)}}}
 	if crateName(own) != crateName(names[0]) {
 		settings = append(settings, facts.Setting{Key: crateKey(crateName(names[0])), Shared: true})
+	}
+	if lang.Dig(doc, "package", "publish") != false {
+		settings = append(settings, facts.Setting{Key: "published", Values: []string{crateName(own)}})
+	}
+	if lang.Dig(doc, "package", "description") != nil {
+		settings = append(settings, facts.Setting{Key: "described", Values: names})
 	}
 	for _, table := range []string{"dependencies", "dev-dependencies", "build-dependencies"} {
 		dependencies, _ := doc[table].(map[string]any)

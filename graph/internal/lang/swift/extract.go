@@ -31,7 +31,12 @@ type extractor struct {
 	result expr // what the function being read returns
 }
 
+var modifierFlags = map[string]facts.Flags{
+	"private": facts.Confined, "fileprivate": facts.Confined, "private(": facts.Internal, "fileprivate(": facts.Internal, "optional": facts.Omittable,
+}
+
 func extract(b *facts.Builder, text string) (*facts.File, error) {
+	b.Modifiers = modifierFlags
 	x := &extractor{Walker: lang.Walker{Builder: b}}
 	x.Visit, b.ImplicitSelf = func(n node) expr { return x.visit(n, facts.Unknown) }, true
 	return lang.Walk(swift, b, text, func(root node) {

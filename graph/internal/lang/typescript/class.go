@@ -18,6 +18,8 @@ func (x *extractor) classBody(n node, id facts.DeclID, whole node) expr {
 		x.decorators(whole, facts.UseCall)
 	}
 	x.decorators(n, facts.UseCall)
+	x.Decl(id).Flags |= lang.If(n.Is("abstract_class_declaration"), facts.Abstract) |
+		lang.If(!n.Find("class_heritage").Has("extends_clause") && n.Find("class_heritage").Has("implements_clause"), facts.Rooted)
 	x.typeParams(n.Field("type_parameters"))
 	for clause := range n.Find("class_heritage").Children() {
 		if clause.Is("implements_clause") {
@@ -55,6 +57,12 @@ func (x *extractor) members(body node, id facts.DeclID) {
 	var pending []node // decorators, which the grammar puts before their method
 	for m := range body.Children() {
 		name := m.Field("name").Or(m.Field("property")).Or(m.Field("key"))
+		if name.Is("computed_property_name") && x.Decl(id).Kind == facts.Object {
+			x.Decl(id).Flags |= facts.Open
+		}
+		if x.augments && name.OK() {
+			x.Supplies(name.Text())
+		}
 		switch m.Type() {
 		case "decorator":
 			pending = append(pending, m)
@@ -85,10 +93,11 @@ func (x *extractor) members(body node, id facts.DeclID) {
 
 func (x *extractor) member(function, whole, name node, decorators []node) {
 	class, text, span := x.Current(), x.key(name), lang.Span(whole)
-	flags := lang.If(whole.Has("static"), facts.Static) | lang.If(whole.Has("get", "set"), facts.Property) |
+	flags := lang.If(whole.Has("get", "set"), facts.Property) |
 		lang.If(text == "constructor" && x.Decl(class).Kind == facts.Class, facts.Constructor) |
 		lang.If(callbacks[text] || strings.HasPrefix(text, "["), facts.Callback) |
 		lang.If(name.Is("private_property_identifier") || whole.Find("accessibility_modifier").Text() == "private", facts.Private)
+	flags |= memberFlags(whole) | lang.If(whole.Has("override_modifier"), facts.Overrides)
 	if d := x.Decl(class); d.Kind == facts.Object && d.Has(facts.Hidden) {
 		flags |= lang.If(function.Field("body").OK(), facts.Callback) // whoever is handed a literal may call its methods
 	}
@@ -119,7 +128,9 @@ func (x *extractor) field(m, name node, class facts.DeclID) {
 	} else {
 		held = x.initial(node{}, value, m.Field("type"))
 	}
-	x.Merge(class, facts.Field, text, lang.If(m.Field("type").OK(), facts.Typed), lang.Span(name), lang.Span(m), held)
+	id := x.Merge(class, facts.Field, text, lang.If(m.Field("type").OK(), facts.Typed), lang.Span(name), lang.Span(m), held)
+	x.Decl(id).Flags |= memberFlags(m)
+	x.Spell(id, spelled(m.Field("type")))
 	x.this, x.class = this, outer
 }
 

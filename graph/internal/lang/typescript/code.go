@@ -24,6 +24,13 @@ func (x *extractor) visit(n node) expr {
 		x.declaration(n, n)
 	case "statement_block", "for_statement", "switch_body":
 		x.Scoped(n)
+	case "expression_statement":
+		if value := x.Children(n); n.Child(0).Is("call_expression") {
+			x.Note(value, facts.Discarded)
+		}
+	case "switch_statement":
+		x.Children(n)
+		x.noteSwitch(n)
 	case "return_statement":
 		x.Return(x.Optional(n.Child(0)))
 	case "if_statement", "while_statement":
@@ -172,9 +179,11 @@ func (x *extractor) assignment(n node) expr {
 		x.assignTo(left, value, n.End())
 		return value
 	}
-	x.Expect(value, x.operand(left, facts.UseReceiver))
+	x.Expect(value, x.Note(x.operand(left, facts.UseReceiver), facts.Assigned))
 	if object.Is("this") && x.class != 0 {
 		x.Merge(x.class, facts.Field, property.Text(), facts.Inferred, lang.Span(property), lang.Span(left), value)
+	} else if !x.isTyped() {
+		x.Supplies(property.Text())
 	}
 	return value
 }

@@ -31,7 +31,7 @@ func (x *extractor) declaration(n, whole node) {
 		x.Enter(x.Define(facts.Class, name, whole, 0))
 		for member := range n.Field("body").Children() {
 			x.Optional(member.Field("value"))
-			x.Decl(x.Define(facts.Field, member.Field("name").Or(member), member, 0)).Type = x.Builtin("number")
+			x.Decl(x.Define(facts.Field, member.Field("name").Or(member), member, facts.Case)).Type = x.Builtin("number")
 		}
 		x.Leave()
 	case "internal_module", "module":
@@ -62,7 +62,8 @@ func (x *extractor) owner(id facts.DeclID) facts.DeclID {
 func (x *extractor) namespace(n, whole node) {
 	names := strings.Split(n.Field("name").Text(), ".")
 	if n.Field("name").Is("string") { // it describes another module
-		names = []string{""}
+		names, x.augments = []string{""}, true
+		defer func() { x.augments = false }()
 	}
 	for _, name := range names {
 		x.Enter(x.Declare(facts.Namespace, name, facts.TypeOnly, lang.Span(n.Field("name")), lang.Span(whole)))
@@ -171,6 +172,9 @@ func (x *extractor) moduleVariable(n, whole node) {
 		x.Enter(declare(first, lang.If(first == name && wrapsFunction(n.Field("value")), facts.Wraps), facts.Nothing))
 		defer x.Leave()
 	}
+	if first == name {
+		x.Spell(x.Current(), spelled(n.Field("type")))
+	}
 	next := facts.DeclID(x.Count())
 	held := x.initial(name, n.Field("value"), n.Field("type"))
 	if int(next) < x.Count() && x.Decl(next).Kind == facts.Object && parent == 0 && name == first {
@@ -220,6 +224,7 @@ func (x *extractor) signature(n node, id facts.DeclID) expr {
 	}
 	if result := n.Field("return_type").Or(n.Field("type")); result.OK() {
 		x.Returns(x.typ(result))
+		x.Spell(id, spelled(result))
 	}
 	switch body := n.Field("body"); {
 	case !body.OK():
@@ -237,7 +242,7 @@ func (x *extractor) signature(n node, id facts.DeclID) expr {
 func (x *extractor) parameter(n node) {
 	pattern, fallback := n.Field("pattern").Or(n.Field("left")).Or(n), n.Field("value").Or(n.Field("right"))
 	x.decorators(n, facts.UseCall)
-	p := facts.Param{Type: x.typ(n.Field("type")),
+	p := facts.Param{Type: x.typ(n.Field("type")), Spelled: spelled(n.Field("type")),
 		Flags: lang.If(fallback.OK() || n.Is("optional_parameter") || n.Field("type").Child(0).Text() == "void", facts.Optional)}
 	if pattern.Is("this") {
 		x.this = p.Type
@@ -262,7 +267,7 @@ func (x *extractor) parameter(n node) {
 		x.pattern(pattern, value, x.binder(0, false))
 	}
 	if n.Has("accessibility_modifier", "readonly", "override_modifier") && x.class != 0 {
-		x.Merge(x.class, facts.Field, p.Name, facts.Typed, lang.Span(pattern), lang.Span(n), value)
+		x.Merge(x.class, facts.Field, p.Name, facts.Typed|memberFlags(n), lang.Span(pattern), lang.Span(n), value)
 	}
 }
 

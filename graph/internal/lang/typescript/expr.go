@@ -20,6 +20,7 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 		if kind == facts.UseType {
 			inner = kind
 		}
+		x.noteUnchecked(n)
 		return x.Use(kind, x.Member(x.operand(n.Field("object"), inner), name.Text(), facts.WantAny), lang.Span(name))
 	case "this":
 		return x.this
@@ -110,6 +111,11 @@ func (x *extractor) binary(n node) expr {
 	switch operator {
 	case "instanceof":
 		x.operand(right, facts.UseType)
+	case "in":
+		x.Optional(right)
+		if left.Is("string") {
+			x.Supplies(lang.Unquote(left))
+		}
 	case "&&":
 		x.narrow(left, true, lang.Span(right))
 		return x.Maybe(right)
@@ -127,7 +133,8 @@ func (x *extractor) binary(n node) expr {
 func (x *extractor) subscript(n node, kind facts.UseKind) expr {
 	index := n.Field("index")
 	if index.Is("string") {
-		return x.Use(kind, x.Member(x.operand(n.Field("object"), facts.UseReceiver), lang.Unquote(index), facts.WantAny), lang.Span(index))
+		member := x.Member(x.operand(n.Field("object"), facts.UseReceiver), lang.Unquote(index), facts.WantAny)
+		return x.Note(x.Use(kind, member, lang.Span(index)), facts.Forced)
 	}
 	of := x.operand(n.Field("object"), facts.UseValue) // any of its members may be meant
 	x.Optional(index)

@@ -37,6 +37,7 @@ type extractor struct {
 	testAliases map[string]facts.Kind
 	jsxSource   string       // from a pragma
 	lastMarkup  facts.DeclID // the function in which a tag was last seen
+	augments    bool         // the code adds to another module's declarations, in `declare module "name"`
 	this        expr
 	class       facts.DeclID            // whose fields `this.x = ...` declares
 	owners      map[string]facts.DeclID // top-level functions and objects, to which assignments can add members
@@ -47,6 +48,9 @@ func newExtractor(b *facts.Builder, text string) *extractor {
 	x.Visit, b.Hoist = x.visit, true
 	if _, rest, ok := strings.Cut(text, "@jsxImportSource "); ok {
 		x.jsxSource = rest[:max(0, strings.IndexAny(rest, " *\r\n"))]
+	}
+	if strings.Contains(text, "@ts-") {
+		x.noteSilenced(text)
 	}
 	x.exports = b.DeclareIn(0, facts.Namespace, "", facts.Exports|facts.Sealed, facts.Span{}, facts.Span{})
 	return x

@@ -67,6 +67,9 @@ func packageSettings(doc any) []facts.Setting {
 		[]any{lang.Dig(doc, "source"), lang.Dig(doc, "module"), lang.Dig(doc, "main"), lang.Dig(doc, "types")}))
 	for _, name := range lang.Strings(lang.Dig(doc, "name")) {
 		settings = append(settings, facts.Setting{Key: packageKey(name), Shared: true})
+		if isPublished(doc) {
+			settings = append(settings, setting("published", name))
+		}
 	}
 	return settings
 }

@@ -131,6 +131,7 @@ func (x *extractor) typeAlias(n node, id facts.DeclID) {
 		x.members(value, id)
 	} else {
 		target := x.typ(value)
+		x.Spell(id, value.Text())
 		x.Decl(id).Type, x.Decl(id).Flags = target, x.Decl(id).Flags|facts.TypeAlias
 	}
 }

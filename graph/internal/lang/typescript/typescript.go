@@ -19,7 +19,7 @@ var prelude string
 // Language is TypeScript. It reads the manifests of the whole family.
 var Language = func() *lang.Language {
 	l := Dialect("typescript", extract, ".ts", ".tsx", ".mts", ".cts")
-	l.IsManifest, l.ReadManifest, l.LooseArity = isManifest, readManifest, false
+	l.IsManifest, l.ReadManifest, l.Rules = isManifest, readManifest, withTypes(l.Rules)
 	return l
 }()
 
@@ -30,15 +30,15 @@ var JavaScript = Dialect("javascript", extract, ".js", ".jsx", ".mjs", ".cjs")
 func Dialect(name string, extract func(*facts.Builder, string) (*facts.File, error), extensions ...string) *lang.Language {
 	return &lang.Language{
 		Name: name, Family: "javascript", Extensions: extensions, Extract: extract,
-		IsTest: isTest, Prelude: prelude, Resolve: resolve,
-		Rules: lang.Dynamic(lang.Rules{
+		IsTest: isTest, Prelude: prelude, Resolve: resolve, Published: published,
+		Rules: withContracts(lang.Dynamic(lang.Rules{
 			LooseArity: true, Futures: []string{"Promise", "PromiseLike"},
 			Iterate:  []string{"[Symbol.iterator]", "[Symbol.asyncIterator]"},
 			Converts: map[string][]string{"string": {}, "number": {}, "boolean": {}},
 			Builtins: lang.Words(`fetch open close print alert confirm escape unescape parseInt parseFloat isNaN setTimeout setInterval clearTimeout
 				atob btoa stop focus blur find scroll name status event location history test it describe expect structuredClone
 				Request Response Headers URL Event Node Element Text Image File Blob Worker Comment Option Range Selection Location Cache Storage`),
-		}),
+		})),
 	}
 }
 
