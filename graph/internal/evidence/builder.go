@@ -12,11 +12,11 @@ import (
 
 // A Run is what a recorder saw of one test, of one test file, or else of loading. See runner.Event.
 type Run struct {
-	Tests                 []string
-	File                  string
-	Of                    int
-	Partial, Spawns       bool
-	Ran, Caches, Memoized map[string][]int
+	Tests                         []string
+	File                          string
+	Of                            int
+	Partial, Spawns               bool
+	Ran, Caches, Memoized, Reused map[string][]int
 }
 
 // A Builder makes a recording of the present tree from runs, and from what still holds of an earlier one.
@@ -127,6 +127,7 @@ func (b *Builder) Add(run Run) {
 	})
 	b.each(run.Caches, func(s *recording.Symbol) { s.Cache = true })
 	b.each(run.Memoized, func(s *recording.Symbol) { s.Cache, s.Memoized = true, true })
+	b.each(run.Reused, func(s *recording.Symbol) { s.Reusers = recording.SetOf(new(big.Int).Or(s.Reusers.Bits(), tests)) })
 	for _, t := range tallies {
 		t.partial = t.partial && t.count > 0 || run.Partial || !placed
 		t.count, t.of, t.spawns = t.count+1, max(t.of, run.Of), t.spawns || run.Spawns
@@ -254,13 +255,37 @@ func (b *Builder) Finish() (made *recording.Recording, tests int) {
 		}
 		replaced.SetBit(replaced, number, 1)
 	}
+	fillers := b.testsOfCaches()
 	for _, file := range b.made.Files {
 		for _, symbol := range file.Symbols {
-			if members := symbol.Tests.Bits(); !symbol.Gone {
-				members.AndNot(members, replaced)
-				symbol.Tests = recording.SetOf(members.Or(members, cmp.Or(b.ran[symbol], members)))
+			if !symbol.Gone {
+				update(symbol, cmp.Or(b.ran[symbol], new(big.Int)), replaced, fillers)
 			}
 		}
 	}
 	return b.made, len(b.runs)
+}
+
+// testsOfCaches returns the tests that ran a cache in the earlier recording.
+func (b *Builder) testsOfCaches() *big.Int {
+	tests := new(big.Int)
+	for _, file := range b.made.Files {
+		for _, symbol := range file.Symbols {
+			if symbol.Cache || symbol.Reusers != "" {
+				tests.Or(tests, symbol.Tests.Bits())
+			}
+		}
+	}
+	return tests
+}
+
+// update gives a symbol the tests that ran it, and takes the other replaced ones away.
+func update(symbol *recording.Symbol, ran, replaced, fillers *big.Int) {
+	before := symbol.Tests.Bits()
+	now := new(big.Int).AndNot(before, replaced)
+	now.Or(now, ran)
+	former := new(big.Int).And(before, fillers)
+	former.Or(former, symbol.Former.Bits())
+	former.AndNot(former, now)
+	symbol.Tests, symbol.Former = recording.SetOf(now), recording.SetOf(former)
 }

@@ -176,11 +176,14 @@ func (r *Recorded) symbol(id string) *recording.Symbol {
 // A Trace is what a recording has of one symbol.
 type Trace struct {
 	Tests *big.Int // Those that ran it, for Recorded.Tests.
+	Ever  *big.Int // Those, and the ones that ran it before an update and may have left its result in a cache.
 	// Complete says that it is a function, and that no other of the trusted tests ran it.
 	Complete bool
 	// Reshaped says that it was a function of that kind until its decorators or signature were edited.
-	Reshaped                bool
-	Loaded, Cache, Memoized bool // See recording.Symbol.
+	Reshaped         bool
+	Loaded, Memoized bool // See recording.Symbol.
+	// Served are the tests to which it may have given a result that was kept from another.
+	Served *big.Int
 	// Unchecked says that it was edited, and that no test runs it, though they all need it to compile.
 	Unchecked bool
 }
@@ -189,15 +192,20 @@ type Trace struct {
 func (r *Recorded) Trace(id string) Trace {
 	old := r.symbol(id)
 	if old == nil {
-		return Trace{Tests: new(big.Int)}
+		return Trace{Tests: new(big.Int), Ever: new(big.Int), Served: new(big.Int)}
 	}
 	path, _, _ := strings.Cut(id, "::")
 	file := r.recording.Files[path]
 	sameHead, edited := r.edited[id]
 	watched := file.Watched && old.Head != 0 && !old.Gone
+	tests, served := old.Tests.Bits(), old.Reusers.Bits()
+	if old.Cache {
+		served = tests
+	}
 	return Trace{
-		Tests: old.Tests.Bits(), Complete: watched && (!edited || sameHead), Reshaped: watched && edited && !sameHead,
-		Loaded: old.Loaded, Cache: old.Cache, Memoized: old.Memoized, Unchecked: edited && file.Compiled && old.Tests == "",
+		Tests: tests, Ever: new(big.Int).Or(tests, old.Former.Bits()), Served: served,
+		Complete: watched && (!edited || sameHead), Reshaped: watched && edited && !sameHead,
+		Loaded: old.Loaded, Memoized: old.Memoized, Unchecked: edited && file.Compiled && old.Tests == "",
 	}
 }
 
@@ -255,7 +263,7 @@ func (r *Recorded) Verdict(id string) Verdict {
 		return Unknown
 	case trace.Loaded:
 		return Ran
-	case trace.Tests.Sign() == 0 && !edited:
+	case trace.Ever.Sign() == 0 && !edited:
 		return Never
 	}
 	for n := range r.Tests(trace.Tests) {

@@ -62,6 +62,8 @@ type Event struct {
 	// Caches has a line in each function that may keep a result for later tests, and Memoized in each that then does not run.
 	Caches   map[string][]int `json:"caches,omitempty"`
 	Memoized map[string][]int `json:"memoized,omitempty"`
+	// Reused has a line in each function that stored into an object which an earlier test had given it too.
+	Reused map[string][]int `json:"reused,omitempty"`
 }
 
 // Append adds the event to this process's file in a session's folder.

@@ -63,11 +63,15 @@ type Symbol struct {
 	// Head is a hash of a function's decorators and signature, which take effect without its running. Others have none.
 	Head  uint64 `json:"head,omitempty"`
 	Tests Set    `json:"tests,omitempty"`
+	// Former are the tests that ran it, and a cache, before an update. Others may have had its result from that cache.
+	Former Set `json:"former,omitempty"`
 	// Loaded says that it ran outside any test: in an import, for example.
 	Loaded bool `json:"loaded,omitempty"`
 	// Cache says that it may keep a result for later tests, and Memoized that it then does not even run.
 	Cache    bool `json:"cache,omitempty"`
 	Memoized bool `json:"memoized,omitempty"`
+	// Reusers are the tests for which it is a cache, since it stored into an object that an earlier test had given it.
+	Reusers Set `json:"reusers,omitempty"`
 	// Gone says that it was removed before the latest update. A change that removes it still affects its tests.
 	Gone bool `json:"gone,omitempty"`
 }
@@ -117,7 +121,7 @@ func (r *Recording) check() error {
 			return fmt.Errorf("it is damaged at %.200q", path)
 		}
 		for name, symbol := range file.Symbols {
-			if symbol == nil || !symbol.Tests.isBelow(len(r.Tests)) {
+			if symbol == nil || !(symbol.Tests + "," + symbol.Former + "," + symbol.Reusers).isBelow(len(r.Tests)) {
 				return fmt.Errorf("it is damaged at %.200q", path+name)
 			}
 		}

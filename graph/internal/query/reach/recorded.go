@@ -1,6 +1,8 @@
 package reach
 
 import (
+	"cmp"
+	"maps"
 	"math/big"
 	"slices"
 
@@ -137,26 +139,27 @@ func (c *runChoice) take(tests *big.Int, at step) {
 }
 
 // cachesAround allows the tests of the caches that may hold what a function gave. Only the first test to ask a cache
-// runs the function, though all depend on it. The way from the cache must lie in code that ran together with the function.
+// runs the function, though all depend on it. That test ran the whole way from the cache to the function.
 func (c *runChoice) cachesAround(function int32) (callers []step) {
-	tests := c.traceOf(function).Tests
-	seen := map[int32]bool{function: true}
+	fillers := map[int32]*big.Int{function: c.traceOf(function).Ever} // The tests that ran all of a way from a vertex.
 	for queue := []int32{function}; len(queue) > 0; queue = queue[1:] {
-		trace := c.traceOf(queue[0])
-		if trace.Complete && new(big.Int).And(trace.Tests, tests).Sign() == 0 && !c.Vertices[queue[0]].Dispatch {
-			continue
-		}
-		if trace.Cache {
-			c.take(trace.Tests, step{queue[0], false})
-		}
-		if trace.Memoized {
-			callers = append(callers, c.stepsBefore(step{queue[0], false})...)
-		}
 		for _, e := range c.into(queue[0]) {
-			if !seen[e.from] && e.doubts&loading == 0 {
-				seen[e.from] = true
+			tests := new(big.Int).Set(fillers[queue[0]])
+			if trace := c.traceOf(e.from); trace.Complete && !c.Vertices[e.from].Dispatch {
+				tests.And(tests, trace.Ever)
+			}
+			known := cmp.Or(fillers[e.from], new(big.Int))
+			if tests.Or(tests, known); e.doubts&loading == 0 && tests.Cmp(known) != 0 {
+				fillers[e.from] = tests
 				queue = append(queue, e.from)
 			}
+		}
+	}
+	for _, vertex := range slices.Sorted(maps.Keys(fillers)) {
+		trace := c.traceOf(vertex)
+		c.take(trace.Served, step{vertex, false})
+		if trace.Memoized {
+			callers = append(callers, c.stepsBefore(step{vertex, false})...)
 		}
 	}
 	return callers

@@ -17,62 +17,118 @@ CACHING_DECORATOR = re.compile(
     r"^\s*@(?![\w.]*(never_cache|cache_control|\.setter))[\w.]*(cache|memo(?!ry)|lazy|once|singleton|reify)", re.IGNORECASE | re.MULTILINE
 )
 PROSE = re.compile(r"(\"\"\"|''').*?\1|^[ \t]*#[^\n]*", re.DOTALL | re.MULTILINE)
-REBINDS = re.compile(r"^\s*(global|nonlocal)\s", re.MULTILINE)
-# The group that matches is the name that is stored into: `seen` in `seen[key] = x`, `seen.last = x` or `seen.add(x)`.
-STORES = re.compile(
-    r"(?:^|= )[ \t]*(\w+)(?:\(self\))?(?:\.\w+|\[[^\n=]*\])+(?::[^\n=]*)?[ \t]*[|+]?=(?!=)"
-    r"|(?<![\w.])(\w+)(?:\.\w+)*\.(?:setdefault|update|append|extend|add|set|get_or_set|put)\("
-    r"|\bsetattr\((\w+)",
-    re.MULTILINE,
+REBINDS = re.compile(r"^\s*(?:global|nonlocal)\s+([\w, ]+)", re.MULTILINE)
+# Each match is what is stored into, such as `seen` in `seen[key] = x`, `seen.last = x` or `seen.add(x)`, and the value.
+STORES = (
+    re.compile(r"(?:^|= )[ \t]*(?P<holder>\w+)(?:\(self\))?(?P<path>(?:\.\w+|\[[^\n=]*\])+)(?::[^\n=]*)?[ \t]*[|+]?=(?!=)(?=(?P<value>.*))", re.M),
+    re.compile(r"(?<![\w.])(?P<holder>\w+)(?P<path>(?:\.\w+)*)\.(?:setdefault|update|append|extend|add|set|get_or_set|put)\((?=(?P<value>.*))"),
+    re.compile(r"\bsetattr\((?P<holder>\w+)(?P<path>)(?P<value>)"),
 )
+REUSED = "reused"  # After a place in a span, it says that the function there stored into an object of an earlier test.
+NO_RESULTS = {"True", "False", "None", "self"}
+NEAR_CALLERS = 4
+KEPT_HOLDERS = 32  # For each parameter of a function.
+WATCHED_CALLS = 32  # For each test, of a function that is known to store into shared objects.
+
+
+class Stores:
+    """What one function stores, by its source."""
+
+    def __init__(self, code: CodeType, source: str) -> None:
+        self.variables = set(re.findall(r"\w+", " ".join(REBINDS.findall(source))))  # The lasting ones that it writes.
+        self.attributes: dict[str, set[str]] = {}  # By parameter. They last if its object does.
+        parameters = parameters_of(code)
+        for store in (match for pattern in STORES for match in pattern.finditer(source)):
+            holder, path = store["holder"], re.findall(r"\w+", store["path"])
+            name = path[0] if path and holder in parameters else holder
+            # `self.busy = True` keeps no result, though it may stand for one if the function also looks at it.
+            if store["value"].strip(" )") in NO_RESULTS and len(re.findall(rf"\b{name}\b", source)) == 1:
+                continue
+            if holder == "cls" or "__class__" in code.co_names or holder not in code.co_varnames + code.co_cellvars:
+                self.variables.add(name)
+            elif holder in parameters:
+                self.attributes.setdefault(holder, set()).add(name)
+
+
+def parameters_of(code: CodeType) -> tuple[str, ...]:
+    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
 
 
 class CacheFinder:
-    def __init__(self) -> None:
+    def __init__(self, files: dict[str, str]) -> None:
+        self.files = files  # The path from the root of each file that has run, or "" if it is not the project's.
         self.test = 0  # Counts the tests.
         self.found: set[tuple] = set()  # Places that are not written yet.
         self.memoized: set[tuple] = set()  # Likewise, those that do not run when their result is kept.
         self.wrapped: set[CodeType] = set()
         self.lines: dict[str, list[str]] = {}
-        self.verdicts: dict[tuple, bool | list[str]] = {}  # True, or the parameters that a function stores into.
-        self.holders: dict[tuple, tuple[int, Any]] = {}  # By place and parameter: the test that last passed it, and what.
+        self.stores: dict[tuple, Stores] = {}  # By place and name, like what follows.
+        self.caches: set[tuple] = set()
+        self.suspects: dict[tuple, set[str]] = {}  # The parameters that make a function a cache if tests share them.
+        self.holders: dict[tuple, dict[int, tuple[int, Any]]] = {}  # By function, parameter and id: the first test to pass it, and what.
+        self.watched: dict[tuple, tuple[int, int]] = {}  # The suspects that were given a shared object: a test, and its calls.
         self.closures: set[CodeType] = set()  # Inner functions that are caches, as a decorator's wrapper may be.
 
-    def look_at(self, place: tuple, frame: FrameType) -> None:
+    def look_at(self, place: tuple, frame: FrameType, span: set[tuple]) -> bool:
+        """Looks at a call, and reports whether the function's other calls in this span can be ignored."""
         code = frame.f_code
         key = (place, code.co_name)
-        verdict = self.verdicts.get(key)
-        if verdict is None and self.is_memoized(code):
-            verdict = self.verdicts[key] = True
+        stores = self.stores.get(key) or self.read(key, code)
+        if stores.variables or (stores.attributes and code.co_name != "__init__"):
+            self.look_at_callers(frame, stores, span)
+        if key in self.caches:
+            return True
+        if self.closures and frame.f_back is not None and frame.f_back.f_code in self.closures:
+            self.caches.add(key)
             self.memoized.add(place)
-        if verdict is None:
-            verdict = self.verdicts[key] = self.read(code)
-            if verdict is True:
-                self.add(place, code)
-        if verdict is True:
-            return
-        is_wrapped = frame.f_back is not None and self.closures and frame.f_back.f_code in self.closures
-        if is_wrapped or (verdict and any(self.is_shared((key, name), frame.f_locals.get(name)) for name in verdict)):
-            self.verdicts[key] = True
-            (self.memoized if is_wrapped else self.found).add(place)
+        elif key in self.suspects and not self.look_at_holders(key, frame, span) and key in self.watched:
+            test, calls = self.watched[key]
+            calls = calls + 1 if test == self.test else 1
+            self.watched[key] = (self.test, calls)
+            return calls >= WATCHED_CALLS
+        return True
 
-    def add(self, place: tuple, code: CodeType) -> None:
-        self.found.add(place)
+    def read(self, key: tuple, code: CodeType) -> Stores:
+        source = self.source_of(code)
+        stores = self.stores[key] = Stores(code, PROSE.sub("", source))
+        if code in self.wrapped or CACHING_DECORATOR.search(source.partition("def ")[0]):
+            self.caches.add(key)
+            self.memoized.add(key[0])
+        elif stores.variables:
+            self.add(key, code)
+        elif stores.attributes:
+            self.suspects[key] = set(stores.attributes)
+        return stores
+
+    def look_at_holders(self, key: tuple, frame: FrameType, span: set[tuple]) -> bool:
+        """Reports whether a function stores into an object that an earlier test gave it, and notes that in the span."""
+        reused = any(self.is_shared((key, name), frame.f_locals.get(name)) for name in self.suspects[key])
+        if reused:
+            self.watched.setdefault(key, (self.test, 0))
+            span.add((*key[0], REUSED))
+        return reused
+
+    def look_at_callers(self, frame: FrameType | None, stores: Stores, span: set[tuple]) -> None:
+        """Finds the cache in `def rate(): if _rate is None: load()`, which reads what the function that it calls stores."""
+        for _ in range(NEAR_CALLERS):
+            frame = frame and frame.f_back
+            if frame is None:
+                return
+            code = frame.f_code
+            key = ((self.files.get(code.co_filename), code.co_firstlineno), code.co_name)
+            if key not in self.stores or key in self.caches:
+                continue
+            if not stores.variables.isdisjoint(code.co_names + code.co_freevars):
+                self.add(key, code)
+            elif any(not names.isdisjoint(code.co_names) for names in stores.attributes.values()):
+                self.suspects.setdefault(key, set()).update(parameters_of(code)[:1])
+                self.look_at_holders(key, frame, span)
+
+    def add(self, key: tuple, code: CodeType) -> None:
+        self.caches.add(key)
+        self.found.add(key[0])
         if code.co_freevars and code.co_freevars != ("__class__",):
             self.closures.add(code)
-
-    def is_memoized(self, code: CodeType) -> bool:
-        return code in self.wrapped or bool(CACHING_DECORATOR.search(self.source_of(code).partition("def ")[0]))
-
-    def read(self, code: CodeType) -> bool | list[str]:
-        source = PROSE.sub("", self.source_of(code))
-        if REBINDS.search(source):
-            return True
-        targets = {"".join(groups) for groups in STORES.findall(source)}
-        parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        if targets.difference(code.co_varnames, code.co_cellvars) or "cls" in targets or "__class__" in code.co_names and targets:
-            return True
-        return [name for name in parameters if name in targets]
 
     def source_of(self, code: CodeType) -> str:
         """Returns a function's decorators and text."""
@@ -91,12 +147,16 @@ class CacheFinder:
 
     def is_shared(self, key: tuple, holder: Any) -> bool:
         """Reports whether an earlier test passed the same object, so that what is stored in it lasts."""
-        test, earlier = self.holders.get(key, (self.test, None))
-        same = earlier() is holder if type(earlier) is weakref.ref else earlier is holder
-        if same and test != self.test and type(holder) not in (type(None), str, bytes, int, tuple):
-            return True
+        if type(holder) in (type(None), str, bytes, int, tuple):
+            return False
+        holders = self.holders.setdefault(key, {})
+        test, earlier = holders.pop(id(holder), (self.test, None))
+        if (earlier() if type(earlier) is weakref.ref else earlier) is not holder:  # Its id was another's.
+            test = self.test
         try:
-            self.holders[key] = (self.test, weakref.ref(holder))
-        except TypeError:  # A dict or a list, such as a default argument. Its id alone would soon be another's.
-            self.holders[key] = (self.test, holder)
-        return False
+            holders[id(holder)] = (test, weakref.ref(holder))
+        except TypeError:  # A dict or a list, such as a default argument.
+            holders[id(holder)] = (test, holder)
+        for oldest in list(holders)[:-KEPT_HOLDERS]:
+            holders.pop(oldest, None)
+        return test != self.test

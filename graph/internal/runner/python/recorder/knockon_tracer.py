@@ -12,7 +12,7 @@ from collections import defaultdict
 from types import CodeType, FrameType
 from typing import Any, Iterable
 
-from knockon_caches import CacheFinder
+from knockon_caches import REUSED, CacheFinder
 
 # Tests replace such functions with mocks and fakes, so the real ones are taken now.
 open_file, write_file, close_file, process_id, to_json = os.open, os.write, os.close, os.getpid, json.dumps
@@ -24,10 +24,12 @@ FOREIGN_FOLDERS = {"site-packages", "dist-packages", "node_modules"}
 monitoring: Any = getattr(sys, "monitoring", None)
 
 
-def by_file(places: Iterable[Place]) -> dict[str, list[int]]:
+def by_file(places: Iterable[Place], *mark: str) -> dict[str, list[int]]:
+    """Returns the lines of the places that have this mark, or else none."""
     lines = defaultdict(list)
-    for file, line in places:
-        lines[file].append(line)
+    for place in places:
+        if place[2:] == mark:
+            lines[place[0]].append(place[1])
     return lines
 
 
@@ -42,7 +44,7 @@ class Tracer:
         self.importing = False
         self.spawns = False
         self.disturbed = False
-        self.caches = CacheFinder()
+        self.caches = CacheFinder(self.files)
         self.tool: int | None = None
 
     def start(self) -> None:
@@ -118,13 +120,13 @@ class Tracer:
                 self.restart()
             return True
         place = (file, code.co_firstlineno)
-        self.caches.look_at(place, frame)
+        settled = self.caches.look_at(place, frame, self.ran)
         if self.importing and self.is_importing(frame):
             self.loaded.add(place)
             return False
         self.importing = False
         self.ran.add(place)
-        return True
+        return settled
 
     def is_importing(self, frame: FrameType | None) -> bool:
         while frame is not None:
@@ -158,7 +160,8 @@ class Tracer:
         blind = self.disturbed or (self.tool is None and sys.getprofile() is not self.profiler)  # Another profiler took over.
         spawns = self.spawns or blind or SPAWNED in ran
         self.flush()
-        self.write({"tests": [test], "of": count, "partial": partial, "spawns": spawns, "ran": by_file(ran - {SPAWNED})})
+        places = {"ran": by_file(ran - {SPAWNED}), "reused": by_file(ran, REUSED)}
+        self.write({"tests": [test], "of": count, "partial": partial, "spawns": spawns, **places})
 
     def end_shared(self, former: set[Place]) -> set[Place]:
         """Ends a span that several tests share, and returns what ran in it."""
