@@ -15,6 +15,7 @@ type ChangedLines struct {
 	// Measured are the added lines that can run, by the snapshot's coverage reports, and Covered those of them that did.
 	Measured, Covered int
 	Uncovered         [][2]int // The first and last line of each stretch that did not.
+	Stale             int      // The added lines of a function for which the reports are out of date or partial. They are not Measured.
 	Unreported        bool     // No report has the symbol's file.
 }
 
@@ -31,13 +32,13 @@ func (w *Workspace) ChangedLines(ctx context.Context, s *Snapshot, diff *Diff, c
 			present = append(present, c.Symbol)
 		}
 	}
-	_, unfinished, err := s.StaleEvidence(ctx, present)
+	edited, unfinished, err := s.StaleEvidence(ctx, present)
 	if err != nil {
 		return nil, err
 	}
-	unfinishedIDs := map[string]bool{}
-	for _, of := range unfinished {
-		unfinishedIDs[of.ID] = true
+	stale := map[string]bool{}
+	for _, of := range append(edited, unfinished...) {
+		stale[of.ID] = of.HasBody
 	}
 	e := cmp.Or(s.evidence, &runEvidence{workspace: w, plain: s, sources: map[string]*evidence.Source{}})
 	e.mu.Lock()
@@ -61,7 +62,11 @@ func (w *Workspace) ChangedLines(ctx context.Context, s *Snapshot, diff *Diff, c
 		if whole {
 			lines = now.OwnLines(c.ID)
 		}
-		if now != nil && !c.InTest && !unfinishedIDs[c.ID] && e.reports != nil {
+		switch {
+		case now == nil || c.InTest || e.reports == nil:
+		case stale[c.ID]:
+			found[i].Stale = now.CountCode(lines)
+		default:
 			e.cover(ctx, c.Symbol, lines, &found[i])
 		}
 	}

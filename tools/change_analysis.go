@@ -78,6 +78,7 @@ type Summary struct {
 	// ChangedLines are those that a coverage report measures, and CoveredLines those of them that ran. Both are nil without a report.
 	ChangedLines *int `json:"changed_lines,omitempty"`
 	CoveredLines *int `json:"covered_lines,omitempty"`
+	StaleLines   int  `json:"stale_lines,omitempty" jsonschema:"Further changed lines, for which the coverage reports are stale or partial."`
 }
 
 // fullRisk is the number of changed and impacted functions that scores 1.

@@ -49,6 +49,7 @@ func (r *ChangeAnalysisResult) addLines(ctx context.Context, env Env, change *Ch
 	for i, c := range change.Symbols {
 		sizes[[2]string{c.ID, c.Change}] = lines[i]
 		measured, covered = measured+lines[i].Measured, covered+lines[i].Covered
+		r.Summary.StaleLines += lines[i].Stale
 		if lines[i].Unreported && c.HasBody {
 			unreported = append(unreported, c.File)
 		}

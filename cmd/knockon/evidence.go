@@ -36,8 +36,9 @@ func (g coverageGate) check(r *tools.ChangeAnalysisResult) error {
 	return nil
 }
 
+// tripped counts a line for which the reports are stale as one that did not run, so that an old report passes no new code.
 func (g coverageGate) tripped(r *tools.ChangeAnalysisResult) []string {
-	if percent, measured := r.Summary.CoveredShare(); g.on && measured && percent < g.percent {
+	if s := r.Summary; g.on && 100*float64(*s.CoveredLines) < g.percent*float64(*s.ChangedLines+s.StaleLines) {
 		return []string{fmt.Sprintf("%s (--fail-under %v)", report.Covered(r), g.percent)}
 	}
 	return nil

@@ -17,6 +17,11 @@ func (s *Source) OwnLines(id string) []int {
 	return numbers
 }
 
+// CountCode returns how many of some lines have more than brackets and comments.
+func (s *Source) CountCode(lines []int) int {
+	return len(slices.DeleteFunc(slices.Clone(lines), func(line int) bool { return !s.hasCode(line) }))
+}
+
 // Cover merges what reports say of some of a symbol's lines, which are in order.
 func (s *Source) Cover(reports []*Measured, id string, lines []int) LineCoverage {
 	verdicts := map[int]Verdict{}

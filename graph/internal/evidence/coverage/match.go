@@ -59,7 +59,7 @@ func (r *Report) Match(root, dir string, files []string) (map[string]*File, erro
 		}
 	}
 	if len(matched) == 0 {
-		return nil, fmt.Errorf("none of its paths is a source file of this repository; one is %.300q", names[0])
+		return nil, fmt.Errorf("none of its paths is a source file of this repository; one is %.300s", names[0])
 	}
 	return matched, nil
 }

@@ -6,8 +6,9 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 
 const { KNOCKON_RECORD_ROOT: root, KNOCKON_RECORD_DIR: folder } = process.env;
-const session = new inspector.Session();
-let started = false;
+// A worker loads this module afresh between the start of a test file and its end.
+const state = (globalThis[Symbol.for("knockon.recorder")] ??= { session: new inspector.Session(), started: false });
+const { session } = state;
 
 /** @param {string} file */
 const relative = (file) => path.relative(root, file).split(path.sep).join("/");
@@ -69,8 +70,8 @@ function takeCoverage() {
 }
 
 function startCoverage() {
-  if (started) return;
-  started = true;
+  if (state.started) return;
+  state.started = true;
   session.connect();
   ask("Profiler.enable");
   ask("Profiler.startPreciseCoverage", { callCount: true, detailed: false });
@@ -81,22 +82,36 @@ const isWhole = (task) => task.mode === "todo" || (task.result?.state === "pass"
 
 function getProvider() {
   let vitest;
+  let waiting = []; // A file's coverage arrives before the results of its tests.
+
+  /** @param {boolean} all Also write the files that have not ended. */
+  function write(all) {
+    waiting = waiting.filter(({ coverage, testFile, projectName }) => {
+      const isIt = (task) => [task.name, task.filepath].includes(testFile) && (task.projectName || "") === (projectName || "");
+      const task = vitest.state.getFiles().find(isIt);
+      if (!task || !(all || ["pass", "fail", "skip"].includes(task.result?.state))) return true;
+      // Files that share a worker also share what the first of them loaded.
+      const config = (vitest.projects.find((project) => project.name === (task.projectName ?? "")) ?? vitest).config;
+      const isolated = (config.poolOptions?.[config.pool]?.isolate ?? config.isolate) !== false;
+      const event = JSON.stringify({ file: relative(task.filepath), partial: !isWhole(task) || !isolated, ran: coverage ?? {} });
+      fs.appendFileSync(path.join(folder, `${process.pid}.events`), `${event}\n`);
+      return false;
+    });
+  }
+
   return {
     name: "knockon",
-    initialize: (given) => (vitest = given),
+    initialize(given) {
+      vitest = given;
+      process.once("exit", () => write(true));
+    },
     resolveOptions: () => ({ ...vitest.config.coverage, reporter: [], reportsDirectory: folder }),
     clean() {},
-    generateCoverage() {},
+    generateCoverage: () => write(true),
     reportCoverage() {},
-    onAfterSuiteRun({ coverage, testFiles = [] }) {
-      for (const task of vitest.state.getFiles()) {
-        if (!testFiles.includes(task.name) && !testFiles.includes(task.filepath)) continue;
-        // Files that share a worker also share what the first of them loaded.
-        const config = (vitest.projects.find((project) => project.name === (task.projectName ?? "")) ?? vitest).config;
-        const isolated = (config.poolOptions?.[config.pool]?.isolate ?? config.isolate) !== false;
-        const event = JSON.stringify({ file: relative(task.filepath), partial: !isWhole(task) || !isolated, ran: coverage ?? {} });
-        fs.appendFileSync(path.join(folder, `${process.pid}.events`), `${event}\n`);
-      }
+    onAfterSuiteRun({ coverage, testFiles = [], projectName }) {
+      waiting.push(...testFiles.map((testFile) => ({ coverage, testFile, projectName })));
+      write(false);
     },
   };
 }

@@ -1,0 +1,188 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/knockon-lsp/knockon/tools"
+)
+
+// recordableProject commits a project of testdata/recording. In each, two tests call quote, and only one of them gets to express.
+func recordableProject(t *testing.T, name string) *project {
+	t.Parallel()
+	return readRunnerCase(t, "testdata/recording/"+name+".txtar").with("PYTHONDONTWRITEBYTECODE=")
+}
+
+func (p *project) record(args ...string) {
+	p.Helper()
+	o := p.exits(0, append([]string{"tests", "--record"}, args...)...)
+	p.contains(o.stderr, "Recorded ")
+	p.lacks(o.stderr, "recorded nothing")
+}
+
+// selected returns the sorted names of the affected tests.
+func (p *project) selected(args ...string) []string {
+	p.Helper()
+	r := ask[tools.AffectedTestsResult](p, append([]string{"tests"}, args...)...)
+	return slices.Sorted(slices.Values(each(r.Tests, func(t tools.Test) string { return t.Name })))
+}
+
+func TestEachRunnerIsRecorded(t *testing.T) {
+	for _, name := range []string{"go", "pytest", "unittest", "django", "jest", "vitest"} {
+		t.Run(name, func(t *testing.T) {
+			p := recordableProject(t, name)
+			before := p.git("status", "--porcelain", "--ignored")
+			static := p.selected("--symbol", "express")
+			p.record()
+			p.equal([]string{p.git("status", "--porcelain", "--ignored")}, before)
+
+			sharp := p.selected("--symbol", "express")
+			if len(sharp) != 1 || len(static) < 2 || !strings.Contains(strings.ToLower(sharp[0]), "fast") {
+				t.Errorf("%q with the recording, and %q without", sharp, static)
+			}
+			p.equal(p.selected("--symbol", "express", "--no-recording"), static...)
+			p.contains(p.run("tests", "--symbol", "express", "--why"), "in the recorded run")
+			p.equal(p.exported("abroad"), "none", "run")
+			p.equal(p.exported("abroad", "--no-recording"), "indirect")
+		})
+	}
+}
+
+const shipping = "shop/shipping.py"
+
+func TestTheGraphAnswersForWhatARecordingCannotKnow(t *testing.T) {
+	p := recordableProject(t, "pytest")
+	p.record()
+	selects := func(symbol string, want ...string) {
+		t.Helper()
+		p.equal(p.selected("--symbol", symbol), want...)
+	}
+	selects("SURCHARGE", "test_fast")
+	selects("make_zones", "test_child", "test_zone_one", "test_zone_two") // It runs while loading, maybe in a child too.
+	selects("connect", "test_shared_one", "test_shared_two")              // It runs for a fixture of the session.
+	selects("fetch_memoized", "test_memoized_one", "test_memoized_two")
+	selects("fetch_global", "test_global_one", "test_global_two")
+	selects("fetch_attribute", "test_attribute_one", "test_attribute_two")
+	p.contains(strings.Join(p.selected("--symbol", "in_child"), " "), "test_child")
+
+	p.write("shop/rates.json", "[2]\n")
+	p.contains(strings.Join(p.selected(), " "), "test_data")
+	p.git("checkout", ".")
+
+	// A test that is new, a test that is edited, and code that now takes another way.
+	p.write("tests/test_new.py", "from shop.shipping import quote\n\n\ndef test_new():\n    assert quote('abroad')\n")
+	p.commit()
+	selects("abroad", "test_new")
+	p.edit("tests/test_shipping.py", `quote("slow")`, `quote("abroad")`)
+	p.commit()
+	selects("abroad", "test_new", "test_slow")
+	p.edit(shipping, `== "abroad"`, `!= "slow"`)
+	p.commit()
+	selects("abroad", "test_fast", "test_new", "test_slow")
+	p.equal(p.exported("abroad"), "indirect")
+}
+
+func TestRunKeepsTheRecordingUpToDate(t *testing.T) {
+	p := recordableProject(t, "pytest")
+	p.write(".git/info/exclude", "__pycache__\n")
+	p.record()
+	p.edit("tests/test_shipping.py", `quote("fast")`, `quote("abroad")`)
+	p.edit("tests/test_caches.py", "memoized_one():\n    assert memoized()", "memoized_one():\n    assert True")
+	p.exits(0, "tests", "--run")
+	p.commit()
+	p.equal(p.selected("--symbol", "abroad"), "test_fast")
+	p.equal(p.selected("--symbol", "express"))
+	p.equal(p.exported("express"), "none", "run")
+	// The one test that ran it no longer does, but the other had its result from the cache.
+	p.equal(p.selected("--symbol", "fetch_memoized"), "test_memoized_two")
+
+	p.edit(shipping, "def abroad():\n    return 9\n", "")
+	p.contains(strings.Join(p.selected(), " "), "test_fast")
+}
+
+func TestARecordingServesAnotherCheckoutAndALaterCommit(t *testing.T) {
+	p := recordableProject(t, "go")
+	file := filepath.Join(t.TempDir(), "main.json.gz")
+	p.record("--recording", file)
+	p.equal(p.selected("--symbol", "express"), "TestFast", "TestSlow") // The working tree has none of its own.
+
+	pull := p.at(t.TempDir()).with("KNOCKON_CACHE_DIR=" + t.TempDir())
+	pull.git("clone", p.root, ".")
+	pull.edit("shipping.go", "package shop\n", "package shop\n\nfunc unrelated() {}\n")
+	pull.commit()
+	pull.edit("shipping.go", "return 5", "return 2 + 3")
+	pull.equal(pull.selected("--base", "HEAD", "--recording", file), "TestFast")
+	pull.exits(0, "tests", "--run", "--base", "HEAD", "--recording", file)
+	pull.contains(pull.agent().call("get_affected_tests", `{"base": "HEAD", "recording": "`+filepath.ToSlash(file)+`"}`), `"evidence":"run"`)
+
+	other := repository(t, shop)
+	r := ask[tools.AffectedTestsResult](other, "tests", "--symbol", "encode", "--recording", file)
+	other.contains(strings.Join(r.Warnings, "\n"), "another repository")
+	other.equal(each(r.Tests, func(t tools.Test) string { return t.Name }), "test_checkout")
+}
+
+// testdata/recording/version-1.json is the content of a recording of go.txtar. It must never be made again.
+func TestStoredRecordings(t *testing.T) {
+	p := recordableProject(t, "go")
+	content, err := os.ReadFile("testdata/recording/version-1.json")
+	p.must(err)
+	zipped := func(text string) string {
+		var data bytes.Buffer
+		writer := gzip.NewWriter(&data)
+		_, err := writer.Write([]byte(text))
+		p.must(err)
+		p.must(writer.Close())
+		return data.String()
+	}
+	whole := zipped(string(content))
+	p.write("kept.json.gz", whole)
+	p.equal(p.selected("--symbol", "express", "--recording", "kept.json.gz"), "TestFast")
+
+	for data, want := range map[string]string{
+		"":                   "no recording",
+		whole[:len(whole)/2]: "damaged",
+		zipped(strings.Replace(string(content), `"version":1`, `"version":2`, 1)):    "later release",
+		zipped(strings.Replace(string(content), `"tests":"0"`, `"tests":"0-99"`, 1)): "damaged",
+	} {
+		p.write("kept.json.gz", data)
+		r := ask[tools.AffectedTestsResult](p, "tests", "--symbol", "express", "--recording", "kept.json.gz")
+		p.contains(strings.Join(r.Warnings, "\n"), want, "static")
+		p.equal(each(r.Tests, func(t tools.Test) string { return t.Name }), "TestFast", "TestSlow")
+	}
+	p.contains(p.exits(0, "tests", "--recording", "absent").stderr, "no such file")
+	p.fails("would be overwritten", "tests", "--record", "--recording", "shipping.go")
+	p.fails("whole suite", "tests", "--record", "--symbol", "express")
+	p.fails("choose one", "tests", "--recording", "kept.json.gz", "--no-recording")
+}
+
+func TestAnInterruptedRecordingIsKept(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("there is no interrupt signal")
+	}
+	p := recordableProject(t, "pytest")
+	started := filepath.Join(t.TempDir(), "started")
+	p.write("tests/test_waiting.py", "import os, time\nfrom shop.shipping import quote\n\n\ndef test_waiting():\n"+
+		"    open(os.environ['STARTED'], 'w').close()\n    time.sleep(100)\n    quote('abroad')\n")
+	p.commit()
+	process := p.with("STARTED="+started).command(binary, "tests", "--record")
+	p.must(process.Start())
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if _, err := os.Stat(started); err == nil {
+			break
+		}
+	}
+	p.must(process.Process.Signal(os.Interrupt))
+	if process.Wait() == nil {
+		t.Error("the interrupted run passed")
+	}
+	p.run("clean") // A recording outlasts that too.
+	p.equal(p.selected("--symbol", "express"), "test_fast", "test_waiting")
+	p.equal(p.exported("abroad"), "indirect")
+}
