@@ -3,6 +3,7 @@ package facts
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 // A Token is a piece of source that a formatter cannot add, remove or change. Its fields are those of syntax.Token.
@@ -53,7 +54,7 @@ func DigestTokens(tokens Tokens, name string) uint64 {
 }
 
 func tokenHash(text, name string) uint64 {
-	if text == name {
+	if text == strings.TrimPrefix(name, "$") || text == name { // PHP's `$` is a token of its own.
 		return 1 // so that a renamed declaration, its recursive calls included, is recognised
 	}
 	return Digest(text)

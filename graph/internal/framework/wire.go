@@ -1,6 +1,8 @@
 package framework
 
 import (
+	"strings"
+
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/wiring"
@@ -93,6 +95,15 @@ func (f *File) Offer(key wiring.Key, tie Tie, targets ...Decl) {
 // Need ties a site to all that is offered under a key. The key's name may have a facts.Hole.
 func (f *File) Need(at Site, origin link.Origin, key wiring.Key) {
 	f.needs.Keys = append(f.needs.Keys, wiring.Need{Key: key, Site: wiring.Site{From: at.from(), Pos: at.Pos}, Origin: origin})
+}
+
+// NameRoutes says that the first argument of these calls is the name of a route, as it is in `reverse("cart")`.
+func (f *File) NameRoutes(calls ...string) {
+	for _, c := range f.Calls(calls...) {
+		if name := c.Arg(0).Text(); name != "" && !strings.Contains(name, "/") {
+			f.Need(c.Site, ByString, Key(wiring.RouteNames, name))
+		}
+	}
 }
 
 // MayNeed is Need as a guess.

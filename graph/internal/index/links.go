@@ -103,8 +103,13 @@ func (g *Graph) Uses(n Node) iter.Seq2[FileID, Edge] { return g.edgesOnto(g.targ
 
 // UsesByName yields the edges to the names that may mean a declaration: guesses, and imports of a file's package.
 func (g *Graph) UsesByName(n Node) iter.Seq2[FileID, Edge] {
+	return g.Guesses(g.files[n.File].nameKeys(n.Decl))
+}
+
+// Guesses yields the edges that are guesses of any of the keys, whether or not a declaration has that name.
+func (g *Graph) Guesses(keys []uint32) iter.Seq2[FileID, Edge] {
 	var targets []Target
-	for _, key := range g.files[n.File].nameKeys(n.Decl) {
+	for _, key := range keys {
 		targets = append(targets, Target{bucketOf(key), key})
 	}
 	return g.edgesOnto(targets...)

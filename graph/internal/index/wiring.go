@@ -86,6 +86,14 @@ func (l *links) offersOrNil() []byte {
 // Wiring returns all that the files offer: the routes, templates, signals and the like.
 func (g *Graph) Wiring() *wiring.Table { return g.table() }
 
+// Needs returns what a file needs of the offers.
+func (g *Graph) Needs(id FileID) wiring.Needs {
+	if l := g.linksAt(id); l != nil && l.wiring.needs != nil {
+		return decodeWiring[wiring.Needs](l.wiring.needs)
+	}
+	return wiring.Needs{}
+}
+
 // HasOffers reports whether any file offers anything.
 func (g *Graph) HasOffers() bool {
 	return slices.ContainsFunc(g.links, func(l *links) bool { return l.offersOrNil() != nil })

@@ -218,3 +218,12 @@ func JoinPaths(prefix, rest string) string {
 	}
 	return strings.TrimRight(prefix, "/") + "/" + strings.TrimLeft(rest, "/")
 }
+
+// Names returns the names of the routes, each with a file that gives it.
+func (t *Table) Names() map[string]string {
+	files := map[string]string{}
+	for name, routes := range t.byName {
+		files[name] = routes[0].File
+	}
+	return files
+}

@@ -102,6 +102,10 @@ type Key struct {
 // Files is the channel of templates. An offer's name is a path, and a need's may be any end of it.
 const Files = "file"
 
+// RouteNames is the channel of the code that asks for the URL of a named route. Nothing is offered on it: the needs
+// only show what breaks when a name is gone.
+const RouteNames = "route name"
+
 // An Offer says that whoever needs a key gets an edge of that kind to a symbol.
 type Offer struct {
 	Key

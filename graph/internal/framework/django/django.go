@@ -32,6 +32,7 @@ func scan(f *framework.File) {
 		startUp.Precedes(f)
 	}
 	scanURLs(f)
+	f.NameRoutes("reverse", "reverse_lazy", "redirect")
 	scanSettings(f)
 	scanStartUp(f)
 	scanSignals(f)

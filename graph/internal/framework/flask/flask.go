@@ -29,6 +29,7 @@ var (
 )
 
 func scan(f *framework.File) {
+	f.NameRoutes("url_for")
 	for _, c := range f.Calls(append([]string{"route", "add_url_rule", "add_resource"}, verbs...)...) {
 		if router, ok := routerOf(c.Receiver()); ok || c.Name() == "add_resource" {
 			addRoutes(f, c, router)

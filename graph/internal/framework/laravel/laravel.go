@@ -48,6 +48,7 @@ var (
 
 func scan(f *framework.File) {
 	scanRoutes(f)
+	f.NameRoutes("route", "to_route")
 	root := rootOf(f)
 	if folder := path.Dir(f.Path()); folder == path.Join(root, "bootstrap") || path.Base(folder) == "migrations" ||
 		strings.EqualFold(path.Base(folder), "config") || f.Path() == path.Join(root, "routes/console.php") {

@@ -19,6 +19,7 @@ var extensions = lang.Words(`.html .htm .txt .xml .svg .md .eml .jinja .jinja2 .
 func scan(f *framework.File) {
 	if f.IsTemplate() {
 		f.Offer(framework.TemplateKey(f.Path()), framework.Calls, f.Top())
+		f.NameRoutes("<url>")
 	}
 	for name, at := range f.Strings(isTemplateName) {
 		f.Need(at, framework.ByTemplate, framework.TemplateKey(name))

@@ -112,6 +112,9 @@ func (x *extractor) fieldFlags(n node) facts.Flags {
 // noteProbe reads a call that asks for a member by its name or sets one, or that makes names at run time.
 func (x *extractor) noteProbe(call node, name string) {
 	args := call.Field("arguments")
+	if target := lang.Unquote(args.Child(0)); args.Child(0).Is("string") && keyword(call, "create").Or(keyword(call, "raising")).OK() {
+		x.Supplies(target[strings.LastIndexByte(target, '.')+1:]) // A patch that does not need its target.
+	}
 	switch name {
 	case "hasattr", "setattr", "object": // The last is mock's patch.object.
 		if member := args.Child(1); member.Is("string") && (name != "object" || keyword(call, "create").OK()) {

@@ -27,8 +27,9 @@ var Language = &lang.Language{
 var plainExtensions = lang.Words(".html .htm .txt .xml .svg .md .eml")
 
 var (
-	code = regexp.MustCompile(`(?s)\{#.*?#\}|\{\{.*?\}\}|\{%.*?%\}`)
-	word = regexp.MustCompile(`"[^"\n]*"|'[^'\n]*'|\.?[\pL_][\pL\pN_]*`)
+	code  = regexp.MustCompile(`(?s)\{#.*?#\}|\{\{.*?\}\}|\{%.*?%\}`)
+	urlOf = regexp.MustCompile(`(?:^\{%-?\s*url|\burl_for\()\s*$`)
+	word  = regexp.MustCompile(`"[^"\n]*"|'[^'\n]*'|\.?[\pL_][\pL\pN_]*`)
 )
 
 // extract records each name as an annotation, which makes no edge: the `label` of `loaf.label` as a member, and the
@@ -49,6 +50,8 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 					b.Annotate(b.Global("template", 0, facts.WantAny), at, b.Literal(facts.Unknown, name))
 				} else if strings.HasSuffix(strings.TrimSpace(text[span[0]:start]), "define") {
 					b.Annotate(b.Global("define", 0, facts.WantAny), at, b.Literal(facts.Unknown, name))
+				} else if urlOf.MatchString(text[span[0]:start]) && !strings.Contains(text[end:span[1]], " as ") { // With `as`, it may fail.
+					b.Annotate(b.Global("<url>", 0, facts.WantAny), at, b.Literal(facts.Unknown, name))
 				}
 			case '.':
 				at.Start++

@@ -56,6 +56,7 @@ func (b *Base) Compare(ctx context.Context, g *index.Graph, before map[string]*i
 	if err = c.check(ctx); err != nil {
 		return model.Changes{}, err
 	}
+	c.findNamed()
 	result.Broken, result.Suspect = c.verdicts()
 	if result.Rebound, err = c.rebound(ctx); err != nil {
 		return model.Changes{}, err
@@ -125,7 +126,12 @@ func (c *comparison) verdicts() (broken, suspect []model.Broken) {
 		})
 	}
 	c.broken = distinct(c.broken)
-	return c.broken, distinct(c.suspect)
+	saysNoMore := func(use model.Broken) bool {
+		return slices.ContainsFunc(c.broken, func(b model.Broken) bool {
+			return b.Site.Line == use.Site.Line && b.Site.File == use.Site.File && b.Target == use.Target
+		})
+	}
+	return c.broken, slices.DeleteFunc(distinct(c.suspect), saysNoMore)
 }
 
 // idNow returns the id that a symbol of the base has now.

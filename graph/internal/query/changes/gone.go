@@ -87,8 +87,8 @@ func (c *comparison) judge(d link.Dangler, lost change, old *index.File) (link.L
 		return link.Fine, ""
 	case c.now.File(old.Path()) == nil && c.tree.IsIgnored(old.Path()): // It is generated from now on.
 		return link.Fine, ""
-	case c.subclassHas(lost.old.owner, was.Name):
-		return link.Fine, ""
+	case c.subclassHas(lost.old.owner, was.Name) && old.Language().OpenObjects:
+		return link.Suspect, reason + "; this works only for the subclasses that have their own"
 	case d.Absence == link.Unseen && (was.Has(facts.Overrides) || link.CallsSuper(lost.old.ref)): // The library's is left.
 		return link.Fine, ""
 	case d.Absence == link.Unseen && (!isRename || was.Has(facts.Callback|facts.Inferred)) && !isPrivate(lost.old):
