@@ -21,6 +21,8 @@ type Command struct {
 	Prepares bool
 	// Empty tells a run in which no test ran.
 	Empty EmptyRun
+	// Verbose are more arguments, with which the runner names each test.
+	Verbose []string
 	// Recorder is nil for a runner that cannot be recorded.
 	Recorder *CommandRecorder
 }

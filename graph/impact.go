@@ -37,7 +37,7 @@ func (s *Snapshot) CountContext(ctx context.Context, of Symbol) (Counts, error) 
 	c := Counts{Impacted: size.Functions, Files: size.Files, Tests: tests.Tests, PossibleTests: tests.PossibleTests, Reach: tests.Reach}
 	c.Reach, c.FromRun = s.withEntryPoints(of, withVerdict(c.Reach, observed[of.ID])), isKnown(observed[of.ID])
 	c.Recorded = s.recorded() != nil && s.recorded().Trace(of.ID).Complete
-	c.Callers, c.PossibleCallers = navigate.CountCallers(s.graph, n)
+	c.Callers, c.References, c.PossibleCallers = navigate.CountUsers(s.graph, n)
 	return c, err
 }
 

@@ -12,10 +12,12 @@ import (
 // ChangedLines is how a changed symbol's own lines differ from the base's. Those of the symbols in it do not count.
 type ChangedLines struct {
 	Added, Removed int
+	Diff           []DiffLine // All its own lines, of both versions. Nil if its file is as at the base.
 	// Measured are the added lines that can run, by the snapshot's coverage reports, and Covered those of them that did.
 	Measured, Covered int
 	Uncovered         [][2]int // The first and last line of each stretch that did not.
 	Stale             int      // The added lines of a function for which the reports are out of date or partial. They are not Measured.
+	Missed            []int    // The measured lines in those stretches.
 	Unreported        bool     // No report has the symbol's file.
 }
 
@@ -56,9 +58,16 @@ func (w *Workspace) ChangedLines(ctx context.Context, s *Snapshot, diff *Diff, c
 		}
 		var lines []int
 		if differs {
-			lines, found[i].Removed = evidence.ChangedLines(old, oldID, now, c.ID)
-			found[i].Added = len(lines)
+			found[i].Diff = evidence.Diff(old, oldID, now, c.ID)
 		}
+		for _, line := range found[i].Diff {
+			if line.Old == 0 {
+				lines = append(lines, line.New)
+			} else if line.New == 0 {
+				found[i].Removed++
+			}
+		}
+		found[i].Added = len(lines)
 		if whole {
 			lines = now.OwnLines(c.ID)
 		}
@@ -82,6 +91,7 @@ func (e *runEvidence) cover(ctx context.Context, of Symbol, lines []int, into *C
 	}
 	c := e.source(of.File).Cover(parts, of.ID, lines)
 	into.Measured, into.Covered, into.Uncovered, into.Unreported = c.Measured, c.Covered, c.Uncovered, parts == nil
+	into.Missed = c.Missed
 }
 
 // baseSources returns the base's version of the changes' files, where that differs. It is nil for a new file.

@@ -20,6 +20,7 @@ const (
 	commandBlastRadius = "knockon.blastRadius"
 	commandClear       = "knockon.clearDiagnostics"
 	commandShow        = "knockon.show"
+	commandShowDiff    = "knockon.showDiff"
 	commandRunTests    = "knockon.runTests"
 )
 
@@ -41,6 +42,9 @@ var commands = func() map[string]command {
 		"knockon.testGaps": {run: call.testGaps},
 		"knockon.status":   {run: call.status},
 		"knockon.list":     {run: call.list},
+		"knockon.diff":     {run: call.diff},
+		"knockon.test":     {run: call.test},
+		commandShowDiff:    {run: call.showDiff},
 		commandShow:        {run: call.show},
 		commandRunTests:    {run: call.runTests},
 		commandClear:       {run: call.clear, everywhere: true},
@@ -65,7 +69,7 @@ func (r request) executeCommand(ctx context.Context, params *protocol.ExecuteCom
 	}
 	if err != nil {
 		result = tools.Failure{Error: err.Error()}
-		if params.Command == commandShow || params.Command == commandRunTests {
+		if params.Command == commandShow || params.Command == commandShowDiff || params.Command == commandRunTests {
 			r.server.tell(protocol.MessageTypeError, err.Error()) // Editors drop the result of a lens or an action.
 		}
 	}

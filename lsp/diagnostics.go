@@ -4,25 +4,13 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
-	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"github.com/knockon-lsp/knockon/graph"
 	"github.com/knockon-lsp/knockon/tools"
-)
-
-const (
-	codeBrokenCaller  = "broken-caller"
-	codeSuspectCaller = "suspect-caller"
-	codeAPIBreak      = "api-break"
-	codeOrphaned      = "orphaned"
-	codeTestGap       = "test-gap"
-	codeUncovered     = "uncovered"
-	codeBlastRadius   = "blast-radius"
 )
 
 // marks are the diagnostics that the user asked for. The questions are kept
@@ -74,8 +62,9 @@ func (d *diagnosis) testGaps(ctx context.Context, suspects []graph.Symbol) {
 	// After a failure no function is marked, which is the safe side.
 	reaches, _ := ask(ctx, d.view, func(s *graph.Snapshot) ([]graph.Reach, error) { return s.ReachOfContext(ctx, suspects) })
 	var gaps []graph.Symbol
+	sources := d.env.Sources()
 	for i, reach := range reaches {
-		if reach == graph.ReachNone {
+		if reach == graph.ReachNone && !sources.Generated(suspects[i].File) {
 			gaps = append(gaps, suspects[i])
 		}
 	}
@@ -85,7 +74,7 @@ func (d *diagnosis) testGaps(ctx context.Context, suspects []graph.Symbol) {
 		if seenInRuns[gap.ID] {
 			message += ": it never ran in the test run"
 		}
-		d.add(gap.File, d.name(gap), codeTestGap, d.settings.Severity.TestGap, message, nil)
+		d.add(gap.File, d.name(gap), tools.CodeTestGap, d.settings.Severity.TestGap, message, nil)
 	}
 }
 
@@ -117,7 +106,7 @@ func (d *diagnosis) blastRadius(changed []graph.Symbol, impact graph.Impact) {
 			message += " through " + shortID(impacted.Via)
 		}
 		location := d.site(impacted.Site)
-		d.add(impacted.Site.File, location, codeBlastRadius, d.settings.Severity.BlastRadius, message, before.steps)
+		d.add(impacted.Site.File, location, tools.CodeBlastRadius, d.settings.Severity.BlastRadius, message, before.steps)
 
 		steps := append([]protocol.DiagnosticRelatedInformation{{Location: location, Message: uses}}, before.steps...)
 		if len(steps) > maxPathSteps {
@@ -128,7 +117,8 @@ func (d *diagnosis) blastRadius(changed []graph.Symbol, impact graph.Impact) {
 }
 
 func (d *diagnosis) add(file string, at protocol.Location, code string, level severity, message string, related []protocol.DiagnosticRelatedInformation) {
-	if level == 0 || isIgnored(d.source(file).shown, int(at.Range.Start.Line), code) {
+	line := func(number int) string { return d.source(file).shown.line(number - 1) }
+	if ignored, _ := tools.Ignores(line, int(at.Range.Start.Line)+1, code); ignored || level == 0 {
 		return
 	}
 	d.byURI[at.URI] = append(d.byURI[at.URI], protocol.Diagnostic{
@@ -139,24 +129,6 @@ func (d *diagnosis) add(file string, at protocol.Location, code string, level se
 		Message:            protocol.String(message),
 		RelatedInformation: related,
 	})
-}
-
-var (
-	codes         = []string{codeBrokenCaller, codeSuspectCaller, codeAPIBreak, codeOrphaned, codeTestGap, codeUncovered, codeBlastRadius}
-	ignoreComment = regexp.MustCompile(`(?://|#|/\*|^\s*\*|<!--).*?\bknockon:ignore\b((?:[ ,:]+(?:` + strings.Join(codes, "|") + `))*)`)
-	// preamble matches the comments, decorators and attributes that stand above a declaration.
-	preamble = regexp.MustCompile(`^\s*(?://|#|/\*|\*[ /]|\*$|<!--|@|\[)`)
-)
-
-// isIgnored looks for a knockon:ignore comment on a line and in its preamble.
-// A comment that names codes silences only those.
-func isIgnored(t *text, line int, code string) bool {
-	for number := line; number == line || number >= 0 && preamble.MatchString(t.line(number)); number-- {
-		if match := ignoreComment.FindStringSubmatch(t.line(number)); match != nil && (match[1] == "" || strings.Contains(match[1], code)) {
-			return true
-		}
-	}
-	return false
 }
 
 // publish sends the diagnostics that differ from what the editor has. An edited

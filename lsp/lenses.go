@@ -10,6 +10,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/tools"
 )
 
 // codeLens gives each part of a function's line as a lens of its own, so that each can be clicked.
@@ -68,18 +69,19 @@ func (l *locator) lenses(symbol graph.Symbol, change string, routes []string, co
 		lenses = append(lenses, protocol.CodeLens{Range: at, Command: q.command(title, command)})
 	}
 	if change != "" {
-		add(change, commandShow, listReview)
+		add(change, commandShowDiff, listReview)
 	}
 	if len(routes) == 1 {
 		add(routes[0], commandShow, listCallers)
 	} else if len(routes) > 1 {
 		add(fmt.Sprintf("%s and %d more", routes[0], len(routes)-1), commandShow, listCallers)
 	}
-	if len(routes) == 0 || counts.Callers+counts.PossibleCallers > 0 {
-		add(withGuesses(counts.Callers, counts.PossibleCallers, "caller"), commandShow, listCallers)
+	users := tools.UserCounts{Callers: counts.Callers, References: counts.References, Possible: counts.PossibleCallers}
+	if len(routes) == 0 || users != (tools.UserCounts{}) {
+		add(users.String(), commandShow, listCallers)
 	}
 	if counts.Impacted > 0 {
-		add(fmt.Sprintf("impacts %d in %s", counts.Impacted, counted(counts.Files, "file")), commandShow, listImpacted)
+		add(impactTitle(counts.Impacted, counts.Files), commandShow, listImpacted)
 	}
 	add(testsTitle(counts), commandShow, listTests)
 	if counts.Tests > 0 {
@@ -88,22 +90,21 @@ func (l *locator) lenses(symbol graph.Symbol, change string, routes []string, co
 	return lenses
 }
 
-// withGuesses counts guesses apart from facts: "4 callers, 2 possible".
-func withGuesses(certain, possible int, noun string) string {
+func impactTitle(functions, files int) string {
 	switch {
-	case possible == 0:
-		return counted(certain, noun)
-	case certain == 0:
-		return counted(possible, "possible "+noun)
+	case functions == 0:
+		return "impacts nothing"
+	case functions >= tools.WideImpact:
+		return "impacts widely"
 	}
-	return fmt.Sprintf("%s, %d possible", counted(certain, noun), possible)
+	return fmt.Sprintf("impacts %d in %s", functions, counted(files, "file"))
 }
 
 func testsTitle(counts graph.Counts) string {
 	if counts.Tests == 0 && counts.Reach == graph.ReachPossible {
 		return "possibly tested" // Through code outside the repository.
 	}
-	title := withGuesses(counts.Tests-counts.PossibleTests, counts.PossibleTests, "test")
+	title := tools.TestCounts(counts.Tests-counts.PossibleTests, counts.PossibleTests)
 	switch {
 	case counts.FromRun && counts.Reach == graph.ReachNone:
 		return "never ran in the tests"
@@ -152,6 +153,9 @@ func (r request) codeAction(ctx context.Context, params *protocol.CodeActionPara
 		add(newCommand("Mark the blast radius of "+name, commandBlastRadius, map[string]any{"root": root, "symbols": []string{symbol.ID}}))
 	}
 	add(about(listDependents, "").command("Show dependents of "+file, commandShow))
+	if l.diffFailure == nil && slices.Contains(l.diff.Files, file) {
+		add(about(listReview, "").command("Show the edit", commandShowDiff))
+	}
 	if l.diffFailure == nil {
 		add(about(listReview, "").command("Review the changes", commandShow))
 	}

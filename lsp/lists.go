@@ -28,6 +28,8 @@ type query struct {
 	URI      uri.URI            `json:"uri,omitzero"`
 	Position *protocol.Position `json:"position,omitzero"`
 	Symbol   string             `json:"symbol,omitzero"`
+	Symbols  []string           `json:"symbols,omitzero"` // Several ids, in place of Symbol.
+	Token    string             `json:"token,omitzero"`   // Labels the output of a test run.
 }
 
 func (q query) command(title, name string) protocol.Command {
@@ -37,30 +39,40 @@ func (q query) command(title, name string) protocol.Command {
 // list is a tool's answer as places in the editor, so that plugins need only display it.
 type list struct {
 	Title    string          `json:"title"`
+	Count    string          `json:"count"` // As a lens has it: "4 callers, 2 possible".
 	Root     uri.URI         `json:"root"`
 	Subjects []tools.Symbol  `json:"subjects"`
 	Entries  []entry         `json:"entries"`
 	Commands []tools.Command `json:"commands"` // With absolute folders.
 	Warnings []string        `json:"warnings"`
+	Review   *reviewState    `json:"review,omitempty"`
 
-	withoutCommand int // The tests that none of Commands runs.
+	selection *tools.AffectedTestsResult // Of a list of tests.
 }
 
 type entry struct {
 	URI    uri.URI        `json:"uri"`
 	Range  protocol.Range `json:"range"`
+	ID     string         `json:"id"`
 	File   string         `json:"file"`
 	Label  string         `json:"label"` // Name and Detail together.
 	Name   string         `json:"name"`
 	Detail string         `json:"detail"`
-	Mark   string         `json:"mark"`             // "broken", "suspect", "api", "orphaned", "gap", "possible" or nothing.
-	Symbol string         `json:"symbol,omitempty"` // In a review: an id to ask more about.
+	Mark   string         `json:"mark"` // "broken", "suspect", "api", "orphaned", "gap", "possible" or nothing.
+
+	// The rest is for a review.
+	Group  string `json:"group,omitempty"`
+	Symbol string `json:"symbol,omitempty"` // An id to ask more about.
+	Change string `json:"change,omitempty"` // Set where there is a diff to show.
+	// Fingerprint stays the same until the entry's edit differs.
+	Fingerprint string `json:"fingerprint,omitempty"`
 }
 
 // lister builds one list.
 type lister struct {
 	*locator
 	list
+	token    string
 	file     string
 	subjects []graph.Symbol // None for the whole change.
 }
@@ -74,10 +86,14 @@ var listers = map[string]func(*lister, context.Context) error{
 }
 
 func (c call) list(ctx context.Context) (any, error) {
-	return c.buildList(ctx)
+	l, err := c.buildList(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return l.list, nil
 }
 
-func (c call) buildList(ctx context.Context) (*list, error) {
+func (c call) buildList(ctx context.Context) (*lister, error) {
 	var q query
 	v, err := c.prepare(ctx, &q)
 	if err != nil {
@@ -87,7 +103,7 @@ func (c call) buildList(ctx context.Context) (*list, error) {
 	if build == nil {
 		return nil, fmt.Errorf("list must be review, callers, dependents, impacted or tests, not %q", q.List)
 	}
-	l := &lister{locator: c.server.locator(v, c.state), list: list{
+	l := &lister{locator: c.server.locator(v, c.state), token: q.Token, list: list{
 		Root:     c.folder.uri(""),
 		Subjects: []tools.Symbol{},
 		Entries:  []entry{},
@@ -100,11 +116,13 @@ func (c call) buildList(ctx context.Context) (*list, error) {
 			return nil, err
 		}
 	}
-	return &l.list, build(l, ctx)
+	return l, build(l, ctx)
 }
 
 func (l *lister) findSubjects(ctx context.Context, q query) (err error) {
-	if symbol, ok := l.symbol(q.Symbol); ok {
+	if len(q.Symbols) > 0 {
+		l.subjects, _, err = l.impact(ctx, &tools.BlastRadiusInput{Symbols: q.Symbols, Depth: 1})
+	} else if symbol, ok := l.symbol(q.Symbol); ok {
 		l.subjects = []graph.Symbol{symbol}
 	} else if q.Symbol != "" {
 		l.subjects, _, err = l.impact(ctx, &tools.BlastRadiusInput{Symbols: []string{q.Symbol}, Depth: 1})
@@ -166,7 +184,9 @@ func idsOf[T any](items []T, id func(T) string) map[string]bool {
 
 func (l *lister) add(file string, at protocol.Location, id, detail, mark string) *entry {
 	name := shortID(id)
-	l.Entries = append(l.Entries, entry{URI: at.URI, Range: at.Range, File: file, Label: join(": ", name, detail), Name: name, Detail: detail, Mark: mark})
+	l.Entries = append(l.Entries, entry{
+		URI: at.URI, Range: at.Range, ID: id, File: file, Label: join(": ", name, detail), Name: name, Detail: detail, Mark: mark,
+	})
 	return &l.Entries[len(l.Entries)-1]
 }
 
@@ -175,31 +195,6 @@ func markIf(condition bool, mark string) string {
 		return mark
 	}
 	return ""
-}
-
-// review lists what is broken, then the changed symbols in the order to read them, then what is left unused.
-func (l *lister) review(ctx context.Context) error {
-	analysis, err := tools.ChangeAnalysis(ctx, l.env, tools.ChangeAnalysisInput{})
-	if err != nil {
-		return err
-	}
-	l.Title = fmt.Sprintf("Changes (risk %.2f)", analysis.RiskScore)
-	l.warn(analysis.Warnings)
-	l.addBreaks(analysis)
-	gaps := idsOf(analysis.TestGaps, func(gap tools.Symbol) string { return gap.ID })
-	for _, priority := range analysis.ReviewPriorities {
-		detail := strings.Join(priority.Reasons, " · ")
-		if priority.OldSignature != "" {
-			detail += " · was " + priority.OldSignature
-		}
-		if symbol, ok := l.symbol(priority.ID); ok && priority.Change != graph.Removed {
-			l.add(symbol.File, l.name(symbol), symbol.ID, detail, markIf(gaps[symbol.ID], "gap")).Symbol = symbol.ID
-		} else {
-			l.add(priority.File, l.span(priority.File, priority.Line, 0, priority.Line, 0), priority.ID, detail, "")
-		}
-	}
-	l.addOrphaned(analysis)
-	return nil
 }
 
 func (l *lister) dependents(ctx context.Context) error {
@@ -241,6 +236,7 @@ func (l *lister) callers(ctx context.Context) error {
 		references = append(references, own(result.References)...)
 		guesses = append(guesses, own(result.PossibleCallers)...)
 	}
+	l.Count = tools.UserCounts{Callers: len(calls), References: len(references), Possible: len(guesses)}.String()
 	l.addCallers(calls, "", "")
 	l.addCallers(references, "not a call", "")
 	l.addCallers(guesses, "possible", "possible")
@@ -256,19 +252,28 @@ func (l *lister) addCallers(callers []tools.Caller, detail, mark string) {
 }
 
 // impacted lists what a lens counts: the functions outside test code, nearest first, each where it uses the one before.
+// Of a wide impact it lists the nearest users, and then the functions at which it ends.
 func (l *lister) impacted(ctx context.Context) error {
 	result, err := tools.BlastRadius(ctx, l.env, tools.BlastRadiusInput{Symbols: l.subjectIDs()})
 	if err != nil {
 		return err
 	}
-	l.Title = "Impacted by " + l.about()
 	l.setSubjects(result.Changed)
 	l.warn(result.Warnings)
-	gaps := idsOf(result.TestGaps, func(gap tools.ImpactedSymbol) string { return gap.ID })
-	for _, impacted := range result.ImpactedFunctions {
-		if (impacted.Kind == graph.KindFunction || impacted.Kind == graph.KindMethod) && !impacted.InTest {
-			l.add(impacted.Site.File, l.site(impacted.Site), impacted.ID, "uses "+shortID(impacted.Via), markIf(gaps[impacted.ID], "gap"))
+	functions := slices.DeleteFunc(slices.Clone(result.ImpactedFunctions), func(s tools.ImpactedSymbol) bool {
+		return s.InTest || s.Kind != graph.KindFunction && s.Kind != graph.KindMethod
+	})
+	files := idsOf(functions, func(s tools.ImpactedSymbol) string { return s.File })
+	l.Title, l.Count = "Impacted by "+l.about(), impactTitle(len(functions), len(files))
+	if len(functions) >= tools.WideImpact {
+		l.Title = "Nearest users and entry points of " + l.about()
+		if functions, err = tools.Ends(ctx, l.env, functions); err != nil {
+			return err
 		}
+	}
+	gaps := idsOf(result.TestGaps, func(gap tools.ImpactedSymbol) string { return gap.ID })
+	for _, impacted := range functions {
+		l.add(impacted.Site.File, l.site(impacted.Site), impacted.ID, "uses "+shortID(impacted.Via), markIf(gaps[impacted.ID], "gap"))
 	}
 	return nil
 }
@@ -278,17 +283,24 @@ func (l *lister) tests(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.Title = "Tests that reach " + l.about()
+	l.Title, l.selection = "Tests that reach "+l.about(), result
 	l.setSubjects(result.Changed)
 	l.warn(result.Warnings)
+	for _, fallback := range result.Fallbacks {
+		l.warn([]string{fmt.Sprintf("%s are taken because of %s: %s", tools.Count(fallback.Tests, "test"), fallback.File, fallback.Reason)})
+	}
+	possible := 0
 	for _, test := range result.Tests {
 		guess := markIf(test.Confidence == tools.Possible, "possible")
+		if guess != "" {
+			possible++
+		}
 		l.add(test.File, l.site(test.Site), test.ID, guess, guess)
 	}
-	l.withoutCommand = len(result.WithoutCommand)
-	for _, command := range result.Commands {
-		command.Dir = l.folder.alias.path(l.folder.path(command.Dir))
-		l.Commands = append(l.Commands, command)
+	l.Count = tools.TestCounts(len(result.Tests)-possible, possible)
+	for i := range result.Commands {
+		result.Commands[i].Dir = l.folder.alias.path(l.folder.path(result.Commands[i].Dir))
 	}
+	l.Commands = result.Commands
 	return nil
 }

@@ -1,6 +1,6 @@
 package lsp
 
-// The plugins take over knockon.show and knockon.runTests. This file is what
+// The plugins take over knockon.show, knockon.showDiff and knockon.runTests. This file is what
 // those commands do in an editor that has no plugin.
 
 import (
@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/knockon-lsp/knockon/tools"
 	"github.com/knockon-lsp/knockon/tools/testrun"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -39,9 +38,9 @@ func (c call) show(ctx context.Context) (any, error) {
 		for _, warning := range l.Warnings {
 			fmt.Fprintln(&report, "warning:", warning)
 		}
-		err = c.server.openReport(l.Title, report.Bytes())
+		err = c.server.openReport(l.Title, "knockon.txt", report.Bytes())
 	}
-	return l, err
+	return l.list, err
 }
 
 func (e entry) String() string {
@@ -59,30 +58,26 @@ func (c call) runTests(ctx context.Context) (any, error) {
 	}
 	if len(l.Entries) == 0 {
 		c.server.tell(protocol.MessageTypeInfo, "no tests to run")
-		return l, nil
+		return l.list, nil
 	}
 	c.server.background(&c.server.workers, func() {
 		defer c.server.beginProgress(c.folder.ctx, "Running "+counted(len(l.Entries), "test")).end()
 		var output transcript
-		runner := testrun.Runner{
-			Stdout: &output, Stderr: &output,
-			Starting: func(command tools.Command) { output.line("$ " + strings.Join(command.Argv, " ")) },
-			Complain: func(message string) { output.line("knockon: " + message) },
-		}
-		outcome, err := runner.Run(c.folder.ctx, l.Commands, len(l.Entries), l.withoutCommand)
-		if err != nil {
-			return // The folder was closed.
-		}
-		if outcome.Status == 0 {
-			c.server.tell(protocol.MessageTypeInfo, counted(len(l.Entries), "test")+" passed")
-			return
-		}
-		output.line(outcome.Summary)
-		if err := c.server.openReport("Tests failed", output.text.Bytes()); err != nil {
+		run, err := l.run(c.folder.ctx, &output)
+		switch {
+		case c.folder.ctx.Err() != nil: // The folder was closed.
+		case err != nil:
 			c.server.tell(protocol.MessageTypeError, err.Error())
+		case run.Passed:
+			c.server.tell(protocol.MessageTypeInfo, run.Summary)
+		default:
+			text := append([]byte(run.failures()), output.text.Bytes()...)
+			if err := c.server.openReport(run.Summary, "knockon.txt", text); err != nil {
+				c.server.tell(protocol.MessageTypeError, err.Error())
+			}
 		}
 	})
-	return l, nil
+	return l.list, nil
 }
 
 // A transcript gathers a runner's two streams, which may be written at once.
@@ -97,10 +92,24 @@ func (t *transcript) Write(text []byte) (int, error) {
 	return t.text.Write(text)
 }
 
-func (t *transcript) line(text string) { _, _ = t.Write([]byte(text + "\n")) } // A buffer does not fail.
+// failures is the head of the report on a run: its summary, and a line for each failure.
+func (r *testRun) failures() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n\n", r.Summary)
+	for _, result := range r.Results {
+		if result.State != testrun.Failed {
+			break
+		}
+		if result.Range != nil {
+			fmt.Fprintf(&text, "%s:%d: ", result.File, result.Range.Start.Line+1)
+		}
+		fmt.Fprintln(&text, join(": ", result.Name, result.Reason))
+	}
+	return text.String() + "\n"
+}
 
 // openReport writes a report to a file that lasts as long as the server, and shows it.
-func (s *server) openReport(title string, report []byte) error {
+func (s *server) openReport(title, name string, report []byte) error {
 	dir, err := os.MkdirTemp("", "knockon-")
 	if err != nil {
 		return err
@@ -109,7 +118,7 @@ func (s *server) openReport(title string, report []byte) error {
 		<-s.ctx.Done()
 		_ = os.RemoveAll(dir) // The system clears what this leaves.
 	})
-	path := filepath.Join(dir, "knockon.txt")
+	path := filepath.Join(dir, name)
 	if err := os.WriteFile(path, report, 0o600); err != nil {
 		return err
 	}

@@ -23,6 +23,6 @@ func (d *diagnosis) uncovered(ctx context.Context) {
 		if u.EndLine > u.StartLine {
 			message = "No test ran these changed lines"
 		}
-		d.add(u.File, at, codeUncovered, d.settings.Severity.Uncovered, message, nil)
+		d.add(u.File, at, tools.CodeUncovered, d.settings.Severity.Uncovered, message, nil)
 	}
 }

@@ -58,6 +58,7 @@ type Command struct {
 	Prepares bool     `json:"prepares,omitempty" jsonschema:"It runs no test, and the next command needs it to pass."`
 
 	Empty    graph.EmptyRun         `json:"-"`
+	Verbose  []string               `json:"-"`
 	Recorder *graph.CommandRecorder `json:"-"`
 }
 

@@ -67,6 +67,7 @@ func blastRadius(ctx context.Context, env Env, in BlastRadiusInput) (*BlastRadiu
 	if err != nil {
 		return nil, err
 	}
+	sources := env.Sources()
 	for _, s := range impact.Symbols {
 		impacted := ImpactedSymbol{
 			Symbol: symbol(s.Symbol), Depth: s.Depth, Via: s.Via, ViaLine: s.Site.Line, Confidence: confidence(s.Possible), Site: s.Site,
@@ -77,7 +78,7 @@ func blastRadius(ctx context.Context, env Env, in BlastRadiusInput) (*BlastRadiu
 			r.ImpactedTests = append(r.ImpactedTests, impacted)
 		default:
 			r.ImpactedFunctions = append(r.ImpactedFunctions, impacted)
-			if isFunction(s.Symbol) && IsGap(s.Symbol, reach[s.ID]) {
+			if sources.isGap(s.Symbol, reach[s.ID]) {
 				r.TestGaps = append(r.TestGaps, impacted)
 			}
 		}

@@ -73,13 +73,10 @@ func callers(ctx context.Context, env Env, in CallersInput) (*CallersResult, err
 		if err != nil {
 			return nil, err
 		}
-		r.Callers = append(r.Callers, group(edges, target, func(e graph.Edge) bool { return e.Kind == graph.Calls && !e.Possible })...)
-		r.References = append(r.References, group(edges, target, func(e graph.Edge) bool {
-			return (e.Kind == graph.References || e.Kind == graph.Inherits) && !e.Possible
-		})...)
-		r.PossibleCallers = append(r.PossibleCallers, group(edges, target, func(e graph.Edge) bool {
-			return (e.Kind == graph.Calls || e.Kind == graph.References) && e.Possible
-		})...)
+		found := usersOf(target, edges)
+		r.Callers = append(r.Callers, found.callers...)
+		r.References = append(r.References, found.references...)
+		r.PossibleCallers = append(r.PossibleCallers, found.possible...)
 	}
 	seen := map[string]bool{}
 	for _, target := range r.Targets {

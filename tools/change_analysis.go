@@ -19,6 +19,8 @@ type ChangeAnalysisInput struct {
 
 // ChangeAnalysisResult says how risky a change is and what to read first.
 type ChangeAnalysisResult struct {
+	Headline         string           `json:"headline" jsonschema:"What needs attention, in one line."`
+	Attention        string           `json:"attention" jsonschema:"broken, needed or none."`
 	RiskScore        float64          `json:"risk_score" jsonschema:"min(1, n/20), n being the changed and impacted non-test functions."`
 	Tier             string           `json:"tier"`
 	Base             *Base            `json:"base,omitempty"`
@@ -49,6 +51,8 @@ type ChangedSymbol struct {
 	// OldSignature and Signature are what stands before the body, after a change of signature.
 	OldSignature string `json:"old_signature,omitempty"`
 	Signature    string `json:"signature,omitempty"`
+
+	Edit *Edit `json:"-"`
 }
 
 // Priority is a changed symbol with the evidence that ranks it.
@@ -58,6 +62,7 @@ type Priority struct {
 	Reasons     []string    `json:"reasons"`
 	Reach       graph.Reach `json:"reach,omitempty"`
 	ReachReason string      `json:"reach_reason,omitempty"`
+	Spread      *Spread     `json:"spread,omitempty" jsonschema:"For a wide impact: its nearest users and entry points."`
 }
 
 // ReadingPlan divides the changed files into those to read and those to skim.
@@ -70,11 +75,16 @@ type ReadingPlan struct {
 // Summary counts a change and what it reaches. Functions are the functions
 // and methods outside test code.
 type Summary struct {
-	ChangedFiles          int `json:"changed_files"`
-	ChangedFunctions      int `json:"changed_functions"`
-	ImpactedFunctions     int `json:"impacted_functions"`
-	ImpactedFunctionFiles int `json:"impacted_function_files"`
-	AffectedTests         int `json:"affected_tests"`
+	ChangedFiles     int `json:"changed_files"`
+	ChangedFunctions int `json:"changed_functions"`
+	// ChangedOthers are classes, variables and top-level code. With the functions and ChangedInTests they make up Changed.
+	ChangedOthers         int     `json:"changed_others"`
+	ChangedInTests        int     `json:"changed_in_tests"`
+	ImpactedFunctions     int     `json:"impacted_functions"`
+	ImpactedFunctionFiles int     `json:"impacted_function_files"`
+	AffectedTests         int     `json:"affected_tests"`
+	Ignored               int     `json:"ignored,omitempty" jsonschema:"Findings that knockon:ignore comments silence."`
+	Spread                *Spread `json:"spread,omitempty" jsonschema:"For a wide impact: its nearest users and entry points."`
 	// ChangedLines are those that a coverage report measures, and CoveredLines those of them that ran. Both are nil without a report.
 	ChangedLines *int `json:"changed_lines,omitempty"`
 	CoveredLines *int `json:"covered_lines,omitempty"`
@@ -97,6 +107,13 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 	}
 	s := env.Snapshot
 	r := ChangeAnalysisResult{Base: change.Base, Notes: Notes{Warnings: change.Warnings}}
+	sources := env.Sources()
+	r.Summary.Ignored = change.dropIgnored(sources)
+	lines, err := env.Workspace.ChangedLines(ctx, s, change.diff, change.Symbols, len(in.ChangedFiles) > 0 && in.Base == "")
+	if err != nil {
+		return nil, err
+	}
+	r.Summary.Ignored += sources.dropUncovered(change.Symbols, lines)
 	var ranking []evidence
 	// The two long walks of the graph run side by side.
 	err = parallel.Do(func() (err error) {
@@ -104,34 +121,20 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 		return err
 	}, func() (err error) {
 		r.Summary.ImpactedFunctions, r.Summary.ImpactedFunctionFiles, err = s.CountImpactContext(ctx, change.Seeds)
+		if err == nil && r.Summary.ImpactedFunctions >= WideImpact {
+			r.Summary.Spread, err = spreadOf(ctx, s, change.Seeds)
+		}
 		if err == nil {
-			ranking, err = rank(ctx, s, change, r.Summary.ImpactedFunctions)
+			ranking, err = ranker{change, s, sources, lines}.rank(ctx, r.Summary.ImpactedFunctions)
 		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	position := map[graph.Change]int{}
-	for i, e := range ranking {
-		position[e.Change] = i - len(ranking)
-		r.ReviewPriorities = append(r.ReviewPriorities, Priority{
-			ChangedSymbol: changedSymbol(e.Change), Score: e.score(), Reasons: e.reasons(), Reach: e.reach, ReachReason: e.reachReason,
-		})
-		if e.isGap() {
-			r.TestGaps = append(r.TestGaps, symbol(e.Symbol))
-		}
-	}
-	for _, c := range slices.SortedStableFunc(slices.Values(change.Symbols), func(a, b graph.Change) int {
-		return cmp.Or(falseFirst(a.InTest, b.InTest), position[a]-position[b], cmp.Compare(a.File, b.File), a.Line-b.Line)
-	}) {
-		r.Changed = append(r.Changed, changedSymbol(c))
-		if isFunction(c.Symbol) {
-			r.Summary.ChangedFunctions++
-		}
-	}
+	r.addChanged(change.Symbols, lines, ranking, sources)
 	r.addBreaks(change)
-	if err := r.addLines(ctx, env, change, len(in.ChangedFiles) > 0 && in.Base == ""); err != nil {
+	if err := r.addCoverage(ctx, env, change, lines); err != nil {
 		return nil, err
 	}
 	r.Routes, err = changedRoutes(ctx, s, change)
@@ -143,11 +146,51 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 	r.RiskScore = min(1, float64(r.Summary.ChangedFunctions+r.Summary.ImpactedFunctions)/fullRisk)
 	r.NotAnalysed = change.outsideGraph(s)
 	r.Tier, r.ReadingPlan = plan(files, &r)
+	r.warn(sources.misspelt...)
+	checksLost := 0
+	for _, e := range ranking {
+		if e.nature.losesCheck && !e.lostGuard {
+			checksLost++
+		}
+	}
+	r.addHeadline(checksLost)
 	return limited(r, in.Limit), nil
 }
 
-func changedSymbol(c graph.Change) ChangedSymbol {
-	return ChangedSymbol{Symbol: symbol(c.Symbol), Change: c.Change, OldID: c.OldID, OldSignature: c.OldSignature, Signature: c.Signature}
+// addChanged fills in the changed symbols in the order to read them, the priorities, and the gaps.
+func (r *ChangeAnalysisResult) addChanged(changes []graph.Change, lines []graph.ChangedLines, ranking []evidence, sources *Sources) {
+	described, position := map[graph.Change]ChangedSymbol{}, map[graph.Change]int{}
+	for i, c := range changes {
+		described[c] = ChangedSymbol{
+			Symbol: symbol(c.Symbol), Change: c.Change, OldID: c.OldID, OldSignature: c.OldSignature, Signature: c.Signature,
+			LinesAdded: lines[i].Added, LinesRemoved: lines[i].Removed, Edit: &Edit{lines[i].Diff, sources.Generated(c.File)},
+		}
+	}
+	for i, e := range ranking {
+		position[e.Change] = i - len(ranking)
+		r.ReviewPriorities = append(r.ReviewPriorities, Priority{
+			ChangedSymbol: described[e.Change], Score: e.score(), Reasons: e.reasons(), Reach: e.reach, ReachReason: e.reachReason, Spread: e.spread,
+		})
+		if e.gap {
+			r.TestGaps = append(r.TestGaps, symbol(e.Symbol))
+		} else if IsGap(e.Symbol, e.reach) && !e.generated {
+			r.Summary.Ignored++
+		}
+	}
+	for _, c := range slices.SortedStableFunc(slices.Values(changes), func(a, b graph.Change) int {
+		return cmp.Or(falseFirst(sources.Generated(a.File), sources.Generated(b.File)), falseFirst(a.InTest, b.InTest),
+			position[a]-position[b], cmp.Compare(a.File, b.File), a.Line-b.Line)
+	}) {
+		r.Changed = append(r.Changed, described[c])
+		switch {
+		case isFunction(c.Symbol):
+			r.Summary.ChangedFunctions++
+		case c.InTest:
+			r.Summary.ChangedInTests++
+		default:
+			r.Summary.ChangedOthers++
+		}
+	}
 }
 
 // withoutMoved returns the changed files, counting a renamed one once.

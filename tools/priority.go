@@ -3,84 +3,136 @@ package tools
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/knockon-lsp/knockon/graph"
 )
 
-// walkBudget bounds the symbols that are visited to measure the impact of
-// changed symbols one by one. Those that rank highest without it go first, so
-// measuring only widens their lead over the rest.
-const walkBudget = 250_000
+const (
+	// walkBudget bounds the symbols that are visited to measure the impact of
+	// changed symbols one by one. Those that rank highest without it go first, so
+	// measuring only widens their lead over the rest.
+	walkBudget = 250_000
+	// spreadsDescribed bounds the symbols whose wide impact is walked again, to name its ends.
+	spreadsDescribed = 20
+)
 
 // evidence is what ranks one changed symbol.
 type evidence struct {
 	graph.Change
+	lines           graph.ChangedLines
+	nature          nature
+	generated       bool
 	reach           graph.Reach // Of a function outside test code.
 	reachReason     string
-	broken          int
+	gap             bool
+	broken, suspect int
+	breaksAPI       bool
+	routes          []string // Those that it handles.
+	lostGuard       bool     // One of them did.
+	counts          UserCounts
 	users, guessed  int // Outside test code.
 	impacted, files int
+	spread          *Spread
+}
+
+// A ranker orders the symbols of one change.
+type ranker struct {
+	*Change
+	snapshot *graph.Snapshot
+	sources  *Sources
+	lines    []graph.ChangedLines // For each of Symbols.
 }
 
 // rank returns the changed functions, methods and classes, and the variables that break a use, most in need of a
 // reader first. Together they impact the given number of symbols.
-func rank(ctx context.Context, s *graph.Snapshot, change *Change, impact int) ([]evidence, error) {
-	broken, former := map[string]int{}, map[string][]graph.Edge{}
-	for _, b := range change.Broken {
-		broken[b.Target]++
-	}
-	for _, edge := range change.Seeds.Former {
-		former[edge.To.ID] = append(former[edge.To.ID], edge)
-	}
-	reach, err := reachOf(ctx, s, change.Symbols, func(c graph.Change) graph.Symbol { return c.Symbol })
+func (r ranker) rank(ctx context.Context, impact int) ([]evidence, error) {
+	ranking, err := r.gather(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var ranking []evidence
-	for _, c := range change.Symbols {
-		breaks := c.Kind == graph.KindVariable && broken[c.ID]+broken[c.OldID] > 0
-		if c.Kind != graph.KindFunction && c.Kind != graph.KindMethod && c.Kind != graph.KindClass && !breaks {
-			continue
-		}
-		e := evidence{Change: c, broken: broken[c.ID]}
-		if c.OldID != c.ID {
-			e.broken += broken[c.OldID]
-		}
-		if c.Change == removed {
-			e.countUsers(former[c.ID])
-		} else {
-			uses, err := s.IncomingContext(ctx, c.Symbol)
-			if err != nil {
-				return nil, err
-			}
-			e.countUsers(uses)
-			e.reach = reach[c.ID]
-		}
-		ranking = append(ranking, e)
-	}
-	if err := addReachReasons(ctx, s, ranking); err != nil {
+	if err := addReachReasons(ctx, r.snapshot, ranking); err != nil {
 		return nil, err
 	}
-	byScore := func(a, b evidence) int {
-		return cmp.Or(falseFirst(a.InTest, b.InTest), cmp.Compare(b.score(), a.score()), cmp.Compare(a.File, b.File), a.Line-b.Line)
-	}
-	slices.SortStableFunc(ranking, byScore)
+	sortByScore(ranking)
 	for i := range ranking[:min(len(ranking), walkBudget/max(impact, 1))] {
 		e := &ranking[i]
 		if e.users == 0 || e.InTest || e.Change.Change == removed {
 			continue
 		}
-		e.impacted, e.files, err = s.CountImpactContext(ctx, graph.Seeds{Changed: []graph.Symbol{e.Symbol}})
+		e.impacted, e.files, err = r.snapshot.CountImpactContext(ctx, graph.Seeds{Changed: []graph.Symbol{e.Symbol}})
 		if err != nil {
 			return nil, err
 		}
 	}
-	slices.SortStableFunc(ranking, byScore)
-	return ranking, ctx.Err()
+	sortByScore(ranking)
+	for i := range ranking[:min(len(ranking), spreadsDescribed)] {
+		if e := &ranking[i]; e.impacted >= WideImpact && err == nil {
+			e.spread, err = spreadOf(ctx, r.snapshot, graph.Seeds{Changed: []graph.Symbol{e.Symbol}})
+		}
+	}
+	return ranking, cmp.Or(err, ctx.Err())
+}
+
+// sortByScore puts test code late, and generated code last unless it breaks something.
+func sortByScore(ranking []evidence) {
+	slices.SortStableFunc(ranking, func(a, b evidence) int {
+		return cmp.Or(falseFirst(a.generated && a.broken == 0, b.generated && b.broken == 0), falseFirst(a.InTest, b.InTest),
+			cmp.Compare(b.score(), a.score()), cmp.Compare(a.File, b.File), a.Line-b.Line)
+	})
+}
+
+func (r ranker) gather(ctx context.Context) ([]evidence, error) {
+	broken, suspect, former := map[string]int{}, map[string]int{}, map[string][]graph.Edge{}
+	for _, b := range r.Broken {
+		broken[b.Target]++
+	}
+	for _, b := range r.Suspect {
+		suspect[b.Target]++
+	}
+	for _, edge := range r.Seeds.Former {
+		former[edge.To.ID] = append(former[edge.To.ID], edge)
+	}
+	breaksAPI, served, unguarded := map[string]bool{}, map[string][]string{}, map[string]bool{}
+	for _, b := range r.APIBreaks {
+		breaksAPI[b.ID] = true
+	}
+	for _, route := range r.snapshot.Routes() {
+		served[route.Handler.ID] = append(served[route.Handler.ID], route.Method+" "+route.Path)
+	}
+	for _, route := range r.Routes {
+		unguarded[route.Handler.ID] = unguarded[route.Handler.ID] || len(route.Lost) > 0
+	}
+	reach, err := reachOf(ctx, r.snapshot, r.Symbols, func(c graph.Change) graph.Symbol { return c.Symbol })
+	if err != nil {
+		return nil, err
+	}
+	var ranking []evidence
+	for i, c := range r.Symbols {
+		e := evidence{Change: c, lines: r.lines[i], routes: served[c.ID], lostGuard: unguarded[c.ID], breaksAPI: breaksAPI[c.ID] || breaksAPI[c.OldID]}
+		for _, id := range distinct([]string{c.ID, c.OldID}) {
+			e.broken, e.suspect = e.broken+broken[id], e.suspect+suspect[id]
+		}
+		breaks := c.Kind == graph.KindVariable && e.broken > 0
+		if c.Kind != graph.KindFunction && c.Kind != graph.KindMethod && c.Kind != graph.KindClass && !breaks {
+			continue
+		}
+		e.generated = r.sources.Generated(c.File)
+		if (c.Change == modified || c.Change == signature) && !c.InTest && !e.generated {
+			e.nature = natureOf(e.lines.Diff)
+		}
+		uses := former[c.ID]
+		if c.Change != removed {
+			if uses, err = r.snapshot.IncomingContext(ctx, c.Symbol); err != nil {
+				return nil, err
+			}
+			e.reach = reach[c.ID]
+		}
+		e.gap = r.sources.isGap(c.Symbol, e.reach)
+		e.countUsers(uses)
+		ranking = append(ranking, e)
+	}
+	return ranking, nil
 }
 
 func addReachReasons(ctx context.Context, s *graph.Snapshot, ranking []evidence) error {
@@ -98,6 +150,7 @@ func addReachReasons(ctx context.Context, s *graph.Snapshot, ranking []evidence)
 }
 
 func (e *evidence) countUsers(edges []graph.Edge) {
+	e.counts = usersOf(e.Symbol, edges).counts()
 	certain := map[string]bool{}
 	for _, edge := range edges {
 		if edge.Kind != graph.Imports && !edge.From.InTest && edge.From.ID != e.ID {
@@ -111,84 +164,4 @@ func (e *evidence) countUsers(edges []graph.Edge) {
 			e.guessed++
 		}
 	}
-}
-
-func (e evidence) isGap() bool { return IsGap(e.Symbol, e.reach) }
-
-// score weighs the evidence. Certain breakage outweighs all else. Counts enter
-// by their logarithm, since the hundredth caller adds less than the second.
-func (e evidence) score() float64 {
-	doublings := func(n int) float64 { return math.Log2(1 + float64(n)) }
-	score := 3*doublings(e.users) + doublings(e.guessed) + 2*doublings(e.impacted)
-	size := doublings(e.EndLine - e.StartLine)
-	switch e.Change.Change {
-	case signature:
-		score += 14 + 2*size
-	case modified:
-		score += 8 + 2*size
-	case added:
-		score += 4 + 2*size
-	case removed:
-		score += 6
-	case renamed, moved:
-		score = 2 + score/3 // The code itself is as it was.
-	}
-	if e.Kind == graph.KindClass {
-		score /= 2 // Its changed methods are listed too, and every mention is a use.
-	}
-	switch {
-	case e.Change.Change == renamed || e.Change.Change == moved:
-	case e.isGap():
-		score += 12
-	case e.reach == graph.ReachPossible:
-		score += 5
-	case e.reach == graph.ReachIndirect:
-		score += 2
-	}
-	if e.InTest {
-		score /= 10
-	}
-	if e.broken > 0 {
-		score += 100 + doublings(e.broken)
-	}
-	return math.Round(10*score) / 10
-}
-
-// reasons puts the evidence in words, strongest first.
-func (e evidence) reasons() []string {
-	var reasons []string
-	say := func(when bool, format string, args ...any) {
-		if when {
-			reasons = append(reasons, fmt.Sprintf(format, args...))
-		}
-	}
-	user := "caller"
-	if e.Kind == graph.KindClass || e.Kind == graph.KindVariable {
-		user = "user"
-	}
-	say(e.broken > 0, "breaks %s", Count(e.broken, "use"))
-	switch e.Change.Change {
-	case signature:
-		say(true, "signature changed")
-	case renamed:
-		say(true, "renamed from %s", strings.TrimPrefix(e.OldID, e.File+"::"))
-	case moved:
-		say(true, "moved from %s", fileOf(e.OldID))
-	default:
-		say(true, "%s", e.Change.Change)
-	}
-	if e.InTest {
-		return append(reasons, "test code")
-	}
-	say(e.isGap(), "no test reaches it")
-	say(e.users > 0, "%s", Count(e.users, user))
-	say(e.users == 0 && e.guessed > 0, "%s", Count(e.guessed, "possible "+user))
-	say(e.users+e.guessed+e.broken == 0, "no %ss outside tests", user)
-	say(e.impacted > e.users, "impacts %s in %s", Count(e.impacted, "function"), Count(e.files, "file"))
-	say(e.reach == graph.ReachPossible, "tests may not reach it")
-	say(e.reach == graph.ReachIndirect, "tested only indirectly")
-	const long = 50
-	lines := e.EndLine - e.StartLine + 1
-	say(lines >= long && e.Kind != graph.KindClass, "%d lines long", lines)
-	return reasons
 }

@@ -31,8 +31,9 @@ func testGaps(ctx context.Context, env Env, in BlastRadiusInput) (*TestGapsResul
 	if err != nil {
 		return nil, err
 	}
+	sources := env.Sources()
 	for _, c := range present {
-		if IsGap(c.Symbol, reach[c.ID]) {
+		if sources.isGap(c.Symbol, reach[c.ID]) {
 			r.TestGaps = append(r.TestGaps, symbol(c.Symbol))
 		}
 	}

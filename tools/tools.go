@@ -54,7 +54,7 @@ const (
 var All = []Tool{
 	define(ChangeAnalysis, "get_change_analysis", "knockon.changeAnalysis", "Change analysis",
 		"Call this first when you review or finish a change. With no arguments it compares the working tree with the point where "+
-			"the branch left the default branch. It returns a risk score, the changed functions ranked with reasons, those that no test "+
+			"the branch left the default branch. It returns a headline of what needs attention, the changed functions ranked with reasons, those that no test "+
 			"reaches, callers that the change broke, and a plan of which files to read in full and which tool to call next."),
 	define(BlastRadius, blastRadiusTool, "knockon.blastRadius", "Blast radius",
 		"Use this after the change analysis of a large change, or before editing shared code, to see all that depends on it: "+

@@ -1,6 +1,11 @@
 package tools
 
-import "github.com/knockon-lsp/knockon/graph"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
 
 // Notes says how an answer falls short of complete. Every result has them.
 type Notes struct {
@@ -31,6 +36,17 @@ const (
 type Base struct {
 	Name   string `json:"name"`
 	Commit string `json:"commit"` // Empty before the first commit.
+}
+
+// String is "main (dcaa429)", or just the short commit if that was its name.
+func (b Base) String() string {
+	switch {
+	case b.Commit == "":
+		return "an empty tree"
+	case strings.HasPrefix(b.Commit, b.Name):
+		return fmt.Sprintf("%.7s", b.Commit)
+	}
+	return fmt.Sprintf("%s (%.7s)", b.Name, b.Commit)
 }
 
 // Failure is the JSON form of any error.

@@ -23,7 +23,32 @@ func Uncovered(ctx context.Context, env Env, diff *graph.Diff) ([]UncoveredLines
 		return nil, nil
 	}
 	lines, err := env.Workspace.ChangedLines(ctx, env.Snapshot, diff, diff.Symbols, false)
+	env.Sources().dropUncovered(diff.Symbols, lines)
 	return uncoveredIn(diff.Symbols, lines), err
+}
+
+// dropUncovered takes the lines that need no test out of what is measured: those that a comment silences, on their
+// first line or on their function, and those of generated code. It returns how many stretches comments silence.
+func (s *Sources) dropUncovered(changes []graph.Change, lines []graph.ChangedLines) (ignored int) {
+	for i := range lines {
+		c, found := changes[i], &lines[i]
+		if found.Measured > 0 && s.Generated(c.File) {
+			found.Measured, found.Covered, found.Uncovered, found.Missed = 0, 0, nil, nil
+		}
+		found.Uncovered = slices.DeleteFunc(found.Uncovered, func(stretch [2]int) bool {
+			if !s.ignores(c.File, c.Line, CodeUncovered) && !s.ignores(c.File, stretch[0], CodeUncovered) {
+				return false
+			}
+			ignored++
+			for _, line := range found.Missed {
+				if line >= stretch[0] && line <= stretch[1] {
+					found.Measured--
+				}
+			}
+			return true
+		})
+	}
+	return ignored
 }
 
 func uncoveredIn(changes []graph.Change, lines []graph.ChangedLines) []UncoveredLines {
@@ -37,32 +62,16 @@ func uncoveredIn(changes []graph.Change, lines []graph.ChangedLines) []Uncovered
 	return uncovered
 }
 
-// addLines adds the size of each change, and what runs have shown of it.
-func (r *ChangeAnalysisResult) addLines(ctx context.Context, env Env, change *Change, whole bool) error {
-	lines, err := env.Workspace.ChangedLines(ctx, env.Snapshot, change.diff, change.Symbols, whole)
-	if err != nil {
-		return err
-	}
-	sizes := map[[2]string]graph.ChangedLines{}
+// addCoverage adds what runs have shown of a change.
+func (r *ChangeAnalysisResult) addCoverage(ctx context.Context, env Env, change *Change, lines []graph.ChangedLines) error {
 	measured, covered := 0, 0
 	var unreported []string
 	for i, c := range change.Symbols {
-		sizes[[2]string{c.ID, c.Change}] = lines[i]
 		measured, covered = measured+lines[i].Measured, covered+lines[i].Covered
 		r.Summary.StaleLines += lines[i].Stale
 		if lines[i].Unreported && c.HasBody {
 			unreported = append(unreported, c.File)
 		}
-	}
-	addSize := func(c *ChangedSymbol) {
-		size := sizes[[2]string{c.ID, c.Change}]
-		c.LinesAdded, c.LinesRemoved = size.Added, size.Removed
-	}
-	for i := range r.Changed {
-		addSize(&r.Changed[i])
-	}
-	for i := range r.ReviewPriorities {
-		addSize(&r.ReviewPriorities[i].ChangedSymbol)
 	}
 	if err := markGaps(ctx, env.Snapshot, len(r.TestGaps), func(i int) *Symbol { return &r.TestGaps[i] }); err != nil {
 		return err

@@ -20,13 +20,13 @@ func (a *app) review() *cobra.Command {
 	var gates gates
 	cmd := &cobra.Command{
 		Use:   "review [FILE...]",
-		Short: "Show a change's risk, broken callers, test gaps and what to read first",
+		Short: "Show what a change breaks or leaves untested, and what to read first",
 		Long: "Review finds the functions that changed since this branch left the default branch,\n" +
 			"uncommitted work included. Files alone count as changed in full; with --base they\nnarrow the diff.",
 		Example: "  knockon review\n  knockon review --base HEAD~3\n  knockon review --format html > review.html\n  knockon review --fail-on-broken",
 	}
 	a.baseFlag(cmd, &in.Base)
-	rows, format := limitFlag(cmd, &in.Limit), a.formatFlag(cmd, "markdown", "sarif", "html")
+	rows, format := limitFlag(cmd, &in.Limit), a.formatFlag(cmd, "markdown", "sarif", "html", "github")
 	cmd.Flags().Float64Var(&gates.risk, "fail-on-risk", 0, "exit with 1 if the risk is `N` or more (0 to 1)")
 	cmd.Flags().BoolVar(&gates.gaps, "fail-on-gaps", false, "exit with 1 if no test reaches a changed function")
 	cmd.Flags().BoolVar(&gates.broken, "fail-on-broken", false, "exit with 1 if the change broke a caller")
@@ -94,8 +94,15 @@ func (a *app) printReport(ctx context.Context, env tools.Env, in tools.ChangeAna
 	if r.Tests, err = tools.AffectedTests(ctx, env, tools.AffectedTestsInput{ChangedFiles: in.ChangedFiles, Base: in.Base, Limit: in.Limit}); err != nil {
 		return err
 	}
+	if format != "markdown" {
+		if r.Details, err = tools.ReviewDetails(ctx, env, in, analysis); err != nil {
+			return err
+		}
+	}
 	var text string
 	switch format {
+	case "github":
+		text = report.GitHub(r)
 	case "markdown":
 		text = report.Markdown(r)
 	case "sarif":
@@ -110,21 +117,21 @@ func (a *app) printReport(ctx context.Context, env tools.Env, in tools.ChangeAna
 }
 
 func writeReview(p *page, r *tools.ChangeAnalysisResult, in tools.ChangeAnalysisInput, rows int) {
-	p.line(span{bold, report.Extent(r)})
 	if r.Summary.ChangedFiles == 0 {
+		p.line(span{bold, report.Extent(r)})
 		if r.Base != nil && r.Base.Commit != "" && in.Base == "" {
 			p.line(span{dim, "To review the last commit: knockon review --base HEAD~1"})
 		}
 		return
 	}
-	level := report.Level(r.RiskScore)
-	tone := map[string]style{"none": green, "low": green, "medium": yellow, "high": red}[level]
-	filled, empty := meter(r.RiskScore, 10)
+	tones := map[string]style{tools.AttentionNone: green, tools.AttentionNeeded: yellow, tools.AttentionBroken: red}
 	effects := report.Effects(r)
 	if len(r.Changed) == 0 {
 		effects = "no symbol changed; comments and layout do not count"
 	}
-	p.line("Risk ", span{tone, filled}, span{dim, empty}, " ", span{tone, fmt.Sprintf("%.2f %s", r.RiskScore, level)}, " · ", effects)
+	p.line(span{tones[r.Attention], r.Headline})
+	p.line(span{bold, report.Extent(r)})
+	p.line(span{dim, fmt.Sprintf("Risk %.2f %s · %s", r.RiskScore, report.Level(r.RiskScore), effects)})
 
 	writeBreaks(p, r, rows)
 	writeChanges(p, r, rows)
@@ -191,7 +198,7 @@ func writePriorities(p *page, priorities []tools.Priority, total, rows int) {
 				reasons = append(reasons, span{dim, " · "})
 			}
 			switch {
-			case strings.HasPrefix(reason, "breaks"):
+			case strings.HasPrefix(reason, "breaks"), reason == "removes a check", strings.HasSuffix(reason, "lost a guard"):
 				reasons = append(reasons, span{red, reason})
 			case strings.HasPrefix(reason, "no test"):
 				reasons = append(reasons, span{yellow, reason})

@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,6 +27,7 @@ import (
 //	status N             the exit status of the run; 0, unless given
 //	says TEXT            in the output
 //	not-collected ID...  exactly the tests that the runner leaves out
+//	result TEXT          in testdata/results, for an editor's run: FILE:LINE NAME STATE, and ": " before a part of the reason
 //	test-code ID         no-test-code ID
 type runnerCase struct {
 	*project
@@ -56,7 +59,7 @@ func readRunnerCase(t *testing.T, file string) runnerCase {
 	c := runnerCase{header: map[string][]string{}}
 	for line := range strings.Lines(string(archive.Comment)) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if !slices.Contains(strings.Fields("# with select needs env command ran status says not-collected test-code no-test-code"), key) {
+		if !slices.Contains(strings.Fields("# with select needs env command ran status says result not-collected test-code no-test-code"), key) {
 			t.Fatal("unknown line: ", line)
 		}
 		c.header[key] = append(c.header[key], value)
@@ -180,4 +183,46 @@ import "testing"
 
 func TestAnswer(t *testing.T) { t.Fatal("not affected") }
 `), "svc/calc/calc.go")
+}
+
+// Each case has tests that pass, fail and are skipped, and often two of one name.
+func TestResultsOfAnEditorsRun(t *testing.T) {
+	files, err := filepath.Glob("testdata/results/*.txtar")
+	if err != nil || len(files) == 0 {
+		t.Fatal("no cases: ", err)
+	}
+	for _, file := range files {
+		t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) {
+			t.Parallel()
+			readRunnerCase(t, file).checkResults()
+		})
+	}
+}
+
+func (c runnerCase) checkResults() {
+	c.git("checkout", "-q", "--orphan", "unborn") // So that every test is new.
+	var run struct {
+		Passed  bool
+		Summary string
+		Results []struct {
+			Name, State, File, Reason string
+			Range                     struct{ Start struct{ Line int } }
+		}
+	}
+	query := map[string]any{"command": "knockon.test", "arguments": []any{map[string]string{"list": "tests"}}}
+	answer := c.editor().request("workspace/executeCommand", query)
+	c.must(json.Unmarshal([]byte(answer), &run))
+	if run.Passed || run.Summary != c.header["says"][0] || len(run.Results) != len(c.header["result"]) || run.Results[0].State != "failed" {
+		c.Fatal(answer)
+	}
+	reasons := map[string]string{}
+	for _, r := range run.Results {
+		reasons[fmt.Sprintf("%s:%d %s %s", r.File, r.Range.Start.Line+1, r.Name, r.State)] = r.Reason
+	}
+	for _, want := range c.header["result"] {
+		result, part, _ := strings.Cut(want, ": ")
+		if reason, ok := reasons[result]; !ok || !strings.Contains(reason, part) {
+			c.Errorf("no result %q in %q", want, reasons)
+		}
+	}
 }

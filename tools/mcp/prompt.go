@@ -29,7 +29,7 @@ const graphStrategy = `Review the current change, and let the code graph decide 
 
 An entry marked "possible" is a guess, so confirm it in the code. If a tool fails, carry on with the diff and text search.
 
-The change is tier %s: %d files, %d changed functions, risk %.2f.`
+The change is tier %s: %d files, %d changed functions, risk %.2f. %s.`
 
 const diffStrategy = `Review the current change from its diff.
 
@@ -57,7 +57,7 @@ func (s *server) review(ctx context.Context, request *sdk.GetPromptRequest) (_ *
 		case "T5":
 			next = "Call get_blast_radius, and check the impacted functions at depth 1 and the test gaps among them."
 		}
-		text = fmt.Sprintf(graphStrategy, input, next, analysis.Tier, analysis.Summary.ChangedFiles, analysis.Summary.ChangedFunctions, analysis.RiskScore)
+		text = fmt.Sprintf(graphStrategy, input, next, analysis.Tier, analysis.Summary.ChangedFiles, analysis.Summary.ChangedFunctions, analysis.RiskScore, analysis.Headline)
 	} else {
 		against := "the merge base with the default branch"
 		if base != "" {

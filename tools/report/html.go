@@ -22,7 +22,7 @@ func HTML(r Review) (string, error) {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"text": Printable, "name": func(id string) string { return Printable(Name(id)) },
 		"level": Level, "extent": Extent, "effects": Effects, "shell": Shell, "notAnalysed": NotAnalysed,
-		"covered": Covered, "lines": Lines, "gapNote": GapNote,
+		"covered": Covered, "lines": Lines, "gapNote": GapNote, "routeNote": RouteNote,
 	}).ParseFS(assets, "assets/page.html")
 	licence, err1 := assets.ReadFile("assets/picture.LICENSE")
 	picture, err2 := assets.ReadFile("assets/picture.js")
@@ -34,22 +34,27 @@ func HTML(r Review) (string, error) {
 	script := strings.ReplaceAll("/*\n"+string(licence)+"*/\n"+string(picture)+"\n"+string(start), "\r\n", "\n")
 	hash := sha256.Sum256([]byte(script))
 
-	// In a large change, symbols that lead nowhere would only crowd the picture.
-	leads := map[string]bool{}
-	for _, list := range [][]tools.ImpactedSymbol{r.Radius.ImpactedFunctions, r.Radius.ImpactedTests} {
-		for _, s := range list {
-			leads[s.Via] = true
-		}
-	}
 	changed := []tools.Symbol{}
 	for _, c := range r.Analysis.Changed {
-		if leads[c.ID] || (!c.InTest && r.Analysis.Summary.ChangedFunctions <= pictureNodes) {
+		if !c.InTest {
 			changed = append(changed, c.Symbol)
 		}
 	}
+	untested := map[string]bool{}
+	for _, gap := range r.Radius.TestGaps {
+		untested[gap.ID] = true
+	}
+	reachedRoutes := 0
+	for _, route := range r.Analysis.Routes {
+		if route.Change == "" && route.Via != route.Handler.ID {
+			reachedRoutes++
+		}
+	}
+	cards, anchors := r.cards()
 	var b strings.Builder
 	err = page.Execute(&b, object{
-		"Review": r, "Warnings": r.warnings(), "HasPicture": len(leads) > 0,
+		"Review": r, "Warnings": r.warnings(), "HasPicture": len(r.Radius.ImpactedFunctions)+len(r.Radius.ImpactedTests) > 0,
+		"Cards": cards, "Anchors": anchors, "Files": r.fileCards(), "Untested": untested, "ReachedRoutes": reachedRoutes, "RunTests": r.runTests(),
 		"Picture":    object{"changed": changed, "radius": r.Radius},
 		"Script":     template.JS(script),
 		"ScriptHash": base64.StdEncoding.EncodeToString(hash[:]),

@@ -45,8 +45,8 @@ func markdown(r Review, rows int) string {
 	}
 	place := func(file string, number int) string { return code(fmt.Sprintf("%s:%d", file, number)) }
 
-	line("<!-- knockon -->\n## knockon: risk %.2f (%s)\n", a.RiskScore, Level(a.RiskScore))
-	line("%s · %s", prose(Extent(a)), Effects(a))
+	line("<!-- knockon -->\n## knockon: %s\n", a.Headline)
+	line("%s · %s · risk %.2f (%s)", prose(Extent(a)), prose(Effects(a)), a.RiskScore, Level(a.RiskScore))
 	if covered := Covered(a); covered != "" {
 		line("\n%s.", covered)
 	}
@@ -75,6 +75,10 @@ func markdown(r Review, rows int) string {
 		}
 		line("| %s | %s | %s |", cell(code(Name(p.ID))), cell(place(p.File, p.Line)), cell(why))
 	})
+	section("Routes", "", len(a.Routes), Total(a.Notes, "routes", a.Routes), func(i int) {
+		route := a.Routes[i]
+		line("- %s, served by %s: %s", code(route.Method+" "+route.Path), code(Name(route.Handler.ID)), prose(RouteNote(route)))
+	})
 	section("Left unused", "\nNothing outside tests uses these now.\n", len(a.Orphaned), Total(a.Notes, "orphaned", a.Orphaned), func(i int) {
 		line("- %s at %s", code(Name(a.Orphaned[i].ID)), place(a.Orphaned[i].File, a.Orphaned[i].Line))
 	})
@@ -92,10 +96,7 @@ func markdown(r Review, rows int) string {
 		}
 		script := strings.Join(commands, "\n")
 		if len(script) > 100*rows || script == "" {
-			script = "knockon tests --run"
-			if a.Base != nil && a.Base.Commit != "" {
-				script += fmt.Sprintf(" --base %.12s", a.Base.Commit)
-			}
+			script = r.runTests()
 		}
 		fence := backticks(script, 3)
 		line("\n### Tests to run (%d)\n\n%ssh\n%s\n%[2]s", total, fence, script)

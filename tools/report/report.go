@@ -24,6 +24,7 @@ type Review struct {
 	Analysis *tools.ChangeAnalysisResult
 	Radius   *tools.BlastRadiusResult
 	Tests    *tools.AffectedTestsResult
+	Details  *tools.Details // May be nil. Then the page has no users, and findings stand at their symbols.
 }
 
 // Printable spells out the characters that would move a cursor, break a line
@@ -67,27 +68,42 @@ func Level(risk float64) string {
 	return "high"
 }
 
-// Extent says how large a change is, and since when.
+// Extent says how large a change is, and since when. Its numbers add up to the changed symbols.
 func Extent(a *tools.ChangeAnalysisResult) string {
-	extent := fmt.Sprintf("%s changed in %s", Count(a.Summary.ChangedFunctions, "function"), Count(a.Summary.ChangedFiles, "file"))
-	if a.Summary.ChangedFiles == 0 {
-		extent = "Nothing changed"
+	s := a.Summary
+	if s.ChangedFiles == 0 {
+		return "Nothing changed" + since(a.Base)
 	}
+	var others []string
+	if s.ChangedOthers > 0 {
+		others = append(others, Count(s.ChangedOthers, "other symbol"))
+	}
+	if s.ChangedInTests > 0 {
+		others = append(others, Count(s.ChangedInTests, "symbol")+" in test code")
+	}
+	extent := fmt.Sprintf("%s changed in %s%s", Count(s.ChangedFunctions, "function"), Count(s.ChangedFiles, "file"), since(a.Base))
+	if others != nil {
+		extent += ", with " + strings.Join(others, " and ")
+	}
+	return extent
+}
+
+func since(base *tools.Base) string {
 	switch {
-	case a.Base == nil:
-		return extent
-	case a.Base.Commit == "":
-		return extent + " before the first commit"
-	case strings.HasPrefix(a.Base.Commit, a.Base.Name):
-		return fmt.Sprintf("%s since %.7s", extent, a.Base.Commit)
+	case base == nil:
+		return ""
+	case base.Commit == "":
+		return " before the first commit"
 	}
-	return fmt.Sprintf("%s since %s (%.7s)", extent, a.Base.Name, a.Base.Commit)
+	return " since " + base.String()
 }
 
 // Effects says how far a change reaches.
 func Effects(a *tools.ChangeAnalysisResult) string {
 	impact, tests := "impacts no other function", "affects no tests"
-	if n := a.Summary.ImpactedFunctions; n > 0 {
+	if a.Summary.Spread != nil {
+		impact = a.Summary.Spread.String()
+	} else if n := a.Summary.ImpactedFunctions; n > 0 {
 		impact = fmt.Sprintf("impacts %s in %s", Count(n, "other function"), Count(a.Summary.ImpactedFunctionFiles, "file"))
 	}
 	if n := a.Summary.AffectedTests; n > 0 {
@@ -119,6 +135,14 @@ func Shell(c tools.Command) string {
 		return line
 	}
 	return fmt.Sprintf("(cd %s && %s)", shellescape.Quote("./"+c.Dir), line)
+}
+
+// runTests returns the command that runs the affected tests.
+func (r Review) runTests() string {
+	if base := r.Analysis.Base; base != nil && base.Commit != "" {
+		return fmt.Sprintf("knockon tests --run --base %.12s", base.Commit)
+	}
+	return "knockon tests --run"
 }
 
 // warnings returns those of the analysis and of the tests, once each.

@@ -30,6 +30,8 @@ type Runner struct {
 	// command are done, unless its runner shows that itself.
 	Session  *graph.RecordingSession
 	Progress func(done int)
+
+	ended func(c tools.Command, passed bool) // May be nil.
 }
 
 // Incomplete is the status of a run in which some test had no chance to run.
@@ -63,7 +65,11 @@ func (r Runner) Run(ctx context.Context, commands []tools.Command, tests, withou
 	for _, c := range commands {
 		switch {
 		case ready:
-			ready = r.runCommand(ctx, c, &t) || !c.Prepares
+			passed := r.runCommand(ctx, c, &t)
+			if r.ended != nil {
+				r.ended(c, passed)
+			}
+			ready = passed || !c.Prepares
 		case !c.Prepares:
 			t.skipped++
 			ready = true

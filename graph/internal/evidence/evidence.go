@@ -115,18 +115,6 @@ func (s *Source) ownLines(id string) (numbers []int, texts []string) {
 	return numbers, texts
 }
 
-// ChangedLines compares two versions of a symbol, and returns the lines that the second has gained and how many the
-// first has lost. A version that does not exist has a nil Source.
-func ChangedLines(before *Source, oldID string, now *Source, id string) (added []int, removed int) {
-	_, oldTexts := before.ownLines(oldID)
-	numbers, texts := now.ownLines(id)
-	for _, hunk := range lcs.DiffLines(oldTexts, texts) {
-		added = append(added, numbers[hunk.ReplStart:hunk.ReplEnd]...)
-		removed += hunk.End - hunk.Start
-	}
-	return added, removed
-}
-
 // formerLines maps the lines of a symbol to those that they were in an earlier version, indentation aside.
 func formerLines(before, now *Source, id string) map[int]int {
 	oldNumbers, oldTexts := before.ownLines(id)

@@ -9,6 +9,7 @@ import (
 type LineCoverage struct {
 	Measured, Covered int      // The lines that can run, and those of them that did.
 	Uncovered         [][2]int // The first and last line of each stretch that did not.
+	Missed            []int    // The measured lines in those stretches.
 }
 
 // OwnLines returns all the lines of a symbol, without those of the symbols in it.
@@ -48,6 +49,9 @@ func (s *Source) Cover(reports []*Measured, id string, lines []int) LineCoverage
 			c.Uncovered = append(c.Uncovered, [2]int{line, line})
 		}
 		open = verdicts[start] != Ran
+		if open {
+			c.Missed = append(c.Missed, line)
+		}
 	}
 	return c
 }

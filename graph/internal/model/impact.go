@@ -19,6 +19,7 @@ type Impacted struct {
 // Counts sum up the answers about one function.
 type Counts struct {
 	Callers, PossibleCallers int
+	References               int // The symbols that use it without calling it.
 	Impacted, Files          int // Functions and methods outside tests, and their files.
 	Tests, PossibleTests     int // All that are selected, and those of them that only a guess leads from.
 	Reach                    Reach

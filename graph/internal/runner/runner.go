@@ -84,6 +84,8 @@ type Command struct {
 	Prepares bool
 	// Empty tells a run in which no test ran.
 	Empty Empty
+	// Verbose are more arguments, with which the runner names each test. Most need none, or have none.
+	Verbose []string
 	// Recorder is nil for a runner that cannot be recorded.
 	Recorder *Recorder
 }

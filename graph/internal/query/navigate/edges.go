@@ -133,14 +133,23 @@ func Incoming(ctx context.Context, g *index.Graph, n index.Node) ([]model.Edge, 
 	return list.Sorted(), nil
 }
 
-// CountCallers returns how many symbols surely call a function, and how many more may.
-func CountCallers(g *index.Graph, n index.Node) (sure, possible int) {
-	certain := map[index.Node]bool{}
+// CountUsers returns how many symbols call a function, how many use it in another way, and how many may do either.
+// They are the lengths of the lists that Incoming's edges make, so one symbol may count in several.
+func CountUsers(g *index.Graph, n index.Node) (callers, references, possible int) {
+	calling, referring, guessed := map[index.Node]bool{}, map[index.Node]bool{}, map[index.Node]bool{}
 	count := func(callee index.Node, overridden bool) {
 		for _, e := range g.Incoming(callee) {
-			if link.Calling.Has(e.Kind) && (!overridden || index.Dispatches(e.Kind, e.Flags)) {
-				from := user(g, e.From, e.Kind)
-				certain[from] = certain[from] || !e.Possible()
+			kind := edgeKinds[e.Kind]
+			if !link.Shown.Has(e.Kind) || kind != model.Calls && kind != model.References || overridden && !index.Dispatches(e.Kind, e.Flags) {
+				continue
+			}
+			switch from := user(g, e.From, e.Kind); {
+			case e.Possible():
+				guessed[from] = true
+			case kind == model.Calls:
+				calling[from] = true
+			default:
+				referring[from] = true
 			}
 		}
 	}
@@ -151,12 +160,7 @@ func CountCallers(g *index.Graph, n index.Node) (sure, possible int) {
 	for name := range g.Names(n) {
 		count(name, false)
 	}
-	for _, isCertain := range certain {
-		if isCertain {
-			sure++
-		}
-	}
-	return sure, len(certain) - sure
+	return len(calling), len(referring), len(guessed)
 }
 
 // Outgoing returns the uses that a symbol makes.

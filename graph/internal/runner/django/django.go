@@ -44,7 +44,7 @@ func suites(p *runner.Project, dir string) []*runner.Suite {
 			interpreter = python.Default()
 		}
 		argv := slices.Concat(interpreter, []string{"manage.py", "test"}, python.Labels(p, dir, tests))
-		return []runner.Command{{Dir: dir, Argv: argv, Empty: python.NoTests, Recorder: python.UnittestRecorder}}
+		return []runner.Command{{Dir: dir, Argv: argv, Empty: python.NoTests, Verbose: []string{"--verbosity=2"}, Recorder: python.UnittestRecorder}}
 	}
 	return []*runner.Suite{{Collects: collects, Commands: commands, Setup: []string{path.Join(dir, "manage.py")}}}
 }

@@ -51,7 +51,7 @@ func (m module) commands(tests []runner.Test) []runner.Command {
 		run := func(args ...string) {
 			argv := slices.Concat([]string{"go", "test"}, tagFlags(tags), args)
 			empty := runner.Empty{Line: `\[no tests to run\]$|\[no test files\]$`, Unless: `^FAIL|^ok\s+\S+\s+\S+(\s+coverage: [^\[]*)?$`}
-			commands = append(commands, runner.Command{Dir: m.dir, Argv: argv, Empty: empty})
+			commands = append(commands, runner.Command{Dir: m.dir, Argv: argv, Empty: empty, Verbose: []string{"-v"}})
 		}
 		// Packages that run whole share a command, so that go test builds and runs them side by side.
 		var whole []runner.Test

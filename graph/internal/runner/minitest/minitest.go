@@ -68,7 +68,7 @@ func run(p *runner.Project, dir string, tests []runner.Test, filter ...string) [
 			}
 		}
 		empty := runner.Empty{Line: `^0 (runs|tests), 0 assertions|^Nothing ran for filter`}
-		commands = append(commands, runner.Command{Dir: dir, Argv: append(argv, filter...), Empty: empty})
+		commands = append(commands, runner.Command{Dir: dir, Argv: append(argv, filter...), Empty: empty, Verbose: []string{"-v"}})
 	}
 	return commands
 }

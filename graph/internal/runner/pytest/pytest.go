@@ -186,5 +186,5 @@ func (s suite) commands(tests []runner.Test) []runner.Command {
 		paths = []string{path.Base(s.dir)}
 	}
 	argv = append(argv, paths...)
-	return []runner.Command{{Dir: dir, Argv: argv, Empty: runner.Empty{Status: noTestsCollected}, Recorder: python.PytestRecorder}}
+	return []runner.Command{{Dir: dir, Argv: argv, Empty: runner.Empty{Status: noTestsCollected}, Verbose: []string{"--verbosity=1"}, Recorder: python.PytestRecorder}}
 }

@@ -43,7 +43,7 @@ func commands(p *runner.Project, dir string, tests []runner.Test) []runner.Comma
 	}
 	var all []runner.Command
 	run := func(args ...string) {
-		all = append(all, runner.Command{Dir: dir, Argv: slices.Concat(interpreter, []string{"-m", "unittest"}, args), Empty: python.NoTests})
+		all = append(all, runner.Command{Dir: dir, Argv: slices.Concat(interpreter, []string{"-m", "unittest"}, args), Empty: python.NoTests, Verbose: []string{"-v"}})
 	}
 	for top, tests := range runner.Group(tests, func(t runner.Test) string { return importRoot(p, dir, t.File) }) {
 		if top == dir {

@@ -1,0 +1,85 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/knockon-lsp/knockon/graph"
+)
+
+// Details are what a report shows beside an analysis, and that is too much for its JSON.
+type Details struct {
+	// Files holds the diff of each changed file that is text.
+	Files map[string][]graph.DiffLine
+	// Symbols holds, by id, the users and tests of the first changed symbols outside test code.
+	Symbols map[string]SymbolDetails
+	Notes
+}
+
+// SymbolDetails are the users and the tests of one symbol.
+type SymbolDetails struct {
+	Counts UserCounts
+	Users  []Caller // Those outside test code first.
+	Tests  []Test
+}
+
+// detailedSymbols bounds the symbols whose tests are found one by one.
+const detailedSymbols = 200
+
+// ReviewDetails returns the details of an analysis that was made for an input.
+func ReviewDetails(ctx context.Context, env Env, in ChangeAnalysisInput, analysis *ChangeAnalysisResult) (*Details, error) {
+	return answer(ctx, env, in, 0, func(ctx context.Context, env Env, in ChangeAnalysisInput) (*Details, error) {
+		change, err := Select(ctx, env, Selection{Files: in.ChangedFiles, Base: in.Base})
+		if err != nil {
+			return nil, err
+		}
+		d := &Details{Symbols: map[string]SymbolDetails{}}
+		if d.Files, err = fileDiffs(ctx, env, change); err != nil {
+			return nil, err
+		}
+		present := map[string]graph.Symbol{}
+		for _, s := range change.Seeds.Changed {
+			present[s.ID] = s
+		}
+		for _, c := range analysis.Changed[:min(len(analysis.Changed), detailedSymbols)] {
+			if of, ok := present[c.ID]; ok && !of.InTest && of.Kind != graph.KindFile && err == nil {
+				d.Symbols[c.ID], err = symbolDetails(ctx, env.Snapshot, of)
+			}
+		}
+		return d, err
+	})
+}
+
+func fileDiffs(ctx context.Context, env Env, change *Change) (map[string][]graph.DiffLine, error) {
+	diffs := map[string][]graph.DiffLine{}
+	if change.diff == nil {
+		return diffs, nil
+	}
+	before, err := env.Workspace.BaseTexts(ctx, change.diff, change.Files)
+	for _, file := range change.Files {
+		now, isText := env.Workspace.Text(env.Snapshot, file)
+		if old, wasText := before[file]; isText || wasText {
+			diffs[file] = graph.DiffTexts(old, now)
+		}
+	}
+	return diffs, err
+}
+
+func symbolDetails(ctx context.Context, s *graph.Snapshot, of graph.Symbol) (SymbolDetails, error) {
+	edges, err := s.IncomingContext(ctx, of)
+	if err != nil {
+		return SymbolDetails{}, err
+	}
+	found := usersOf(of, edges)
+	d := SymbolDetails{Counts: found.counts(), Users: slices.Concat(found.callers, found.references, found.possible)}
+	slices.SortStableFunc(d.Users, func(a, b Caller) int { return falseFirst(a.InTest, b.InTest) })
+	hits, err := s.TestsContext(ctx, graph.Seeds{Changed: []graph.Symbol{of}})
+	slices.SortStableFunc(hits, func(a, b graph.TestHit) int {
+		return cmp.Or(falseFirst(a.Possible, b.Possible), cmp.Compare(a.File, b.File), a.Line-b.Line)
+	})
+	for _, hit := range hits {
+		d.Tests = append(d.Tests, Test{Symbol: symbol(hit.Symbol), Confidence: confidence(hit.Possible)})
+	}
+	return d, err
+}
