@@ -17,6 +17,9 @@ func (c *checker) checkCall(call facts.Expr) {
 	switch instance := c.instance(callee); {
 	case callee.kind == kClass && instance.kind == kInstance:
 		c.checkAccess([]Ref{instance.ref})
+		if len(at.args) == 1 && instance.ref.decl().Has(facts.Structural) { // It is a conversion.
+			c.checkConversion(c.eval(c.self, at.args[0]), instance)
+		}
 		functions = c.constructors(instance)
 		if c.checkImplicitConstructor(instance, functions, at) {
 			return

@@ -214,6 +214,9 @@ func (c *checker) checkHas(given *value, wanted, name string, target Ref) []*val
 	if !found.missing && lang.Capitalised(name) && slices.ContainsFunc(c.lineage(given.ref), c.mayLendMethods) {
 		v = likelyIfOld
 	}
+	if target == given.ref { // It is a library's interface, known only by its name.
+		v.new = Fine
+	}
 	c.report(v, ProblemKey{"implements", given.typeName() + " " + wanted + "." + name}, target,
 		"%s is used as %s, but has no method %s", typeLabel(given.ref), wanted, name)
 	return nil

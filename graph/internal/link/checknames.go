@@ -30,6 +30,10 @@ func (c *checker) checkName() {
 		c.checkAccess(targets)
 	}
 	c.checkStatic(x, targets)
+	isInactive := func(ref Ref) bool { return ref.Unit.Decls[0].Has(facts.Inactive) }
+	if name := c.self.Name(x); every(targets, isInactive) && !isInactive(Ref{Unit: c.self}) {
+		c.report(certainIfOld, ProblemKey{"built", name}, targets[0], "%s is left only in %s, which the default build leaves out", name, targets[0].Unit.Path)
+	}
 }
 
 func (c *checker) checkDeclared(x facts.Expr) {

@@ -69,7 +69,7 @@ func (e *evaluator) named(use facts.Use) facts.ExprID {
 func (e *evaluator) absence(use facts.Use, deleted bool) Absence {
 	id := e.named(use)
 	x := e.self.Exprs[id]
-	if use.Kind == facts.UseImplicit || e.isUniversal(x) {
+	if use.Kind == facts.UseImplicit && !e.rules.Mandatory[e.self.Name(x)] || e.isUniversal(x) {
 		return Present
 	}
 	least := Missing

@@ -66,7 +66,7 @@ var takesAll = []string{"any", "Any", "t.Any", "typing.Any", "unknown", "object"
 
 // narrows reports whether a value of one written type may not be a value of another. It is false if either is not known.
 func narrows(from, to string) bool {
-	if from == "" || to == "" {
+	if from == "" || to == "" || strings.HasSuffix(from, "}") && strings.HasSuffix(to, "}") { // Members are checked one by one.
 		return false
 	}
 	plain := func(written string) []string {

@@ -133,7 +133,8 @@ func mayBeInterface(t ast.Expr) bool {
 var interfaces = map[string][]string{
 	"error": {"Error"}, "Stringer": {"String"}, "RoundTripper": {"RoundTrip"}, "ResponseWriter": {"Header", "Write", "WriteHeader"},
 	"Closer": {"Close"}, "ReadCloser": {"Read", "Close"}, "WriteCloser": {"Write", "Close"}, "ReadWriter": {"Read", "Write"},
-	"Flusher": {"Flush"}, "Hijacker": {"Hijack"},
+	"Flusher": {"Flush"}, "Hijacker": {"Hijack"}, "Reader": {"Read"}, "Writer": {"Write"}, "Handler": {"ServeHTTP"},
+	"Context": {"Deadline", "Done", "Err", "Value"}, "Interface": {"Len", "Less", "Swap"}, "FileSystem": {"Open"}, "FS": {"Open"},
 }
 
 func packageKey(dir string) string  { return "go package " + dir }
@@ -152,7 +153,7 @@ func published(p lang.Project, file string) []lang.Entry {
 	}
 	var entries []lang.Entry
 	for _, sibling := range p.Sharing(packageKey(path.Dir(file))) {
-		entries = append(entries, lang.Entry{File: sibling, Name: path.Join(module, path.Dir(inner))})
+		entries = append(entries, lang.Entry{File: sibling, Name: path.Join(majorVersion.ReplaceAllString(module, ""), path.Dir(inner))})
 	}
 	return entries
 }

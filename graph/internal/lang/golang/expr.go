@@ -144,8 +144,11 @@ func (x *extractor) operand(e ast.Expr, kind facts.UseKind) facts.ExprID {
 		x.exprs([]ast.Expr{e.Low, e.High, e.Max})
 		return x.expr(e.X)
 	case *ast.TypeAssertExpr:
-		x.expr(e.X)
-		return x.typ(e.Type, facts.UseType)
+		held, asserted := x.expr(e.X), x.typ(e.Type, facts.UseType)
+		if _, isConcrete := e.Type.(*ast.StarExpr); isConcrete { // The assertion must be possible.
+			x.convert(e.Type, asserted, held)
+		}
+		return asserted
 	case *ast.KeyValueExpr:
 		x.expr(e.Key)
 		return x.expr(e.Value)

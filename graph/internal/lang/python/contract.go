@@ -15,6 +15,7 @@ func withContracts(r lang.Rules) lang.Rules {
 	r.AllGlobalsKnown, r.AbstractByUse, r.PlainConstructors, r.NamedArguments = true, true, true, true
 	r.LazyFutures, r.LooseMatches = true, true
 	r.FutureMembers = lang.Words("send throw close cr_frame cr_code cr_running __await__ __aenter__ __aexit__")
+	r.Mandatory = lang.Words("__enter__ __exit__ __aenter__ __aexit__ __setitem__ __delitem__ __len__")
 	r.Memberless = lang.Words("object ABC Generic Protocol")
 	r.PrivateName = func(name string) bool { return strings.HasPrefix(name, "_") && !strings.HasSuffix(name, "__") }
 	r.Universal = lang.Words(`__init__ __new__ __init_subclass__ __class__ __dict__ __doc__ __name__ __qualname__ __module__ __file__
@@ -142,7 +143,7 @@ func (x *extractor) noteHandlers(n node) {
 			manager = manager.Child(0)
 		}
 		expects := expecting[lastName(manager)] ||
-			clause.Is("except_clause") && (caught.Is("block") || misuses.MatchString(caught.Text()))
+			clause.Is("except_clause") && !caught.Is("block") && misuses.MatchString(caught.Text())
 		if expects {
 			x.Handle(facts.Unknown, lang.Span(n.Field("body")))
 		}

@@ -72,14 +72,31 @@ func (c *comparison) affectedFiles() []index.FileID {
 		}
 	}
 	// Linking does not read which members a class has, only those that it names.
+	seen := map[index.Node]bool{}
 	for _, ch := range c.changes {
-		if owner, ok := c.ownerNow(ch); ok && changesDemands(ch, c.now.Decl(owner)) {
-			keys = append(keys, link.DependencyKey(link.Ref{Unit: c.now.At(owner.File).Unit(), Decl: owner.Decl}))
+		if owner, ok := c.ownerNow(ch); ok && !seen[owner] && changesDemands(ch, c.now.Decl(owner)) {
+			seen[owner] = true
+			keys = append(keys, c.keysAround(owner)...)
 			files = append(files, owner.File)
 		}
 	}
 	c.affected = c.now.SortByPath(slices.Concat(files, possibleUsers(c.now, units), c.now.Readers(keys)))
 	return c.affected
+}
+
+// keysAround returns the keys that lead to the code which must fit a class. A call of `save(to Store)` never looks at
+// Store, so for an interface the declarations that mention it count too.
+func (c *comparison) keysAround(class index.Node) []uint32 {
+	key := func(n index.Node) uint32 {
+		return link.DependencyKey(link.Ref{Unit: c.now.At(n.File).Unit(), Decl: n.Decl})
+	}
+	keys := []uint32{key(class)}
+	for _, e := range c.now.Incoming(class) {
+		if c.now.Decl(class).Has(facts.Interface) && e.From.Decl != 0 && !e.Possible() {
+			keys = append(keys, key(e.From))
+		}
+	}
+	return keys
 }
 
 // ownerNow returns the present version of the class that a changed member belongs to, or belonged to.
