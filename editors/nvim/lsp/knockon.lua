@@ -1,7 +1,9 @@
 local knockon = require('knockon')
+local diff = require('knockon.diff')
 local lenses = require('knockon.lenses')
 local lists = require('knockon.lists')
 local status = require('knockon.status')
+local tests = require('knockon.tests')
 
 ---@type vim.lsp.Config
 return {
@@ -16,12 +18,14 @@ return {
     experimental = { knockonState = true },
   },
   commands = {
-    ['knockon.show'] = lists.on_show,
-    ['knockon.runTests'] = lists.on_run_tests,
+    ['knockon.show'] = lists.lens_handler(lists.show),
+    ['knockon.showDiff'] = lists.lens_handler(diff.show),
+    ['knockon.runTests'] = lists.lens_handler(tests.run),
   },
   handlers = {
     ['workspace/codeLens/refresh'] = lenses.on_refresh,
     ['knockon/state'] = status.on_state,
+    ['knockon/testOutput'] = tests.on_output,
   },
   -- The server needs the settings before its first answer, not just after it.
   before_init = function(params, config)

@@ -11,6 +11,15 @@ local function await(what, read, want)
   assert(vim.deep_equal(read(), want), ('%s: got %s, want %s'):format(what, vim.inspect(read()), vim.inspect(want)))
 end
 
+local notified = {}
+vim.notify = function(message)
+  table.insert(notified, message)
+end
+
+local function last_message()
+  return notified[#notified]
+end
+
 local function place(bufnr, line)
   return vim.fs.basename(vim.api.nvim_buf_get_name(bufnr)) .. ':' .. line
 end
@@ -56,8 +65,21 @@ local lenses = lenses_of(vim.api.nvim_get_current_buf())
 vim.fn.setline(6, '    return net / 20')
 await('lenses', lenses, { 'modified', '1 caller', 'impacts 2 in 1 file', 'no tests' })
 await('gap', problems, { 'test-gap prices.py:5' })
-await('status', require('knockon').statusline, 'risk 0.15 · 1 gap')
+await('status', require('knockon').statusline, '1 untested function · since HEAD')
 vim.cmd('silent write')
+
+-- The first lens opens the diff at the edit.
+local function diffed()
+  return vim.tbl_map(function(window)
+    local line = vim.api.nvim_win_get_cursor(window)[1]
+    return vim.wo[window].diff and vim.fn.getbufline(vim.api.nvim_win_get_buf(window), line)[1]
+  end, vim.api.nvim_tabpage_list_wins(0))
+end
+local before = vim.fn.systemlist({ 'git', 'show', 'HEAD:prices.py' })[6]
+click('modified')
+await('the diff', diffed, { before, '    return net / 20' })
+vim.cmd('diffoff! | tabclose')
+go_to('prices.py', 5)
 
 -- The lens leads to the caller.
 click('1 caller')
@@ -73,9 +95,20 @@ await('no gap', problems, {})
 await('refreshed lenses', lenses, { 'modified', '1 caller', 'impacts 2 in 1 file', '1 test', 'run tests' })
 go_to('prices.py', 5)
 click('run tests')
-await('the test run', function()
-  return table.concat(vim.fn.getline(1, '$'), '\n'):match('%d+ passed')
-end, '1 passed')
+await('the test run', last_message, 'knockon: 1 test passed')
+
+-- A failure goes to the quickfix list, at its line, and a run that passes takes it away.
+local function run_with(line)
+  go_to('test_cart.py', 8)
+  vim.fn.setline(8, line)
+  vim.cmd('silent write | Knockon run')
+end
+run_with('    assert cart.sale(20) == 1900')
+await('the failure', quickfix, { 'test_cart.py:8' })
+assert(vim.fn.getqflist()[1].text:match('^test_sale: assert 19.* == 1900'), vim.fn.getqflist()[1].text)
+assert(last_message() == 'knockon: 1 test: 1 failed', last_message())
+run_with('    assert cart.sale(20) == 19')
+await('no failure', quickfix, {})
 
 for _, case in ipairs({
   { 'callers', { 'cart.py:9' } },
@@ -103,6 +136,14 @@ await('review', function()
   return vim.startswith(vim.fn.getqflist({ title = true }).title, 'Changes') and quickfix()[1]:match('^[^:]*')
 end, 'cart.py')
 
+-- From the review, a removed function opens in the base's text.
+vim.fn.search('tax: ')
+vim.cmd('Knockon diff')
+await('the removed function', function()
+  return vim.bo.buftype == 'nofile' and vim.fn.getline('.')
+end, 'def tax(net):')
+vim.cmd.tabclose()
+
 -- A commit empties the change, and an older base brings it back.
 go_to('prices.py', 1)
 vim.cmd('silent write')
@@ -114,14 +155,12 @@ await('lenses again', function()
 end, 'modified')
 
 -- Running the tests of a change that hides code says that some may be missing.
-local notified = {}
-vim.notify = function(message)
-  table.insert(notified, message)
-end
-vim.fn.writefile({ 'def broken(:' }, 'broken.py')
+vim.fn.writefile({ 'def fine(): pass', 'def broken(:' }, 'broken.py')
+await('the file', function()
+  return vim.list_contains(problems(), 'test-gap broken.py:1')
+end, true)
+vim.cmd('Knockon run')
 await('the warning', function()
-  vim.cmd('Knockon run')
-  vim.wait(300)
   return table.concat(notified):match('broken%.py')
 end, 'broken.py')
 vim.fn.delete('broken.py')

@@ -1,35 +1,50 @@
-// The Changes view: broken callers, then changed functions by priority, each opening into its
-// callers, impacted code and tests. Lists are fetched only when their row is opened.
+// The Changes view: what is broken, then the changes in the order to read them, each opening into its
+// callers, impacted code and tests. Those lists are fetched only when their row is opened.
 
-import { basename } from "node:path";
 import * as vscode from "vscode";
-import { locationOf } from "./actions";
-import type { Entry, Query, Subject } from "./protocol";
+import { nameOf } from "./actions";
+import type { Entry, FolderState, Group, List, Query } from "./protocol";
+import { entryRow, icon, identified, note, Row } from "./rows";
 import type { Server } from "./server";
+import type { Tests } from "./testing";
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
 
-const icons: Record<string, [icon: string, color?: string]> = {
-  broken: ["error", "problemsErrorIcon.foreground"],
-  suspect: ["question", "problemsWarningIcon.foreground"],
-  api: ["package", "problemsWarningIcon.foreground"],
-  orphaned: ["trash"],
-  gap: ["warning", "problemsWarningIcon.foreground"],
-  possible: ["question"],
-};
-
-export class Row extends vscode.TreeItem {
-  /** What the row's own buttons act on. */
-  subject?: Subject;
-  children?: () => Promise<Row[]>;
-}
+/** In the order of the view. */
+const groups: [group: Group, title: string, state: vscode.TreeItemCollapsibleState][] = [
+  ["broken", "Broken callers", Expanded],
+  ["suspect", "Suspect callers", Expanded],
+  ["api", "API breaks", Expanded],
+  ["changed", "Changed code", Expanded],
+  ["routes", "Routes", Collapsed],
+  ["uncovered", "Uncovered lines", Collapsed],
+  ["orphaned", "Left unused", Collapsed],
+  ["tests", "Changed test code", Collapsed],
+  ["generated", "Generated code and migrations", Collapsed],
+  ["files", "Not analysed", Collapsed],
+];
 
 export class ChangesView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
-  private readonly view = vscode.window.createTreeView("knockon.changes", { treeDataProvider: this, showCollapseAll: true });
+  private readonly view = vscode.window.createTreeView("knockon.changes", {
+    treeDataProvider: this,
+    showCollapseAll: true,
+    manageCheckboxStateManually: true,
+  });
 
-  constructor(private readonly server: Server) {}
+  /** The memento keeps, for each working tree, the fingerprint of each edit that was ticked as read. */
+  constructor(
+    private readonly server: Server,
+    private readonly tests: Tests,
+    private readonly memento: vscode.Memento,
+  ) {
+    this.view.onDidChangeCheckboxState(async ({ items }) => {
+      for (const [row, state] of items) await row.tick?.(state === Checked);
+      this.refresh();
+    });
+  }
 
   refresh(): void {
     this.changed.fire();
@@ -49,82 +64,100 @@ export class ChangesView implements vscode.TreeDataProvider<Row>, vscode.Disposa
       const rows = await (parent ? parent.children?.() : this.topRows());
       return identified(rows ?? [], parent);
     } catch (error) {
-      return [note(error instanceof Error ? error.message : String(error))];
+      return [note(messageOf(error))];
     }
   }
 
   private async topRows(): Promise<Row[]> {
-    const roots = [...this.server.folders.keys()];
-    if (roots.length < 2) return this.review(roots[0]);
-    return roots.map((root) => {
-      const row = new Row(basename(vscode.Uri.parse(root).fsPath), Expanded);
-      row.iconPath = new vscode.ThemeIcon("repo");
-      row.children = () => this.review(root);
-      return row;
-    });
+    const folders = [...this.server.folders.values()];
+    this.view.description = undefined;
+    this.view.message = undefined;
+    if (folders.length > 1) return Promise.all(folders.map((folder) => this.folderRow(folder)));
+    const list = await this.server.list({ list: "review", root: folders[0]?.root });
+    this.view.description = `since ${list.review?.base}`;
+    this.view.message = list.review?.headline;
+    return this.review(list);
   }
 
-  private async review(root: string | undefined): Promise<Row[]> {
-    const { entries, warnings } = await this.server.list({ list: "review", root });
-    const rows = entries.map((entry) => {
-      const row = entryRow(entry, "symbol-method");
-      if (entry.symbol) {
-        const subject = { root, symbol: entry.symbol };
-        row.collapsibleState = Collapsed;
-        row.contextValue = "changed";
-        row.subject = subject;
-        row.children = () =>
-          Promise.all([
-            this.group("Callers", "call-incoming", { ...subject, list: "callers" }),
-            this.group("Impacted", "symbol-method", { ...subject, list: "impacted" }),
-            this.group("Tests", "beaker", { ...subject, list: "tests" }),
-          ]);
-      }
-      return row;
-    });
-    return [...(rows.length > 0 ? rows : [note("No function differs from the base.")]), ...warnings.map(note)];
-  }
-
-  private async group(label: string, icon: string, query: Query): Promise<Row> {
-    // A function that calls ten times is still one caller, as in the lens.
-    const byCaller = new Map<string, Entry>();
-    for (const entry of (await this.server.list(query)).entries) {
-      const key = `${entry.file}::${entry.name}`;
-      if (!byCaller.has(key)) byCaller.set(key, entry);
+  /** One working tree's failure or indexing is its own row's, and holds up no other. */
+  private async folderRow({ root, state, message }: FolderState): Promise<Row> {
+    const row = new Row(nameOf(root), Expanded);
+    row.key = root;
+    row.contextValue = "folder";
+    row.subject = { root };
+    try {
+      if (state !== "ready") throw new Error([state, message].filter(Boolean).join(": "));
+      const list = await this.server.list({ list: "review", root });
+      row.description = `${list.review?.headline} · since ${list.review?.base}`;
+      row.iconPath = icon(list.review?.attention ?? "repo");
+      row.children = () => Promise.resolve(this.review(list));
+    } catch (error) {
+      row.description = messageOf(error);
+      row.iconPath = icon(state === "indexing" ? "running" : "info");
     }
-    const entries = [...byCaller.values()];
-    const row = new Row(label, entries.length > 0 ? Collapsed : None);
-    row.description = entries.length > 0 ? String(entries.length) : "none";
-    row.children = () => Promise.resolve(entries.map((entry) => entryRow(entry, icon)));
+    row.tooltip = row.description;
+    return row;
+  }
+
+  private review({ root, entries, warnings, review }: List): Row[] {
+    const baseRow = note(review?.extent ?? "", "git-compare");
+    baseRow.key = "base";
+    baseRow.command = { title: "Choose Base…", command: "knockon.ui.base", arguments: [{ subject: { root } }] };
+    const rows = [baseRow, ...this.lastRun(root), ...warnings.map((warning) => note(warning, "needed"))];
+    for (const [group, title, state] of groups) {
+      const members = entries.filter((entry) => entry.group === group).map((entry) => this.reviewRow(root, entry));
+      if (members.length === 0) continue;
+      const read = members.filter((row) => row.checkboxState === Checked).length;
+      const row = new Row(title, state);
+      row.description = read > 0 ? `${read} of ${members.length} read` : String(members.length);
+      row.children = () => Promise.resolve(members);
+      rows.push(row);
+    }
+    return rows;
+  }
+
+  private lastRun(root: string): Row[] {
+    const run = this.tests.last.get(root);
+    if (!run) return [];
+    const row = note(run.summary, run.state);
+    row.command = { title: "Show Test Results", command: "testing.showMostRecentOutput" };
+    return [row];
+  }
+
+  private reviewRow(root: string, entry: Entry): Row {
+    const row = entryRow(entry, entry.group === "routes" ? "globe" : "symbol-method", root);
+    const { id, fingerprint, symbol } = entry;
+    if (fingerprint) {
+      const read = (): Record<string, string | undefined> => this.memento.get(`read ${root}`, {});
+      row.checkboxState = read()[id] === fingerprint ? Checked : Unchecked;
+      row.tick = (isRead) => this.memento.update(`read ${root}`, { ...read(), [id]: isRead ? fingerprint : undefined });
+    }
+    if (symbol) {
+      const subject = { root, symbol };
+      row.collapsibleState = Collapsed;
+      row.contextValue = "changed";
+      row.subject = subject;
+      row.children = () =>
+        Promise.all([
+          this.list("call-incoming", { ...subject, list: "callers" }),
+          this.list("symbol-method", { ...subject, list: "impacted" }),
+          this.list("beaker", { ...subject, list: "tests" }),
+        ]);
+    }
+    return row;
+  }
+
+  /** A row with the words of the lens, over one row for each symbol that they count. */
+  private async list(plainIcon: string, query: Query): Promise<Row> {
+    const { count, entries } = await this.server.list(query);
+    const firstUses = entries.filter((entry, i) => entries[i - 1]?.id !== entry.id || entries[i - 1]?.detail !== entry.detail);
+    const row = new Row(count, entries.length > 0 ? Collapsed : None);
+    row.key = query.list;
+    row.children = () => Promise.resolve(firstUses.map((entry) => entryRow(entry, plainIcon)));
     return row;
   }
 }
 
-function entryRow(entry: Entry, plainIcon: string): Row {
-  const { uri, range } = locationOf(entry);
-  const [icon, color] = icons[entry.mark] ?? [plainIcon];
-  const row = new Row(entry.name, None);
-  row.description = entry.detail || `${basename(entry.file)}:${range.start.line + 1}`;
-  row.tooltip = `${entry.file}:${range.start.line + 1}\n${entry.label}`;
-  row.iconPath = new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined);
-  row.command = { title: "Open", command: "vscode.open", arguments: [uri, { selection: range }] };
-  return row;
-}
-
-function note(text: string): Row {
-  const row = new Row(text, None);
-  row.tooltip = text;
-  row.iconPath = new vscode.ThemeIcon("info");
-  return row;
-}
-
-/** Gives rows ids that survive a refresh, so that what is open stays open while the user types. */
-function identified(rows: Row[], parent?: Row): Row[] {
-  const seen = new Map<string, number>();
-  for (const row of rows) {
-    const name = row.subject?.symbol ?? String(row.label);
-    seen.set(name, (seen.get(name) ?? 0) + 1);
-    row.id = `${parent?.id ?? ""}/${name}/${seen.get(name)}`;
-  }
-  return rows;
+function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
 }

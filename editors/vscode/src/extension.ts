@@ -2,12 +2,17 @@
 // named knockon.ui.*, because the server's commands share their namespace.
 
 import * as vscode from "vscode";
-import { chooseBase, here, peek, runTests, wholeChange } from "./actions";
-import { ChangesView, type Row } from "./changes";
+import { here, peek, wholeChange } from "./actions";
+import { chooseBase } from "./base";
+import { ChangesView } from "./changes";
+import { Diffs } from "./diff";
 import { isServed } from "./languages";
 import { drawRadius } from "./panel";
+import type { Subject } from "./protocol";
+import type { Row } from "./rows";
 import { Server } from "./server";
 import { StatusBar } from "./status";
+import { Tests } from "./testing";
 
 /** The view and the status bar are refreshed at most this often, however fast the user types. */
 const refreshMs = 150;
@@ -17,10 +22,13 @@ let running: Server | undefined;
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const server: Server = new Server(context, {
     "knockon.show": (query) => reportingErrors(() => peek(server, query)),
-    "knockon.runTests": (query) => reportingErrors(() => runTests(server, query)),
+    "knockon.showDiff": (query) => reportingErrors(() => diffs.show(query)),
+    "knockon.runTests": (query) => reportingErrors(() => tests.run(query)),
   });
   running = server;
-  const changes = new ChangesView(server);
+  const diffs = new Diffs(server);
+  const tests = new Tests(server);
+  const changes = new ChangesView(server, tests, context.workspaceState);
   const status = new StatusBar(server);
 
   let timer: NodeJS.Timeout | undefined;
@@ -36,6 +44,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   };
   offerMenu(vscode.window.activeTextEditor);
 
+  /** A folder's row stands for its change. The view's title bar passes the focused row, which may be any. */
+  const changeOf = async (row?: Row): Promise<Subject> => (row?.subject?.root ? { root: row.subject.root } : wholeChange(server));
   const commands: Record<string, (row?: Row) => unknown> = {
     review: () => vscode.commands.executeCommand("knockon.changes.focus"),
     callers: () => peek(server, { ...here(), list: "callers" }),
@@ -43,15 +53,16 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     impacted: () => peek(server, { ...here(), list: "impacted" }),
     tests: () => peek(server, { ...here(), list: "tests" }),
     pictureHere: (row) => drawRadius(server, context.extensionUri, row?.subject ?? here()),
-    runTestsHere: (row) => runTests(server, row?.subject ?? here()),
-    picture: async () => drawRadius(server, context.extensionUri, await wholeChange(server)),
-    runTests: async () => runTests(server, await wholeChange(server)),
+    runTestsHere: (row) => tests.run(row?.subject ?? here()),
+    diff: (row) => diffs.show(row?.subject ?? here()),
+    picture: async (row) => drawRadius(server, context.extensionUri, await changeOf(row)),
+    runTests: async (row) => tests.run(await changeOf(row)),
     markRadius: async () => {
       await server.execute("knockon.blastRadius", await wholeChange(server));
       await vscode.commands.executeCommand("workbench.actions.view.problems");
     },
     clear: () => server.execute("knockon.clearDiagnostics"),
-    base: () => chooseBase(server),
+    base: async (row) => chooseBase(server, (await changeOf(row)).root),
     reindex: () => server.execute("knockon.reindex"),
     restart: () => server.restart(),
     log: () => server.log.show(),
@@ -61,9 +72,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     server,
     changes,
     status,
+    diffs,
+    tests,
     { dispose: () => clearTimeout(timer) },
     server.onDidChange(refreshSoon),
+    tests.onDidChange(refreshSoon),
     vscode.window.onDidChangeActiveTextEditor(offerMenu),
+    vscode.window.onDidChangeActiveTextEditor(() => server.folders.size > 1 && status.refresh()),
     vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("knockon.server.path") && server.restart()),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`knockon.ui.${name}`, (row?: Row) => reportingErrors(() => run(row))),

@@ -16,35 +16,81 @@ export interface Subject {
   uri?: string;
   position?: Position;
   symbol?: string;
+  symbols?: string[];
 }
 
 export interface Query extends Subject {
   list: "review" | "callers" | "dependents" | "impacted" | "tests";
 }
 
+export type Group = "broken" | "suspect" | "api" | "changed" | "routes" | "uncovered" | "orphaned" | "tests" | "generated" | "files";
+
 export interface Entry extends Location {
+  id: string;
   label: string;
   name: string;
   detail: string;
   file: string;
   /** What the entry is: "broken", "suspect", "api", "orphaned", "gap", "possible" or "". */
   mark: string;
+  group?: Group;
   symbol?: string;
+  change?: string;
+  fingerprint?: string;
 }
+
+export type Attention = "broken" | "needed" | "none";
 
 export interface List {
   title: string;
+  count: string;
   root: string;
   subjects: CodeSymbol[];
   entries: Entry[];
-  commands: { dir: string; argv: [string, ...string[]]; prepares?: boolean }[];
   warnings: string[];
+  review?: { headline: string; attention: Attention; base: string; extent: string };
 }
 
 export interface Analysis {
+  headline: string;
+  attention: Attention;
   risk_score: number;
+  base: { name: string; commit: string };
   changed: CodeSymbol[];
-  test_gaps: CodeSymbol[];
-  broken_callers: unknown[];
-  totals?: Record<string, number>;
+}
+
+/** The result of knockon.diff. */
+export interface Comparison {
+  uri: string;
+  title: string;
+  base: { commit: string };
+  file: string;
+  base_file: string;
+  base_text: string;
+  removed: boolean;
+  line: number;
+  base_line: number;
+}
+
+export interface TestResult extends Partial<Location> {
+  /** Empty for a failure that is no test's, such as that of a build. */
+  id: string;
+  name: string;
+  state: "passed" | "failed" | "skipped" | "unknown";
+  file?: string;
+  reason?: string;
+  text?: string;
+}
+
+/** The result of knockon.test. */
+export interface TestReport {
+  passed: boolean;
+  summary: string;
+  results: TestResult[];
+}
+
+/** The knockon/testOutput notification. */
+export interface TestOutput {
+  token: string;
+  text: string;
 }

@@ -8,7 +8,7 @@ import {
 } from "vscode-languageclient/node";
 import { registerCallHierarchy } from "./hierarchy";
 import { documentSelector } from "./languages";
-import type { FolderState, List, Query } from "./protocol";
+import type { FolderState, List, Query, TestOutput } from "./protocol";
 
 /** A server that crashes more often than this within a few minutes is left stopped. */
 const maxCrashes = 3;
@@ -40,6 +40,10 @@ export class Server implements vscode.Disposable {
   failure?: string;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
+  private readonly printed = new vscode.EventEmitter<TestOutput>();
+  readonly onTestOutput = this.printed.event;
+  /** For each working tree that this server process has reported: when it has been told the base that the user chose. */
+  private readonly restored = new Map<string, Promise<void>>();
   private client?: Client;
   private hierarchy?: vscode.Disposable;
   private restarting = Promise.resolve();
@@ -66,16 +70,45 @@ export class Server implements vscode.Disposable {
 
   dispose(): void {
     this.changed.dispose();
+    this.printed.dispose();
     this.log.dispose();
   }
 
   /** Runs a server command and turns an `{error}` answer into an exception. */
-  async execute<Result>(command: string, input: object = {}): Promise<Result> {
+  async execute<Result>(command: string, input: object = {}, cancellation?: vscode.CancellationToken): Promise<Result> {
     await this.restarting;
+    await Promise.all(this.restored.values());
+    return this.send(command, input, cancellation);
+  }
+
+  private async send<Result>(command: string, input: object, cancellation?: vscode.CancellationToken): Promise<Result> {
     if (!this.client?.isRunning()) throw new Error(this.failure ?? "The server is not running.");
-    const result = (await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [input] })) as Result & { error?: string };
+    const params = { command, arguments: [input] };
+    const result = (await this.client.sendRequest(ExecuteCommandRequest.type, params, cancellation)) as Result & { error?: string };
     if (result.error) throw new Error(result.error);
     return result;
+  }
+
+  /** Sets a working tree's base, and keeps it for every later server of this workspace. "" is the default. */
+  async setBase(root: string, base: string): Promise<void> {
+    await this.execute("knockon.setBase", { root, base });
+    await this.context.workspaceState.update(`base ${root}`, base || undefined);
+  }
+
+  private async restoreBase(root: string): Promise<void> {
+    const base = this.context.workspaceState.get<string>(`base ${root}`);
+    if (!base) return;
+    try {
+      await this.send("knockon.setBase", { root, base });
+    } catch (error) {
+      if (this.client?.isRunning()) void vscode.window.showWarningMessage(`Knockon: comparing with the default base, not ${base}. ${String(error)}`);
+    }
+  }
+
+  /** The innermost working tree that holds a file. */
+  rootOf(file: vscode.Uri | undefined): string | undefined {
+    const holds = (root: string): boolean => `${file?.path}/`.startsWith(`${vscode.Uri.parse(root).path.replace(/\/$/, "")}/`);
+    return [...this.folders.keys()].filter(holds).sort((a, b) => b.length - a.length)[0];
   }
 
   list(query: Query): Promise<List> {
@@ -95,10 +128,16 @@ export class Server implements vscode.Disposable {
     this.client = client;
     this.failure = undefined;
     client.onNotification("knockon/state", (folder: FolderState) => {
-      if (folder.state === "closed") this.folders.delete(folder.root);
-      else this.folders.set(folder.root, folder);
+      if (folder.state === "closed") {
+        this.folders.delete(folder.root);
+        this.restored.delete(folder.root);
+      } else {
+        this.folders.set(folder.root, folder);
+      }
+      if (folder.state === "ready" && !this.restored.has(folder.root)) this.restored.set(folder.root, this.restoreBase(folder.root));
       this.changed.fire();
     });
+    client.onNotification("knockon/testOutput", (output: TestOutput) => this.printed.fire(output));
     try {
       await client.start();
       this.hierarchy = registerCallHierarchy(client);
@@ -133,7 +172,10 @@ export class Server implements vscode.Disposable {
         },
       },
     });
-    client.onDidChangeState(({ newState }) => (hasRun ||= newState === State.Running));
+    client.onDidChangeState(({ newState }) => {
+      hasRun ||= newState === State.Running;
+      if (newState !== State.Running) this.restored.clear();
+    });
     return client;
   }
 

@@ -1,12 +1,23 @@
-// The status bar item: indexing, or else the risk, gaps and broken callers of the change.
+// The status bar item: for the working tree of the open file, what needs attention and since which base.
 
 import * as vscode from "vscode";
+import { nameOf } from "./actions";
 import type { Analysis } from "./protocol";
 import type { Server } from "./server";
+
+/** The gravest facts of a headline that the bar has room for. */
+const shownFacts = 3;
+
+/** Keeps a name such as "$(bug)" from becoming an icon. */
+function literal(text: string): string {
+  return text.replaceAll("$(", "\\$(");
+}
 
 export class StatusBar implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("knockon.status", vscode.StatusBarAlignment.Left);
   private generation = 0;
+  /** It stays while the active editor shows no file of a working tree. */
+  private root?: string;
 
   constructor(private readonly server: Server) {
     this.item.name = "Knockon";
@@ -18,31 +29,24 @@ export class StatusBar implements vscode.Disposable {
 
   async refresh(): Promise<void> {
     const generation = ++this.generation;
-    const folders = [...this.server.folders.values()];
-    const indexing = folders.find(({ state }) => state === "indexing");
-    const failure = this.server.failure ?? folders.find(({ state }) => state === "failed")?.message;
-    if (failure) return this.show("$(error) Knockon", failure, true);
-    if (indexing) return this.show(`$(sync~spin) Knockon: indexing ${indexing.message ?? ""}`, "Building the code graph");
-    const ready = folders.filter(({ state }) => state === "ready");
-    if (ready.length === 0) return this.item.hide();
+    const { folders } = this.server;
+    this.root = this.server.rootOf(vscode.window.activeTextEditor?.document.uri) ?? this.root;
+    const folder = folders.get(this.root ?? "") ?? [...folders.values()][0];
+    if (this.server.failure) return this.show("$(error) Knockon", this.server.failure, true);
+    if (!folder || folder.state === "off") return this.item.hide();
+    const name = folders.size > 1 ? `${literal(nameOf(folder.root))}: ` : "";
+    if (folder.state === "failed") return this.show(`$(error) ${name}Knockon`, folder.message ?? "", true);
+    if (folder.state === "indexing") return this.show(`$(sync~spin) ${name}indexing ${folder.message ?? ""}`, "Knockon is building the code graph");
 
-    const results = await Promise.allSettled(ready.map(({ root }) => this.server.execute<Analysis>("knockon.changeAnalysis", { root, limit: 1 })));
+    const [result] = await Promise.allSettled([this.server.execute<Analysis>("knockon.changeAnalysis", { root: folder.root, limit: 1 })]);
     if (generation !== this.generation) return;
-    const analyses = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
-    const refusal = results.find((result) => result.status === "rejected");
-    if (refusal && analyses.length === 0) this.show("$(info) Knockon", String(refusal.reason));
-    else this.summarize(analyses);
-  }
-
-  private summarize(analyses: Analysis[]): void {
-    const total = (list: "changed" | "test_gaps" | "broken_callers"): number =>
-      analyses.reduce((sum, analysis) => sum + (analysis.totals?.[list] ?? analysis[list].length), 0);
-    if (total("changed") === 0) return this.show("$(broadcast) no changes", "Knockon: nothing differs from the base");
-    const [gaps, broken] = [total("test_gaps"), total("broken_callers")];
-    const parts = [`risk ${Math.max(...analyses.map((analysis) => analysis.risk_score)).toFixed(2)}`];
-    if (gaps > 0) parts.push(gaps === 1 ? "1 gap" : `${gaps} gaps`);
-    if (broken > 0) parts.push(`${broken} broken`);
-    this.show(`$(broadcast) ${parts.join(" · ")}`, `Knockon: ${total("changed")} changed. Click to review.`, broken > 0);
+    if (result.status === "rejected") return this.show(`$(info) ${name}Knockon`, String(result.reason));
+    const { headline, attention, base, risk_score } = result.value;
+    const shortBase = /^[0-9a-f]{12,}$/.test(base.name) ? base.name.slice(0, 7) : base.name;
+    const facts = headline.split(" · ");
+    const text = facts.length > shownFacts ? [...facts.slice(0, shownFacts), "…"].join(" · ") : headline;
+    const tooltip = `Knockon: ${headline}. Risk ${risk_score.toFixed(2)}. Click to review.`;
+    this.show(`$(broadcast) ${name}${text} · since ${literal(shortBase)}`, tooltip, attention === "broken");
   }
 
   private show(text: string, tooltip: string, alarming = false): void {

@@ -28,17 +28,20 @@ const status = async () => (await texts('[id="knockon-lsp.knockon.knockon.status
 const rows = texts(".sidebar .monaco-list-row .label-name");
 const activeTab = async () => (await texts(".editor-group-container.active .tab.active .label-name")())[0];
 
+const clean = "Nothing found broken or untested · since HEAD";
+const row = (text) => page.locator(".sidebar .monaco-list-row", { hasText: text }).first();
+
 async function open(file) {
   await workbench.pick(file);
   await expect.poll(activeTab).toBe(file);
 }
 
 test("an edit gives a lens and a gap", async () => {
-  await expect.poll(status, { timeout: 150_000 }).toBe("no changes");
+  await expect.poll(status, { timeout: 150_000 }).toBe("Nothing changed · since HEAD");
   await workbench.goTo("6:20");
   await page.keyboard.type("0");
   await expect.poll(lenses).toEqual(["modified", "1 caller", "impacts 2 in 1 file", "no tests"]);
-  await expect.poll(status).toBe("risk 0.15 · 1 gap");
+  await expect.poll(status).toBe("1 untested function · since HEAD");
   await page.locator(".squiggly-warning").waitFor({ state: "attached" });
   await page.keyboard.press("Control+s");
 });
@@ -49,12 +52,34 @@ test("the lens leads to the caller", async () => {
   await expect.poll(activeTab).toBe("cart.py");
 });
 
-test("the Changes view opens into callers", async () => {
+test("the modified lens opens the diff", async () => {
+  await open("prices.py");
+  await page.locator(".codelens-decoration a", { hasText: "modified" }).click();
+  await expect.poll(activeTab).toMatch(/^prices.py since HEAD \(\w{7}\)$/);
+  await expect.poll(async () => (await texts(".monaco-diff-editor .view-line")()).filter((line) => line.includes("/ 10")).sort()).toEqual(["return net / 10", "return net / 100"]);
+  await workbench.pick(">View: Close Editor");
+});
+
+test("the Changes view opens into what the lens counts", async () => {
   await workbench.pick(">Knockon: Review Changes");
-  await expect.poll(rows).toEqual(["discount"]);
-  await page.locator(".sidebar .monaco-list-row", { hasText: "discount" }).locator(".monaco-tl-twistie").click();
-  await page.locator(".sidebar .monaco-list-row", { hasText: "Callers" }).click();
-  await expect.poll(rows).toEqual(["discount", "Callers", "sale", "Impacted", "Tests"]);
+  const head = [expect.stringMatching(/^1 function changed in 1 file since HEAD/), "Changed code", "discount"];
+  await expect.poll(rows).toEqual(head);
+  await row("discount").locator(".monaco-tl-twistie").click();
+  await page.locator(".sidebar .label-name").getByText("1 caller", { exact: true }).click();
+  await expect.poll(rows).toEqual([...head, "1 caller", "sale", "impacts 2 in 1 file", "no tests"]);
+});
+
+test("a row that was read comes back when its symbol changes again", async () => {
+  const heading = () => row("Changed code").innerText();
+  await row("discount").locator(".monaco-checkbox").click();
+  await expect.poll(heading).toMatch(/1 of 1 read/);
+  await open("prices.py");
+  await workbench.goTo("6:21");
+  await page.keyboard.type("0");
+  await expect.poll(heading).not.toMatch(/read/);
+  await page.keyboard.press("Backspace");
+  await expect.poll(heading).toMatch(/1 of 1 read/);
+  await page.keyboard.press("Control+s");
 });
 
 test("a box of the picture opens its code", async () => {
@@ -64,6 +89,13 @@ test("a box of the picture opens its code", async () => {
   await picture.locator(".box", { hasText: "receipt" }).getByRole("button").first().click();
   await expect.poll(activeTab).toBe("cart.py");
   expect(await picture.locator(".name").allInnerTexts()).toEqual(["discount", "sale", "receipt"]);
+
+  // It follows an edit that is not saved.
+  await workbench.goTo("3:1");
+  await page.keyboard.type("def coupon(): discount(1)");
+  await picture.locator(".name", { hasText: "coupon" }).waitFor();
+  await workbench.pick(">File: Revert File");
+  await picture.locator(".name", { hasText: "coupon" }).waitFor({ state: "detached" });
 });
 
 test("a test clears the gap, and the lens runs it", async () => {
@@ -72,21 +104,47 @@ test("a test clears the gap, and the lens runs it", async () => {
   await workbench.goTo("1:12");
   await page.keyboard.type("\ndef test_sale(): assert cart.sale(100) == 99");
   await page.keyboard.press("Control+s");
-  await expect.poll(status).toBe("risk 0.15");
+  await expect.poll(status).toBe(clean);
   await open("prices.py");
   await expect.poll(() => page.locator(".squiggly-warning").count()).toBe(0);
   await page.locator(".codelens-decoration a", { hasText: "run tests" }).click();
-  await page.locator(".xterm-rows", { hasText: "1 passed" }).waitFor();
+  await row("1 test passed").waitFor();
+});
+
+test("a failure is the result, and is opened at its line", async () => {
+  await workbench.goTo("6:21");
+  await page.keyboard.type("0");
+  await workbench.pick(">Knockon: Run Affected Tests");
+  await row("1 test: 1 failed").waitFor();
+  await expect.poll(activeTab).toBe("test_cart.py");
+  await page.locator(".monaco-editor .test-error-content-widget", { hasText: "assert 99.9 == 99" }).waitFor();
+  await workbench.pick(">Notifications: Clear All Notifications");
+  await workbench.pick(">Test: Clear All Results");
+});
+
+test("a typed base survives a reload", async () => {
+  const choose = async (text) => {
+    await workbench.pick(">Knockon: Choose Base…");
+    await page.getByPlaceholder("Compare with a branch").fill(text);
+    await page.locator(".quick-input-list .label-name").getByText(text, { exact: true }).click();
+  };
+  await choose("HEAD~0");
+  await expect.poll(status).toMatch(/since HEAD~0$/);
+  await workbench.pick(">Developer: Reload Window");
+  await page.waitForEvent("load");
+  await expect.poll(status, { timeout: 150_000 }).toMatch(/since HEAD~0$/);
+  await choose("Default");
+  await expect.poll(status).toBe(clean);
 });
 
 test("running the tests of a change shows the selection's warnings", async () => {
   const broken = join(shop, "broken.py");
   writeFileSync(broken, "def fine(): pass\ndef broken(:\n");
-  await expect.poll(status).not.toBe("risk 0.15");
+  await expect.poll(status).not.toBe(clean);
   await workbench.pick(">Knockon: Run Affected Tests");
   await page.locator(".notification-list-item", { hasText: "broken.py" }).waitFor();
   rmSync(broken);
-  await expect.poll(status).toBe("risk 0.15");
+  await expect.poll(status).toBe(clean);
   await workbench.pick(">Notifications: Clear All Notifications");
   await open("prices.py");
 });
@@ -96,6 +154,7 @@ test("deleting a function breaks its caller", async () => {
   await page.keyboard.press("Control+Shift+k");
   await page.keyboard.press("Control+Shift+k");
   await expect.poll(status).toMatch(/\d broken/);
+  await expect.poll(() => row("total").innerText()).toMatch(/cart\.py:5/);
   await workbench.pick(">Problems: Focus on Problems View");
   await expect.poll(async () => (await texts(".markers-panel")()).join()).toMatch(/cart\.py.*broken-caller.*Ln 5/);
 });
@@ -135,12 +194,12 @@ test("a crashed server is restarted, and given up on with a message", async () =
   await open("prices.py");
   await workbench.goTo("1:1");
   await page.keyboard.type("def unused(): pass\n");
-  await expect.poll(status).toMatch(/1 gap/);
+  await expect.poll(status).toMatch(/1 untested/);
 
   // The new server is told of the unsaved text.
   process.kill(Number(readFileSync(pidFile, "utf8")), "SIGKILL");
   await page.keyboard.type("def idle(): pass\n");
-  await expect.poll(status).toMatch(/2 gaps/);
+  await expect.poll(status).toMatch(/2 untested/);
 
   writeFileSync(wrapper, "#!/bin/sh\nexit 1\n");
   process.kill(Number(readFileSync(pidFile, "utf8")), "SIGKILL");

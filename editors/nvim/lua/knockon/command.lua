@@ -1,6 +1,9 @@
 -- The :Knockon command.
 local knockon = require('knockon')
+local diff = require('knockon.diff')
 local lists = require('knockon.lists')
+local status = require('knockon.status')
+local tests = require('knockon.tests')
 
 local M = {}
 
@@ -48,10 +51,15 @@ local subcommands = {
     lists.show(client, about_change(client, 'tests', name))
   end,
   run = function(client, name)
-    lists.run_tests(client, about_change(client, 'tests', name))
+    tests.run(client, about_change(client, 'tests', name))
+  end,
+  stop = tests.stop,
+  diff = function(client)
+    diff.show(client, about_symbol(client, 'review', diff.change_in_quickfix()))
   end,
   base = function(client, revision)
     knockon.execute(client, 'knockon.setBase', { base = revision }, function()
+      status.remember_base(client, revision)
       knockon.notify('comparing with ' .. (revision or 'the default base'))
     end)
   end,

@@ -18,9 +18,10 @@ end
 ---@param input table
 ---@param on_result fun(result: table)
 ---@param on_error? fun(message: string)
+---@return integer? request
 function M.execute(client, command, input, on_result, on_error)
   local params = { command = command, arguments = { next(input) and input or vim.empty_dict() } }
-  client:request('workspace/executeCommand', params, function(err, result)
+  local _, request = client:request('workspace/executeCommand', params, function(err, result)
     local message = err and err.message or result.error
     if not message then
       on_result(result)
@@ -30,6 +31,7 @@ function M.execute(client, command, input, on_result, on_error)
       M.notify(message, vim.log.levels.ERROR)
     end
   end)
+  return request
 end
 
 local shared_methods = { ['textDocument/references'] = true, ['textDocument/prepareCallHierarchy'] = true }
@@ -51,7 +53,7 @@ function M.yield_to_main_server(client)
   end)
 end
 
---- Text for 'statusline', such as "risk 0.35 · 2 gaps · 1 broken". It is empty when nothing has changed.
+--- Text for 'statusline', such as "1 broken caller · since main". It is empty when nothing has changed.
 ---@return string
 function M.statusline()
   local client = vim.lsp.get_clients({ name = 'knockon', bufnr = 0 })[1]

@@ -21,22 +21,30 @@ end
 ---@param analysis table
 ---@return string
 local function summarize(analysis)
-  ---@param list string
-  ---@return integer
-  local function count(list)
-    return vim.tbl_get(analysis, 'totals', list) or #analysis[list]
-  end
-  if count('changed') == 0 then
+  if analysis.summary.changed_files == 0 then
     return ''
   end
-  local parts = { ('risk %.2f'):format(analysis.risk_score) }
-  if count('test_gaps') > 0 then
-    table.insert(parts, count('test_gaps') == 1 and '1 gap' or count('test_gaps') .. ' gaps')
+  return ('%s · since %s'):format(analysis.headline, analysis.base.name)
+end
+
+--- The base that the user chose for each root, and the client that knows it.
+---@type table<string, { revision?: string, client_id: integer }>
+local bases = {}
+
+---@param client vim.lsp.Client
+---@param revision? string
+function M.remember_base(client, revision)
+  bases[client.root_dir or ''] = { revision = revision, client_id = client.id }
+end
+
+--- Tells a restarted server what its predecessor was told.
+---@param client vim.lsp.Client
+local function restore_base(client)
+  local base = bases[client.root_dir or '']
+  if base and base.revision and base.client_id ~= client.id then
+    base.client_id = client.id
+    knockon.execute(client, 'knockon.setBase', { base = base.revision }, function() end)
   end
-  if count('broken_callers') > 0 then
-    table.insert(parts, count('broken_callers') .. ' broken')
-  end
-  return table.concat(parts, ' · ')
 end
 
 ---@type lsp.Handler
@@ -48,6 +56,7 @@ function M.on_state(_, params, context)
     set(client, params.state == 'indexing' and 'indexing' or 'knockon ' .. params.state)
     return
   end
+  restore_base(client)
   vim.defer_fn(function()
     if generations[client.id] ~= generation or client:is_stopped() then
       return
