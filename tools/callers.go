@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/knockon-lsp/knockon/graph"
 )
@@ -54,6 +55,9 @@ func callers(ctx context.Context, env Env, in CallersInput) (*CallersResult, err
 	}
 	targets, err := env.find(ctx, in.FunctionName, file)
 	if err != nil {
+		if left := env.usesLeft(ctx, in.FunctionName, file); left != nil {
+			return limited(*left, in.Limit), nil
+		}
 		return nil, err
 	}
 	r := CallersResult{Notes: Notes{Warnings: env.Workspace.WarningsAbout(ctx, env.Snapshot, func() []graph.Symbol { return targets })}}
@@ -95,6 +99,37 @@ func callers(ctx context.Context, env Env, in CallersInput) (*CallersResult, err
 		r.Warnings = append(r.Warnings, fmt.Sprintf("syntax errors may hide a use of %s in %s", name, some(files)))
 	}
 	return limited(r, in.Limit), nil
+}
+
+// usesLeft answers for a name that the change removed, renamed or moved, with the uses that still have it. It returns nil
+// if the change took away no such name.
+func (e Env) usesLeft(ctx context.Context, name, file string) *CallersResult {
+	diff, err := e.Workspace.Diff(ctx, e.Snapshot, e.Base)
+	if err != nil {
+		return nil
+	}
+	name = strings.TrimSuffix(strings.TrimSpace(name), "()")
+	var r CallersResult
+	for _, change := range diff.Symbols {
+		id := cmp.Or(change.OldID, change.ID)
+		isNamed := id == name || strings.HasSuffix(id, "::"+name) || strings.HasSuffix(id, "."+name) && change.Kind != graph.KindFile
+		if !isNamed || change.OldID == "" && change.Change != graph.Removed || file != "" && fileOf(id) != file {
+			continue
+		}
+		target := change.Symbol
+		edges := slices.DeleteFunc(slices.Clone(diff.Former), func(edge graph.Edge) bool { return edge.To.ID != id })
+		if len(edges) > 0 {
+			target = edges[0].To
+		}
+		found := usersOf(target, edges)
+		r.Targets, r.Warnings = append(r.Targets, symbol(target)), append(r.Warnings, fmt.Sprintf("%s was %s; these uses of it are left", id, change.Change))
+		r.Callers, r.References = append(r.Callers, found.callers...), append(r.References, found.references...)
+		r.PossibleCallers = append(r.PossibleCallers, found.possible...)
+	}
+	if r.Targets == nil {
+		return nil
+	}
+	return &r
 }
 
 // group gathers the wanted edges by caller.

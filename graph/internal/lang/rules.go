@@ -125,7 +125,7 @@ type Rules struct {
 	Globals map[string]bool
 	// Universal are the members that every object or class has, such as `toString`.
 	Universal map[string]bool
-	// Mandatory are the methods that syntax calls and has no default for, as `with` does __enter__.
+	// Mandatory are the methods that syntax calls and has no default for, and whose arguments the facts give in full, as `with` does __enter__.
 	Mandatory map[string]bool
 	// Memberless are the library's supertypes that add no members which code would name, such as Python's ABC.
 	Memberless map[string]bool

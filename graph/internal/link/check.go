@@ -109,7 +109,7 @@ func (c *checker) checkUse() {
 		c.checkCall(x)
 	case facts.UseImplicit:
 		c.checkAwaited()
-		if callee := c.self.Exprs[c.named(c.use)]; callee.Op == facts.OpMember && c.self.Name(callee) == constructors {
+		if callee := c.self.Exprs[c.named(c.use)]; callee.Op == facts.OpMember && (c.self.Name(callee) == constructors || c.rules.Mandatory[c.self.Name(callee)]) {
 			c.checkCall(x)
 		}
 	case facts.UseValue, facts.UseReceiver, facts.UseType, facts.UseImport, facts.UseInherit, facts.UseDecorate:

@@ -12,7 +12,8 @@ type Absence uint8
 
 // The degrees of absence, from none to certain.
 const (
-	Present Absence = iota // something has the name, or answers to any name, or nothing is known
+	Present Absence = iota // something has the name, or nothing is known
+	Caught                 // a member such as `__getattr__` answers to any name
 	Unseen                 // the class does not declare it, but a library base or generated code may
 	Missing                // every place where it could be has been seen
 )
@@ -100,7 +101,7 @@ func (e *evaluator) isUniversal(x facts.Expr) bool {
 	return x.Op == facts.OpMember && e.rules.Universal[e.self.Name(x)]
 }
 
-// absenceOfImport returns Present for a name that an import takes from a module which answers to any name.
+// absenceOfImport returns Caught for a name that an import takes from a module which answers to any name.
 func (e *evaluator) absenceOfImport(x facts.Expr) Absence {
 	if x.Op != facts.OpName {
 		return Missing
@@ -149,7 +150,7 @@ func (e *evaluator) absenceIn(holders []*value, want facts.Want, absence Absence
 		for _, ref := range e.containers(holder) {
 			inClass = inClass || holder.kind != kModule
 			if slices.ContainsFunc(e.rules.CatchAll[want], func(name string) bool { return len(e.declared(ref, name)) > 0 }) {
-				return Present
+				return Caught
 			}
 			if ref.decl().Has(facts.Open) {
 				absence = min(absence, Unseen)

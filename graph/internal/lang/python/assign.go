@@ -117,7 +117,7 @@ func (x *extractor) bind(target node, from int32, value expr, flags facts.Flags)
 			x.Supplies(name.Text())
 		}
 	case "subscript":
-		x.Implied(x.operand(target.Field("value"), facts.UseReceiver), "__setitem__", lang.Point(target))
+		x.Implied(x.operand(target.Field("value"), facts.UseReceiver), "__setitem__", lang.Point(target), facts.Unknown, facts.Unknown)
 		for index := range target.Fields("subscript") {
 			x.Visit(index)
 		}

@@ -175,7 +175,7 @@ func (x *extractor) withItem(item node, async bool) {
 		enter, exit = "__aenter__", "__aexit__"
 	}
 	entered := x.Await(x.Implied(value, enter, lang.Point(manager)))
-	x.Implied(value, exit, lang.Point(manager))
+	x.Implied(value, exit, lang.Point(manager), facts.Unknown, facts.Unknown, facts.Unknown)
 	if async {
 		entered = x.First(entered, x.Call(x.Member(value, "__enter__", facts.WantAny)))
 	}

@@ -87,6 +87,10 @@ func (c *comparison) judge(d link.Dangler, lost change, old *index.File) (link.L
 		return link.Fine, ""
 	case c.now.File(old.Path()) == nil && c.tree.IsIgnored(old.Path()): // It is generated from now on.
 		return link.Fine, ""
+	case d.Absence == link.Caught && (c.editsCatchAll(old) || was.Has(facts.Overrides)):
+		return link.Fine, ""
+	case d.Absence == link.Caught:
+		return link.Suspect, reason + "; this works only if the code that answers to any name serves it"
 	case c.subclassHas(lost.old.owner, was.Name) && old.Language().OpenObjects:
 		return link.Suspect, reason + "; this works only for the subclasses that have their own"
 	case d.Absence == link.Unseen && (was.Has(facts.Overrides) || link.CallsSuper(lost.old.ref)): // The library's is left.
@@ -101,6 +105,38 @@ func (c *comparison) judge(d link.Dangler, lost change, old *index.File) (link.L
 		return link.Suspect, reason + "; this works only if other code has assigned it"
 	}
 	return link.Broken, reason
+}
+
+// editsCatchAll reports whether the change adds or edits a member such as `__getattr__`, as it would to keep an old name working.
+func (c *comparison) editsCatchAll(in *index.File) bool {
+	for _, names := range in.Language().CatchAll {
+		if slices.ContainsFunc(c.changes, func(ch change) bool { return ch.how != model.Removed && slices.Contains(names, ch.Name) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// findReassigned reports the uses of a field whose declaration is gone, and which only an assignment such as
+// `this.total = 0` now brings about. A compiler refuses that. Elsewhere it works, but is likely to be half a rename.
+func (c *comparison) findReassigned(lost change) {
+	n, exists := c.now.Node(lost.old.File, lost.old.ID)
+	if !exists || lost.old.decl.Kind != facts.Field || !c.now.Decl(n).Has(facts.Inferred) {
+		return
+	}
+	level, reason := link.Suspect, goneReason(lost)+"; this code still uses the old name"
+	switch owner := c.now.At(n.File).Unit().Decls[c.now.Decl(n).Parent]; {
+	case !lost.old.ref.Unit.Lang.OpenObjects && (lost.how == model.Renamed || owner.Supers == nil):
+		level, reason = link.Broken, goneReason(lost)
+	case lost.how != model.Renamed:
+		return
+	}
+	for file, e := range c.now.Uses(n) {
+		if link.Positioned.Has(e.Kind) && !e.Possible() {
+			from := c.now.Symbol(index.Node{File: file, Decl: e.From})
+			c.report(level, model.Broken{From: from, Site: c.now.At(file).Site(e.Pos), Target: lost.old.ID, Reason: reason})
+		}
+	}
 }
 
 // isPrivate reports whether no member of a library can stand in for one, as for a private method or an enum's member.

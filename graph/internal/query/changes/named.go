@@ -26,6 +26,7 @@ func (c *comparison) findNamed() {
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.gone)) {
 		c.findGuesses(c.gone[id])
+		c.findReassigned(c.gone[id])
 	}
 }
 

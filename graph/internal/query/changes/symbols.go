@@ -117,7 +117,9 @@ func compareFields(m matcher, others []change) []change {
 		}
 		return [2]any{owner, values[s.ref.Unit].Of(s.decl.Type)}
 	})
-	m.inOrder(model.Modified, place)
+	m.inOrder(model.Modified, func(s symbol) any {
+		return [2]any{place(s), s.decl.Has(facts.Inferred) && !s.ref.Unit.Lang.OpenObjects}
+	})
 	changes := m.finish()
 	for i, c := range changes {
 		changes[i].unlisted = wholly[c.owner] && c.how != model.Renamed || c.how == model.Added && c.decl.Has(facts.Inline)
