@@ -68,6 +68,7 @@ func TestTheGraphAnswersForWhatARecordingCannotKnow(t *testing.T) {
 	selects("make_zones", "test_child", "test_zone_one", "test_zone_two") // It runs while loading, maybe in a child too.
 	selects("connect", "test_shared_one", "test_shared_two")              // It runs for a fixture of the session.
 	selects("fetch_memoized", "test_memoized_one", "test_memoized_two")
+	selects("fetch_decorated", "test_decorated_one", "test_decorated_two")
 	selects("fetch_global", "test_global_one", "test_global_two")
 	selects("fetch_attribute", "test_attribute_one", "test_attribute_two")
 	p.contains(strings.Join(p.selected("--symbol", "in_child"), " "), "test_child")

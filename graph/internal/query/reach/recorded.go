@@ -34,6 +34,9 @@ type runChoice struct {
 type step struct {
 	vertex int32
 	sure   bool
+	// cached says that it can only have had the change's result from a cache. A test filled that, so what the vertex did
+	// while loading does not matter.
+	cached bool
 }
 
 // chooseByRun is choose with a recording, which may be nil.
@@ -48,7 +51,7 @@ func (s *backwardSlice) chooseByRun(nodes []index.Node, recorded *evidence.Recor
 	}
 	var queue []step
 	for _, n := range nodes {
-		queue = append(queue, step{s.Find(n), true})
+		queue = append(queue, step{vertex: s.Find(n), sure: true})
 		c.noteSeed(n)
 	}
 	for i := 0; i < len(queue); i++ {
@@ -78,7 +81,7 @@ func (c *runChoice) noteSeed(n index.Node) {
 	}
 	for id, d := range c.Graph.Infos(n.File) { // A method may read an attribute that the graph does not tie to it.
 		if d.Parent == n.Decl && d.Visible() {
-			c.take(c.recorded.Trace(c.Graph.At(n.File).SymbolID(facts.DeclID(id))).Tests, step{c.Find(n), true})
+			c.take(c.recorded.Trace(c.Graph.At(n.File).SymbolID(facts.DeclID(id))).Tests, step{vertex: c.Find(n), sure: true})
 		}
 	}
 }
@@ -103,13 +106,13 @@ func (c *runChoice) visit(at step) []step {
 	vertex, trace := c.Vertices[at.vertex], c.traceOf(at.vertex)
 	if !vertex.File.IsBucket() && c.Graph.Info(vertex.Node).Kind == facts.Test {
 		c.allowed[vertex.Node] = true
-		return c.stepsBefore(step{at.vertex, false})
+		return c.stepsBefore(step{vertex: at.vertex, cached: at.cached})
 	}
-	c.take(trace.Tests, step{at.vertex, at.sure && !vertex.Dispatch})
+	c.take(trace.Tests, step{vertex: at.vertex, sure: at.sure && !vertex.Dispatch})
 	switch {
 	case vertex.Dispatch:
 		return c.stepsBefore(at)
-	case trace.Reshaped, trace.Complete && trace.Loaded:
+	case trace.Reshaped, trace.Complete && trace.Loaded && !at.cached:
 		c.static = append(c.static, vertex.Node)
 		return nil
 	case trace.Complete:
@@ -123,7 +126,7 @@ func (c *runChoice) stepsBefore(at step) []step {
 	var steps []step
 	for _, e := range c.into(at.vertex) {
 		if e.doubts&loading == 0 {
-			steps = append(steps, step{e.from, at.sure && e.doubts == 0 && e.required == e.from})
+			steps = append(steps, step{e.from, at.sure && e.doubts == 0 && e.required == e.from, at.cached})
 		}
 	}
 	return steps
@@ -157,9 +160,9 @@ func (c *runChoice) cachesAround(function int32) (callers []step) {
 	}
 	for _, vertex := range slices.Sorted(maps.Keys(fillers)) {
 		trace := c.traceOf(vertex)
-		c.take(trace.Served, step{vertex, false})
+		c.take(trace.Served, step{vertex: vertex})
 		if trace.Memoized {
-			callers = append(callers, c.stepsBefore(step{vertex, false})...)
+			callers = append(callers, c.stepsBefore(step{vertex: vertex, cached: true})...)
 		}
 	}
 	return callers

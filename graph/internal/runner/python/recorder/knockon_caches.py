@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import weakref
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 read_file = open  # Tests replace it with mocks.
@@ -36,7 +36,7 @@ class Stores:
 
     def __init__(self, code: CodeType, source: str) -> None:
         self.variables = set(re.findall(r"\w+", " ".join(REBINDS.findall(source))))  # The lasting ones that it writes.
-        self.attributes: dict[str, set[str]] = {}  # By parameter. They last if its object does.
+        self.attributes: dict[str, set[str]] = {}  # By parameter or free variable. They last if its object does.
         parameters = parameters_of(code)
         for store in (match for pattern in STORES for match in pattern.finditer(source)):
             holder, path = store["holder"], re.findall(r"\w+", store["path"])
@@ -44,14 +44,22 @@ class Stores:
             # `self.busy = True` keeps no result, though it may stand for one if the function also looks at it.
             if store["value"].strip(" )") in NO_RESULTS and len(re.findall(rf"\b{name}\b", source)) == 1:
                 continue
-            if holder == "cls" or "__class__" in code.co_names or holder not in code.co_varnames + code.co_cellvars:
+            is_global = holder not in code.co_varnames + code.co_cellvars + code.co_freevars
+            if is_global or holder == "cls" or "__class__" in code.co_names:
                 self.variables.add(name)
-            elif holder in parameters:
+            elif holder in parameters + code.co_freevars:
                 self.attributes.setdefault(holder, set()).add(name)
 
 
 def parameters_of(code: CodeType) -> tuple[str, ...]:
     return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+
+
+def is_wrapped(code: CodeType, caller: FrameType) -> bool:
+    """Reports whether a caller has a function in a free variable, as a decorator's wrapper does, and is no sibling of it."""
+    scopes = {getattr(each, "co_qualname", str(id(each)) + ".").rpartition(".")[0] for each in (code, caller.f_code)}
+    held = (caller.f_locals.get(name) for name in caller.f_code.co_freevars)
+    return len(scopes) == 2 and any(type(value) is FunctionType and value.__code__ is code for value in held)
 
 
 class CacheFinder:
@@ -67,7 +75,7 @@ class CacheFinder:
         self.suspects: dict[tuple, set[str]] = {}  # The parameters that make a function a cache if tests share them.
         self.holders: dict[tuple, dict[int, tuple[int, Any]]] = {}  # By function, parameter and id: the first test to pass it, and what.
         self.watched: dict[tuple, tuple[int, int]] = {}  # The suspects that were given a shared object: a test, and its calls.
-        self.closures: set[CodeType] = set()  # Inner functions that are caches, as a decorator's wrapper may be.
+        self.closures: dict[int, CodeType] = {}  # By id, the inner functions that store, as a caching decorator's wrapper does.
 
     def look_at(self, place: tuple, frame: FrameType, span: set[tuple]) -> bool:
         """Looks at a call, and reports whether the function's other calls in this span can be ignored."""
@@ -78,7 +86,7 @@ class CacheFinder:
             self.look_at_callers(frame, stores, span)
         if key in self.caches:
             return True
-        if self.closures and frame.f_back is not None and frame.f_back.f_code in self.closures:
+        if frame.f_back is not None and id(frame.f_back.f_code) in self.closures and is_wrapped(code, frame.f_back):
             self.caches.add(key)
             self.memoized.add(place)
         elif key in self.suspects and not self.look_at_holders(key, frame, span) and key in self.watched:
@@ -95,9 +103,11 @@ class CacheFinder:
             self.caches.add(key)
             self.memoized.add(key[0])
         elif stores.variables:
-            self.add(key, code)
+            self.add(key)
         elif stores.attributes:
             self.suspects[key] = set(stores.attributes)
+        if code.co_freevars and (stores.variables or stores.attributes):
+            self.closures[id(code)] = code
         return stores
 
     def look_at_holders(self, key: tuple, frame: FrameType, span: set[tuple]) -> bool:
@@ -119,16 +129,14 @@ class CacheFinder:
             if key not in self.stores or key in self.caches:
                 continue
             if not stores.variables.isdisjoint(code.co_names + code.co_freevars):
-                self.add(key, code)
+                self.add(key)
             elif any(not names.isdisjoint(code.co_names) for names in stores.attributes.values()):
                 self.suspects.setdefault(key, set()).update(parameters_of(code)[:1])
                 self.look_at_holders(key, frame, span)
 
-    def add(self, key: tuple, code: CodeType) -> None:
+    def add(self, key: tuple) -> None:
         self.caches.add(key)
         self.found.add(key[0])
-        if code.co_freevars and code.co_freevars != ("__class__",):
-            self.closures.add(code)
 
     def source_of(self, code: CodeType) -> str:
         """Returns a function's decorators and text."""
