@@ -19,13 +19,15 @@ type savings struct {
 	every              int
 }
 
-// savingsFigures are mean seconds of wall time.
+// savingsFigures are mean seconds of wall time, and of processor time, which a busy machine disturbs less.
 type savingsFigures struct {
 	Regressions int     `json:"regressions"`
 	Failed      int     `json:"failed"` // The runs of knockon that did not pass.
 	Selected    float64 `json:"knockon_seconds"`
 	Suite       float64 `json:"suite_seconds"`
 	Saved       float64 `json:"saved"`
+	SelectedCPU float64 `json:"knockon_cpu_seconds"`
+	SuiteCPU    float64 `json:"suite_cpu_seconds"`
 }
 
 func savingsCommand() *cobra.Command {
@@ -59,8 +61,8 @@ func savingsCommand() *cobra.Command {
 // measure starts as a developer would: with the graph stored, and whatever the suite caches from a run before the change.
 func (s savings) measure(c *clone, regressions []regression, report reporter) (savingsFigures, error) {
 	f := savingsFigures{Regressions: len(regressions)}
-	_, _, indexErr := c.time(s.knockon, "index")
-	_, _, suiteErr := c.time(s.suite...)
+	_, indexErr := c.time(s.knockon, "index")
+	_, suiteErr := c.time(s.suite...)
 	if err := errors.Join(indexErr, suiteErr); err != nil {
 		return f, err
 	}
@@ -70,19 +72,24 @@ func (s savings) measure(c *clone, regressions []regression, report reporter) (s
 		if err != nil {
 			return f, err
 		}
-		seconds, passed, err := c.time(run...)
-		f.Selected, f.Failed = f.Selected+seconds, f.Failed+count(!passed)
-		report("undoing %.8s: knockon took %.2f s", r.Undo, seconds)
+		took, err := c.time(run...)
+		f.Selected += took.wall
+		f.SelectedCPU += took.cpu
+		f.Failed += count(!took.passed)
+		report("undoing %.8s: knockon took %.2f s", r.Undo, took.wall)
 		if err == nil && i%max(s.every, 1) == 0 {
-			seconds, _, err = c.time(s.suite...)
-			f.Suite, suiteRuns = f.Suite+seconds, suiteRuns+1
-			report("undoing %.8s: the suite took %.2f s", r.Undo, seconds)
+			took, err = c.time(s.suite...)
+			f.Suite += took.wall
+			f.SuiteCPU += took.cpu
+			suiteRuns++
+			report("undoing %.8s: the suite took %.2f s", r.Undo, took.wall)
 		}
 		if err != nil {
 			return f, err
 		}
 	}
 	f.Selected, f.Suite = share(f.Selected, f.Regressions), share(f.Suite, suiteRuns)
+	f.SelectedCPU, f.SuiteCPU = share(f.SelectedCPU, f.Regressions), share(f.SuiteCPU, suiteRuns)
 	f.Saved = share(1-f.Selected/f.Suite, 1)
 	return f, nil
 }
@@ -104,13 +111,19 @@ func (s savings) prepare(c *clone, r regression) ([]string, error) {
 	return append(run, "--recording", copied), os.WriteFile(copied, data, 0o600)
 }
 
+type timedRun struct {
+	wall, cpu float64
+	passed    bool
+}
+
 // time runs a program that may fail.
-func (c *clone) time(argv ...string) (seconds float64, passed bool, err error) {
+func (c *clone) time(argv ...string) (timedRun, error) {
 	command := exec.Command(argv[0], argv[1:]...)
 	command.Dir = c.dir
 	start := time.Now()
 	if err := command.Run(); command.ProcessState == nil {
-		return 0, false, err
+		return timedRun{}, err
 	}
-	return time.Since(start).Seconds(), command.ProcessState.Success(), nil
+	ended := command.ProcessState
+	return timedRun{time.Since(start).Seconds(), (ended.UserTime() + ended.SystemTime()).Seconds(), ended.Success()}, nil
 }

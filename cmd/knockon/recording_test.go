@@ -108,6 +108,18 @@ func TestRunKeepsTheRecordingUpToDate(t *testing.T) {
 	p.contains(strings.Join(p.selected(), " "), "test_fast")
 }
 
+// Before Python 3.12 the recorder compiles probes into the project's modules, which a later plain run must not load.
+func TestPythonRunsAsBeforeAfterAnUpdate(t *testing.T) {
+	p := recordableProject(t, "unittest")
+	p.write(".git/info/exclude", "__pycache__\n")
+	p.record()
+	p.edit(shipping, "return SURCHARGE", "return (lambda: SURCHARGE)()")
+	p.contains(p.exits(0, "tests", "--run").stderr, "1 test selected")
+	if o := p.finish(p.command("python3", "-m", "unittest")); o.status != 0 {
+		t.Error(o.stderr)
+	}
+}
+
 func TestARecordingServesAnotherCheckoutAndALaterCommit(t *testing.T) {
 	p := recordableProject(t, "go")
 	file := filepath.Join(t.TempDir(), "main.json.gz")

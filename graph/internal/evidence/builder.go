@@ -12,11 +12,11 @@ import (
 
 // A Run is what a recorder saw of one test, of one test file, or else of loading. See runner.Event.
 type Run struct {
-	Tests                         []string
-	File                          string
-	Of                            int
-	Partial, Spawns               bool
-	Ran, Caches, Memoized, Reused map[string][]int
+	Tests                                 []string
+	File                                  string
+	Of                                    int
+	Partial, Spawns                       bool
+	Ran, Caches, Memoized, Reused, Unseen map[string][]int
 }
 
 // A Builder makes a recording of the present tree from runs, and from what still holds of an earlier one.
@@ -128,6 +128,11 @@ func (b *Builder) Add(run Run) {
 	b.each(run.Caches, func(s *recording.Symbol) { s.Cache = true })
 	b.each(run.Memoized, func(s *recording.Symbol) { s.Cache, s.Memoized = true, true })
 	b.each(run.Reused, func(s *recording.Symbol) { s.Reusers = recording.SetOf(new(big.Int).Or(s.Reusers.Bits(), tests)) })
+	for path := range run.Unseen {
+		if file := b.made.Files[path]; file != nil {
+			file.Unseen = true
+		}
+	}
 	for _, t := range tallies {
 		t.partial = t.partial && t.count > 0 || run.Partial || !placed
 		t.count, t.of, t.spawns = t.count+1, max(t.of, run.Of), t.spawns || run.Spawns

@@ -197,7 +197,7 @@ func (r *Recorded) Trace(id string) Trace {
 	path, _, _ := strings.Cut(id, "::")
 	file := r.recording.Files[path]
 	sameHead, edited := r.edited[id]
-	watched := file.Watched && old.Head != 0 && !old.Gone
+	watched := file.Watched && !file.Unseen && old.Head != 0 && !old.Gone
 	tests, served := old.Tests.Bits(), old.Reusers.Bits()
 	if old.Cache {
 		served = tests

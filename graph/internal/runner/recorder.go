@@ -64,6 +64,8 @@ type Event struct {
 	Memoized map[string][]int `json:"memoized,omitempty"`
 	// Reused has a line in each function that stored into an object which an earlier test had given it too.
 	Reused map[string][]int `json:"reused,omitempty"`
+	// Unseen has the files that ran unwatched, in spite of Recorder.Sees. Their lines mean nothing.
+	Unseen map[string][]int `json:"unseen,omitempty"`
 }
 
 // Append adds the event to this process's file in a session's folder.

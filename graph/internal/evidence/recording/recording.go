@@ -49,6 +49,8 @@ type File struct {
 	Object string `json:"object"` // Its git object id, in hexadecimal.
 	// Watched says that any of its functions would have been seen to run.
 	Watched bool `json:"watched,omitempty"`
+	// Unseen overrules that: it once ran in a way that the recorder could not watch.
+	Unseen bool `json:"unseen,omitempty"`
 	// Compiled says that a fault in it stops the tests even if they do not run it.
 	Compiled bool `json:"compiled,omitempty"`
 	// Imports has a hash of what each imported name means.

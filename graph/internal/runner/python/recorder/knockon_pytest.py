@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from typing import Any, Iterator
 
 import pytest
+from _pytest.assertion import rewrite
+from knockon_calls import Probes
 from knockon_tracer import tracer
 
 counts: Counter[str] = Counter()
@@ -13,6 +15,25 @@ fixtures: dict[str, set] = defaultdict(set)  # What ran to set up each fixture t
 used: set[str] = set()  # The fixtures of the current test.
 unfinished: list[Any] = []  # The current test's reports of a failure or a skip.
 depth = 0  # A test may run pytest itself.
+
+
+def add_probes(probes: Probes) -> None:
+    """Has pytest put probes in the test modules, which it compiles itself, and keep those out of its .pyc files."""
+    read, write = getattr(rewrite, "_read_pyc", None), getattr(rewrite, "_write_pyc", None)
+    if read is None or write is None:
+        return  # The test modules stay unseen.
+
+    def read_pyc(source: Any, *rest: Any) -> Any:
+        return None if tracer.is_own(str(source)) else read(source, *rest)
+
+    def write_pyc(state: Any, code: Any, *rest: Any) -> Any:
+        return not probes.sees(code) and write(state, code, *rest)
+
+    vars(rewrite).update(compile=probes.compile, _read_pyc=read_pyc, _write_pyc=write_pyc)
+
+
+if isinstance(tracer.calls, Probes):
+    add_probes(tracer.calls)
 
 
 def id_of(item: Any) -> str:

@@ -7,12 +7,12 @@ import functools
 import json
 import os
 import sys
-import threading
 from collections import defaultdict
 from types import CodeType, FrameType
 from typing import Any, Iterable
 
 from knockon_caches import REUSED, CacheFinder
+from knockon_calls import watch_calls
 
 # Tests replace such functions with mocks and fakes, so the real ones are taken now.
 open_file, write_file, close_file, process_id, to_json = os.open, os.write, os.close, os.getpid, json.dumps
@@ -21,7 +21,6 @@ Place = tuple  # A file relative to the root, and a line. Line 0 is the file's o
 
 SPAWNS = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty", "_winapi.CreateProcess"}
 FOREIGN_FOLDERS = {"site-packages", "dist-packages", "node_modules"}
-monitoring: Any = getattr(sys, "monitoring", None)
 
 
 def by_file(places: Iterable[Place], *mark: str) -> dict[str, list[int]]:
@@ -40,47 +39,24 @@ class Tracer:
         self.files: dict[str, str] = {}
         self.loaded: set[Place] = set()  # What ran outside any test, or in an import, and is not written yet.
         self.ran = self.loaded  # Where calls are noted now.
-        self.noted: dict[int, CodeType] = {}  # For the profiler: what needs no second look until the span ends.
+        self.unseen: set[Place] = set()  # The files that ran unwatched, and are not written yet.
         self.importing = False
         self.spawns = False
-        self.disturbed = False
         self.caches = CacheFinder(self.files)
-        self.tool: int | None = None
+        self.calls = watch_calls(self.is_own, self.note)
 
     def start(self) -> None:
-        free = [tool for tool in (4, 3) if monitoring and monitoring.get_tool(tool) is None]
-        if free:
-            self.tool = free[0]
-            monitoring.use_tool_id(self.tool, "knockon")
-            monitoring.register_callback(self.tool, monitoring.events.PY_START, self.on_start)
-            monitoring.register_callback(self.tool, monitoring.events.PY_RESUME, self.on_start)
-            monitoring.set_events(self.tool, monitoring.events.PY_START | monitoring.events.PY_RESUME)
-        else:
-            self.profiler = self.make_profiler()
-            threading.setprofile(self.profiler)
-            sys.setprofile(self.profiler)
+        self.calls.start()
         sys.addaudithook(self.make_audit_hook())
         self.watch_wrappers()
         atexit.register(self.flush)
 
-    def on_start(self, code: CodeType, _offset: int) -> Any:
-        return monitoring.DISABLE if self.note(code, sys._getframe(1)) else None
-
-    def make_profiler(self) -> Any:
-        noted, note = self.noted, self.note
-
-        def profiler(frame: FrameType, event: str, _argument: Any) -> None:
-            if event == "call" and id(frame.f_code) not in noted and note(frame.f_code, frame):
-                noted[id(frame.f_code)] = frame.f_code
-
-        return profiler
-
     def make_audit_hook(self) -> Any:
-        def hook(event: str, _arguments: Any) -> None:
+        def hook(event: str, arguments: Any) -> None:
             if event in SPAWNS:
                 self.spawns = True
-            elif event == "import" and self.tool is None and sys.getprofile() is not self.profiler:
-                self.disturbed = True
+            elif event == "exec" and type(arguments[0]) is CodeType and self.is_own(arguments[0].co_filename):
+                self.note_module(arguments[0])
 
         return hook
 
@@ -99,27 +75,28 @@ class Tracer:
     def relative(self, name: str) -> str:
         """Returns the path of one of the project's files from the root, or "" for any other."""
         if name not in self.files:
-            self.files[name] = ""  # realpath is traced too.
+            self.files[name] = ""  # realpath may be a mock, which is watched too.
             real = "" if name.startswith("<") else os.path.realpath(name)
             parts = real[len(self.root) :].split(os.sep)
-            if real.startswith(self.root) and FOREIGN_FOLDERS.isdisjoint(parts):
-                self.files[name] = "/".join(parts)
+            is_own = real.startswith(self.root) and FOREIGN_FOLDERS.isdisjoint(parts)
+            self.files[name] = "/".join(parts) if is_own else ""
         return self.files[name]
 
+    def is_own(self, path: str) -> bool:
+        return bool(self.relative(path))
+
+    def note_module(self, code: CodeType) -> None:
+        place = (self.files[code.co_filename], 0)
+        self.loaded.add(place)
+        if not self.calls.sees(code):
+            self.unseen.add(place)
+        if self.ran is not self.loaded:  # A late import is loading all the same: the next test will not repeat it.
+            self.importing = True
+            self.calls.restart()
+
     def note(self, code: CodeType, frame: FrameType) -> bool:
-        """Notes that code starts, and reports whether it can be ignored for the rest of the span."""
-        file = self.files.get(code.co_filename)
-        if file is None:
-            file = self.relative(code.co_filename)
-        if not file or code.co_name == "__annotate__" or code.co_name.startswith("<generic"):
-            return True
-        if code.co_name == "<module>":
-            self.loaded.add((file, 0))
-            if self.ran is not self.loaded:  # A late import is loading all the same: the next test will not repeat it.
-                self.importing = True
-                self.restart()
-            return True
-        place = (file, code.co_firstlineno)
+        """Notes that the project's code starts, and reports whether it can be ignored for the rest of the span."""
+        place = (self.relative(code.co_filename), code.co_firstlineno)
         settled = self.caches.look_at(place, frame, self.ran)
         if self.importing and self.is_importing(frame):
             self.loaded.add(place)
@@ -135,30 +112,21 @@ class Tracer:
             frame = frame.f_back
         return False
 
-    def restart(self) -> None:
-        if self.tool is None:
-            self.noted.clear()
-        else:
-            monitoring.restart_events()
-
     def switch(self, span: set[Place]) -> set[Place]:
         """Notes calls in another set from now on, and returns the former one."""
         former, self.ran = self.ran, span
-        self.restart()
+        self.calls.restart()
         return former
 
     def begin_test(self) -> None:
-        self.spawns = self.disturbed = False
+        self.spawns = False
         self.caches.test += 1
-        if self.tool is None and sys.getprofile() is None:
-            sys.setprofile(self.profiler)
         self.switch(set())
 
     def end_test(self, test: str, count: int, partial: bool, shared: Iterable[set[Place]]) -> None:
         """Writes a test's event. `shared` holds what ran once for several tests, as a class's set-up does."""
         ran = self.switch(self.loaded).union(*shared)
-        blind = self.disturbed or (self.tool is None and sys.getprofile() is not self.profiler)  # Another profiler took over.
-        spawns = self.spawns or blind or SPAWNED in ran
+        spawns = self.spawns or SPAWNED in ran
         self.flush()
         places = {"ran": by_file(ran - {SPAWNED}), "reused": by_file(ran, REUSED)}
         self.write({"tests": [test], "of": count, "partial": partial, "spawns": spawns, **places})
@@ -169,7 +137,7 @@ class Tracer:
         return span | {SPAWNED} if self.spawns else span
 
     def flush(self) -> None:
-        unwritten = {"ran": self.loaded, "caches": self.caches.found, "memoized": self.caches.memoized}
+        unwritten = {"ran": self.loaded, "caches": self.caches.found, "memoized": self.caches.memoized, "unseen": self.unseen}
         taken = {key: set(places) for key, places in unwritten.items()}  # Other threads may still be adding.
         for key, places in unwritten.items():
             places -= taken[key]
