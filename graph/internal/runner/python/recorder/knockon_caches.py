@@ -20,7 +20,7 @@ PROSE = re.compile(r"(\"\"\"|''').*?\1|^[ \t]*#[^\n]*", re.DOTALL | re.MULTILINE
 REBINDS = re.compile(r"^\s*(?:global|nonlocal)\s+([\w, ]+)", re.MULTILINE)
 # Each match is what is stored into, such as `seen` in `seen[key] = x`, `seen.last = x` or `seen.add(x)`, and the value.
 STORES = (
-    re.compile(r"(?:^|= )[ \t]*(?P<holder>\w+)(?:\(self\))?(?P<path>(?:\.\w+|\[[^\n=]*\])+)(?::[^\n=]*)?[ \t]*[|+]?=(?!=)(?=(?P<value>.*))", re.M),
+    re.compile(r"(?m)(?:^|= )[ \t]*(?P<holder>\w+)(?:\(self\))?(?P<path>(?:\.\w+|\[[^\n=]*\])+)(?::[^\n=]*)?[ \t]*[|+]?=(?!=)(?=(?P<value>.*))"),
     re.compile(r"(?<![\w.])(?P<holder>\w+)(?P<path>(?:\.\w+)*)\.(?:setdefault|update|append|extend|add|set|get_or_set|put)\((?=(?P<value>.*))"),
     re.compile(r"\bsetattr\((?P<holder>\w+)(?P<path>)(?P<value>)"),
 )

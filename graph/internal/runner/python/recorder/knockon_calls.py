@@ -9,10 +9,13 @@ import sys
 import threading
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FrameType
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any
 
-IsOwn = Callable[[str], bool]  # Of a path.
-Note = Callable[[CodeType, FrameType], bool]  # Its result says that the code can be ignored until the next restart.
+if TYPE_CHECKING:  # Python 3.8 cannot evaluate these.
+    from collections.abc import Callable
+
+    IsOwn = Callable[[str], bool]  # Of a path.
+    Note = Callable[[CodeType, FrameType], bool]  # Its result says that the code can be ignored until the next restart.
 
 monitoring: Any = getattr(sys, "monitoring", None)
 FINDER, WATCHER = 3, 4  # The ids of sys.monitoring that no kind of tool has reserved.
@@ -86,11 +89,12 @@ class Probes:
                 return get_code(loader, name)
             return self.compile(loader.get_data(path), path, "exec", dont_inherit=True)
 
-        setattr(SourceFileLoader, "get_code", get_probed_code)
+        loader_class: Any = SourceFileLoader
+        loader_class.get_code = get_probed_code
 
     def compile(self, source: Any, path: str, mode: str, dont_inherit: bool) -> CodeType:
         """Stands in for the built-in function."""
-        tree = source if isinstance(source, ast.AST) else compile_code(source, path, mode, ast.PyCF_ONLY_AST, dont_inherit=True)
+        tree: Any = source if isinstance(source, ast.AST) else compile_code(source, path, mode, ast.PyCF_ONLY_AST, dont_inherit=True)
         probed = self.is_own(path) and not imports_compiler(tree)
         if probed:
             self.add_to(tree)
@@ -114,9 +118,8 @@ class Probes:
             elif kind is ast.FunctionDef or kind is ast.AsyncFunctionDef:
                 first = int(ast.get_docstring(node, clean=False) is not None)
                 node.body.insert(first, self.statement(node.body[min(first, len(node.body) - 1)]))
-            elif kind is ast.For or kind is ast.While:  # A generator that an earlier test began goes on in its loop.
-                if any(type(getattr(each, "value", None)) is ast.Yield for each in node.body):
-                    node.body.insert(0, self.statement(node.body[0]))
+            elif kind in (ast.For, ast.While) and any(type(getattr(each, "value", None)) is ast.Yield for each in node.body):
+                node.body.insert(0, self.statement(node.body[0]))  # A generator that an earlier test began goes on here.
 
     def probe(self, at: ast.AST) -> ast.expr:
         number = next(self.numbers)

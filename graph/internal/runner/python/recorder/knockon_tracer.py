@@ -8,8 +8,9 @@ import json
 import os
 import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from types import CodeType, FrameType
-from typing import Any, Iterable
+from typing import Any
 
 from knockon_caches import REUSED, CacheFinder
 from knockon_calls import watch_calls

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import unittest
 from collections import Counter
-from typing import Any, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 from knockon_tracer import tracer
 
