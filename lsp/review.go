@@ -27,7 +27,7 @@ func (l *lister) review(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.Review = &reviewState{a.Headline, a.Attention, a.Base.String(), report.Extent(a)}
+	l.Review = &reviewState{a.Headline, a.Attention, a.Base.String(), strings.Replace(report.Extent(a), " since "+a.Base.String(), "", 1)}
 	l.Title, l.Count = fmt.Sprintf("Changes since %s: %s", a.Base, a.Headline), tools.Count(len(a.Changed), "symbol")
 	l.warn(a.Warnings)
 	l.addBreaks(a)

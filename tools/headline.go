@@ -20,10 +20,13 @@ func (r *ChangeAnalysisResult) addHeadline(checksLost int) {
 			facts = append(facts, Count(n, noun)+rest)
 		}
 	}
-	unguarded, uncovered := 0, 0
+	unguarded, edited, uncovered := 0, 0, 0
 	for _, route := range r.Routes {
 		if len(route.LostGuards) > 0 {
 			unguarded++
+		}
+		if route.Change != "" || route.Via == route.Handler.ID {
+			edited++
 		}
 	}
 	if r.Summary.ChangedLines != nil {
@@ -50,7 +53,11 @@ func (r *ChangeAnalysisResult) addHeadline(checksLost int) {
 	default:
 		facts = []string{"Nothing found broken or untested"}
 	}
-	say(len(r.Routes)-unguarded, "route", " affected")
+	if affected := len(r.Routes); edited > 0 && edited < affected {
+		say(affected, "route", fmt.Sprintf(" affected, %d directly", edited))
+	} else if affected > unguarded {
+		say(affected, "route", " affected")
+	}
 	if len(r.Changed) == 0 {
 		say(len(r.NotAnalysed), "file", " not analysed")
 	}

@@ -36,19 +36,23 @@ func spreadOf(ctx context.Context, s *graph.Snapshot, seeds graph.Seeds) (*Sprea
 		leadsOn[impacted.Via] = leadsOn[impacted.Via] || !impacted.InTest
 	}
 	spread := &Spread{NearestUsers: []string{}, EntryPoints: []string{}}
-	var ends []graph.Symbol
+	var nearest, ends []graph.Symbol
 	for _, impacted := range impact.Symbols {
 		if impacted.InTest || impacted.Kind == graph.KindFile {
 			continue
 		}
-		if impacted.Depth == 1 && len(spread.NearestUsers) < spreadNames {
-			spread.NearestUsers = append(spread.NearestUsers, impacted.ID)
+		if impacted.Depth == 1 {
+			nearest = append(nearest, impacted.Symbol)
 		}
 		if route := served[impacted.ID]; route != "" && len(spread.EntryPoints) < spreadNames {
 			spread.EntryPoints = append(spread.EntryPoints, route)
-		} else if route == "" && isFunction(impacted.Symbol) && !leadsOn[impacted.ID] {
+		} else if route == "" && isFunction(impacted.Symbol) && !leadsOn[impacted.ID] && impacted.Depth > 1 {
 			ends = append(ends, impacted.Symbol)
 		}
+	}
+	slices.SortStableFunc(nearest, func(a, b graph.Symbol) int { return falseFirst(!leadsOn[a.ID], !leadsOn[b.ID]) })
+	for _, user := range nearest[:min(len(nearest), spreadNames)] {
+		spread.NearestUsers = append(spread.NearestUsers, user.ID)
 	}
 	for i := 0; i < len(ends) && len(spread.EntryPoints) < spreadNames; i++ {
 		entry, err := isEntry(ctx, s, ends[i])
@@ -95,6 +99,7 @@ func (s *Spread) String() string {
 		for i, id := range ids {
 			short[i] = strings.TrimPrefix(id, fileOf(id)+"::")
 		}
+		short = distinct(short)
 		last := len(short) - 1
 		if last == 0 {
 			return short[0]

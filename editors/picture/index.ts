@@ -78,7 +78,8 @@ class Drawing {
       const count = this.all.filter((member) => member.role === role).length;
       // The counts are of boxes, classes and variables too, so they say so. Other counts are of functions.
       const counted = role === "test" ? `${count} ${label}` : `${count} ${count === 1 ? "symbol" : "symbols"} ${label}`;
-      return count > 0 ? [create("span", `key ${role}`, counted)] : [];
+      // A file that is not code may be drawn as changed too, so that count would disagree with the review's.
+      return count > 0 ? [create("span", `key ${role}`, role === "changed" ? label : counted)] : [];
     });
     const refold = (...choices: [string, boolean][]): void => {
       this.chosen.clear();

@@ -70,11 +70,9 @@ export class ChangesView implements vscode.TreeDataProvider<Row>, vscode.Disposa
 
   private async topRows(): Promise<Row[]> {
     const folders = [...this.server.folders.values()];
-    this.view.description = undefined;
     this.view.message = undefined;
     if (folders.length > 1) return Promise.all(folders.map((folder) => this.folderRow(folder)));
     const list = await this.server.list({ list: "review", root: folders[0]?.root });
-    this.view.description = `since ${list.review?.base}`;
     this.view.message = list.review?.headline;
     return this.review(list);
   }
@@ -100,7 +98,9 @@ export class ChangesView implements vscode.TreeDataProvider<Row>, vscode.Disposa
   }
 
   private review({ root, entries, warnings, review }: List): Row[] {
-    const baseRow = note(review?.extent ?? "", "git-compare");
+    const baseRow = note(`Since ${review?.base}`, "git-compare");
+    baseRow.description = review?.extent;
+    baseRow.tooltip = `${review?.extent}. Click to choose another base.`;
     baseRow.key = "base";
     baseRow.command = { title: "Choose Base…", command: "knockon.ui.base", arguments: [{ subject: { root } }] };
     const rows = [baseRow, ...this.lastRun(root), ...warnings.map((warning) => note(warning, "needed"))];

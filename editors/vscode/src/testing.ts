@@ -57,7 +57,7 @@ export class Tests implements vscode.Disposable {
     if (!(await vscode.workspace.saveAll(false))) throw new Error("The tests were not run, because a file could not be saved.");
     const tree = new Tree(this.controller, root, subject.symbols === undefined);
     const items = entries.map((entry) => tree.item(entry));
-    const run = this.controller.createTestRun(new vscode.TestRunRequest(items, [], this.profile), title, false);
+    const run = this.controller.createTestRun(new vscode.TestRunRequest(items, [], this.profile, false, false), title, false);
     const print = (text: string): void => run.appendOutput(text.replace(/\r?\n/g, "\r\n"));
     const token = randomUUID();
     const listener = this.server.onTestOutput((output) => output.token === token && print(output.text));

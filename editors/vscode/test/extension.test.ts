@@ -1,9 +1,9 @@
 // One editing session in the real editor. Each test goes on from where the one before it stopped.
 // SCREENSHOTS=folder keeps a picture of the end of each.
 
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
 import { scratchShop } from "../../fixture";
 import { openWorkbench } from "./workbench";
 
@@ -62,7 +62,7 @@ test("the modified lens opens the diff", async () => {
 
 test("the Changes view opens into what the lens counts", async () => {
   await workbench.pick(">Knockon: Review Changes");
-  const head = [expect.stringMatching(/^1 function changed in 1 file since HEAD/), "Changed code", "discount"];
+  const head = [expect.stringMatching(/^Since HEAD/), "Changed code", "discount"];
   await expect.poll(rows).toEqual(head);
   await row("discount").locator(".monaco-tl-twistie").click();
   await page.locator(".sidebar .label-name").getByText("1 caller", { exact: true }).click();
@@ -204,4 +204,24 @@ test("a crashed server is restarted, and given up on with a message", async () =
   writeFileSync(wrapper, "#!/bin/sh\nexit 1\n");
   process.kill(Number(readFileSync(pidFile, "utf8")), "SIGKILL");
   await page.locator(".notification-toast", { hasText: "Knockon: The server crashed" }).waitFor();
+});
+
+test("with two folders, each has its own row, and the status bar follows the open file", async () => {
+  const other = scratchShop();
+  onTestFinished(() => rmSync(other.scratch, { recursive: true, force: true }));
+  const [depot, workspace] = [join(other.scratch, "depot"), join(scratch, "both.code-workspace")];
+  renameSync(other.shop, depot);
+  writeFileSync(join(depot, "stock.py"), "def count(): pass\n");
+  writeFileSync(workspace, JSON.stringify({ folders: [{ path: shop }, { path: depot }] }));
+  workbench.configure({});
+  await workbench.pick(">File: Save All");
+  await page.goto(new URL(`/?${new URLSearchParams({ workspace })}`, page.url()).href);
+  await page.locator(".explorer-item", { hasText: "stock.py" }).waitFor();
+  await open("stock.py");
+  await expect.poll(status).toBe("depot: 1 untested function · since HEAD");
+  await page.locator(".explorer-item", { hasText: "label.ts" }).first().click();
+  await expect.poll(status).toMatch(/^shop: \d broken/);
+  await workbench.pick(">Knockon: Review Changes");
+  await expect.poll(() => row("shop").innerText()).toMatch(/\d broken/);
+  await expect.poll(() => row("depot").innerText()).toMatch(/1 untested function · since HEAD/);
 });

@@ -32,6 +32,7 @@ export async function openWorkbench(scratch, folder, file, moreSettings = {}) {
   });
 
   const env = { ...process.env, EXTENSIONS_GALLERY: "{}", KNOCKON_CACHE_DIR: join(scratch, "cache"), XDG_DATA_HOME: scratch };
+  env.VSCODE_CLI = "1"; // Keeps this PATH, where pytest is, in place of a login shell's.
   if (process.env.CODE_SERVER_BIN) env.PATH = `${process.env.CODE_SERVER_BIN}:${env.PATH}`; // It brings a Node of its own.
   const paths = ["--config", join(scratch, "config.yaml"), "--user-data-dir", join(scratch, "data"), "--extensions-dir", join(scratch, "extensions")];
   execFileSync("code-server", [...paths, "--install-extension", join(editors, `../dist/knockon-${process.platform}-${process.arch}.vsix`)], { env });
