@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,7 @@ def export_data(commit: str) -> str | None:
 def apidiff_names(old: str, new: str) -> set[str]:
     """Turns lines such as `- ./render.(*JSON).Render: removed` into `render/JSON.Render`."""
     names = set()
-    for line in re.findall(r"^- (.+?): ", output("apidiff", "-m", "-incompatible", old, new), flags=re.M):
+    for line in re.findall(r"^- (.+?): ", output("apidiff", "-m", "-incompatible", old, new), flags=re.MULTILINE):
         folder, name = re.findall(r"^(?:\./([^.]+)\.)?(.*?)(?:, method set of .*)?$", line)[0]
         names.add(f"{folder or '.'}/{re.sub(r'[(*)]', '', name)}")
     return names
@@ -63,10 +64,12 @@ def apidiff_names(old: str, new: str) -> set[str]:
 def api(count: int, totals: Counter[str]) -> None:
     commits = output("git", "rev-list", "--first-parent", f"-{count + 1}", "HEAD", "--", "*.go", ":!*_test.go").split()
     new = export_data(commits[0])
-    for commit, base in zip(commits, commits[1:]):
+    for commit, base in pairwise(commits):
         old = export_data(base)
         if old and new:
-            truth = apidiff_names(old, new)
+            commands = output("git", "grep", "-l", "-e", "^package main$", "-e", "^module ", base, "--", "*.go", "go.mod").split()
+            folders = {Path(file.partition(":")[2]).parent for file in commands if file.endswith(".go")} - {Path()}
+            truth = {name for name in apidiff_names(old, new) if Path(name).parent not in folders}  # Nobody can import a command.
             ids = [row["id"].split("::") for row in review(commit, base)["api_breaks"]]
             found = {f"{Path(file).parent}/{name}" for file, name in ids}
             totals.update(commits=1, both=len(truth & found), missed=len(truth - found), extra=len(found - truth))

@@ -44,7 +44,7 @@ def go_checker(program: str) -> Callable[[], list[Error]]:
 def python_checker(paths: list[str]) -> Callable[[], list[Error]]:
     def check() -> list[Error]:
         report = output("mypy", "--config-file=", "--check-untyped-defs", "--ignore-missing-imports", *paths)
-        return [(file, int(line), text) for file, line, text in re.findall(r"^(.+?):(\d+): error: (.*)$", report, flags=re.M)]
+        return [(file, int(line), text) for file, line, text in re.findall(r"^(.+?):(\d+): error: (.*)$", report, flags=re.MULTILINE)]
 
     return check
 

@@ -28,6 +28,11 @@ func normal(written string) string {
 // SameSpelling reports whether two written types differ only in layout.
 func SameSpelling(a, b string) bool { return a == b || normal(a) == normal(b) }
 
+// unqualified returns a written type without the packages before its names: "[]Order" for `[]shop.Order`.
+func unqualified(written string) string {
+	return typeNames.ReplaceAllStringFunc(written, func(name string) string { return name[strings.LastIndexByte(name, '.')+1:] })
+}
+
 // skeleton returns a written type without its names: "*[]" for `*[]Order`.
 func skeleton(written string) string { return typeNames.ReplaceAllString(normal(written), "") }
 
@@ -72,14 +77,12 @@ func narrows(from, to string) bool {
 	plain := func(written string) []string {
 		parts := Alternatives(written)
 		for i, part := range parts { // `typing.List[int]` is `list[int]`, and a forward reference is its type.
-			parts[i] = typeNames.ReplaceAllStringFunc(strings.Trim(part, `"`), func(name string) string {
-				return strings.ToLower(name[strings.LastIndexByte(name, '.')+1:])
-			})
+			parts[i] = strings.ToLower(unqualified(strings.Trim(part, `"`)))
 		}
 		return parts
 	}
 	accepted := plain(to)
-	if slices.Contains(takesAll, normal(to)) || strings.HasSuffix(normal(from), "Any") {
+	if slices.Contains(takesAll, normal(to)) || strings.HasSuffix(normal(from), "Any") || strings.HasSuffix(from, "Self") {
 		return false
 	}
 	return slices.ContainsFunc(plain(from), func(part string) bool { return !slices.Contains(accepted, part) })

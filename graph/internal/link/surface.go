@@ -181,15 +181,40 @@ type Type struct {
 // Same reports whether two types, of any versions of the code, are the same. Names may differ if they stand for the
 // same type, as after a type parameter or an import is renamed.
 func (t Type) Same(other Type) bool {
-	if t.Spelled != "" && SameSpelling(t.Spelled, other.Spelled) {
+	was, is := t.expanded(maxAliases), other.expanded(maxAliases)
+	// A name that has become an alias, or stopped being one, is compared where it is declared.
+	isRedeclared := SameSpelling(t.Spelled, other.Spelled) && (was == t.Spelled || is == other.Spelled || unqualified(was) == unqualified(is))
+	if t.Spelled != "" && (SameSpelling(was, is) || isRedeclared) {
 		return true
 	}
 	bothSpelled := t.Spelled != "" && other.Spelled != ""
 	a, b := t.identity(), other.identity()
 	if bothSpelled {
-		return skeleton(t.Spelled) == skeleton(other.Spelled) && a == b && !strings.Contains(a, "?")
+		return skeleton(was) == skeleton(is) && a == b && !strings.Contains(a, "?")
 	}
 	return a == b || strings.Contains(a+b, "?")
+}
+
+// maxAliases bounds the aliases of aliases that are followed.
+const maxAliases = 4
+
+// expanded returns the written type with each alias replaced by what it stands for. After `type ID = int`, `[]ID` is `[]int`.
+func (t Type) expanded(depth int) string {
+	u := t.Of.Unit
+	return typeNames.ReplaceAllStringFunc(t.Spelled, func(name string) string {
+		id := slices.IndexFunc(u.Exprs, func(x facts.Expr) bool {
+			return x.Want == facts.WantType && u.Name(x) == unqualified(name) && (x.Op == facts.OpMember) == strings.Contains(name, ".")
+		})
+		if id < 0 || depth == 0 {
+			return name
+		}
+		for _, ref := range t.In.e.denoted(u, facts.ExprID(id)).declarations() {
+			if d := ref.decl(); d.Has(facts.TypeAlias) && d.Spelled != "" && d.TypeParams == nil && !ref.Unit.Outside {
+				return Type{In: t.In, Of: ref, Spelled: d.Spelled}.expanded(depth - 1)
+			}
+		}
+		return name
+	})
 }
 
 // Value returns the class that the type names, as if it were exported.

@@ -54,7 +54,8 @@ func decorators(whole node) func(func(node) bool) {
 }
 
 func (x *extractor) definition(n, whole node) {
-	kind, flags := facts.Class, facts.Flags(0)
+	var flags facts.Flags
+	kind := facts.Class
 	if n.Is("function_definition") {
 		kind, flags = x.classify(n, whole)
 	} else {

@@ -90,7 +90,8 @@ const maxNesting = 8
 // isComparable reports whether a struct holds no slice, map or function, in itself or in a struct that it holds by value.
 func isComparable(class link.Export, depth int) bool {
 	isOpaque := func(spelled string) bool {
-		return strings.HasPrefix(spelled, "[]") || strings.HasPrefix(spelled, "map[") || strings.HasPrefix(spelled, "func(")
+		return strings.HasPrefix(spelled, "[]") || strings.HasPrefix(spelled, "map[") || strings.HasPrefix(spelled, "func(") ||
+			strings.HasSuffix(spelled, "Func") // A library's function type, by custom.
 	}
 	own := class.Class()
 	if own.Unit == nil || depth == 0 {

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 )
 
@@ -103,13 +104,15 @@ func typeDifference(old, now version) string {
 		if was.Has(facts.TypeAlias) && is.Has(facts.TypeAlias) && excludes(was.Spelled, is.Spelled) {
 			return changeOfType("changed", was.Spelled, is.Spelled)
 		}
+	case was.Has(facts.TypeAlias) && !is.Has(facts.TypeAlias) && lang.Capitalised(was.Spelled): // Users may mix the two names.
+		return "is no longer an alias of " + link.Brief(was.Spelled)
 	case is.Has(facts.TypeAlias) && !was.Has(facts.TypeAlias): // Its members tell.
 	case was.Has(facts.Interface) != is.Has(facts.Interface) && !was.Has(facts.TypeAlias):
 		return "is another kind of type"
 	case len(is.TypeParams) < len(was.TypeParams), len(is.TypeParams) > len(was.TypeParams) && old.ref.Unit.Lang.CapitalsExport:
 		return "has other type parameters"
 	case was.Has(facts.TypeAlias) && is.Has(facts.TypeAlias) && !old.result().Same(now.result()),
-		!was.Has(facts.TypeAlias) && !link.SameSpelling(was.Spelled, is.Spelled):
+		!was.Has(facts.TypeAlias) && was.Spelled+is.Spelled != "" && (was.Spelled == "" || is.Spelled == "" || !old.result().Same(now.result())):
 		return changeOfType("changed", was.Spelled, is.Spelled)
 	}
 	return ""

@@ -43,9 +43,9 @@ func (b *Base) update(ctx context.Context, now *index.Graph, before map[string]*
 	var put []*index.File
 	var remove []string
 	want := func(path string, file *index.File) {
-		switch has := b.graph.File(path); {
-		case file == has:
-		case file == nil:
+		switch file {
+		case b.graph.File(path):
+		case nil:
 			remove = append(remove, path)
 		default:
 			put = append(put, file)
