@@ -64,14 +64,17 @@ export class ChangesView implements vscode.TreeDataProvider<Row>, vscode.Disposa
       const rows = await (parent ? parent.children?.() : this.topRows());
       return identified(rows ?? [], parent);
     } catch (error) {
+      if (!parent) this.view.message = undefined;
       return [note(messageOf(error))];
     }
   }
 
   private async topRows(): Promise<Row[]> {
     const folders = [...this.server.folders.values()];
-    this.view.message = undefined;
-    if (folders.length > 1) return Promise.all(folders.map((folder) => this.folderRow(folder)));
+    if (folders.length > 1) {
+      this.view.message = undefined;
+      return Promise.all(folders.map((folder) => this.folderRow(folder)));
+    }
     const list = await this.server.list({ list: "review", root: folders[0]?.root });
     this.view.message = list.review?.headline;
     return this.review(list);

@@ -54,10 +54,16 @@ export function entryRow(entry: Entry, plainIcon: string, root?: string): Row {
   if (entry.change) {
     row.description = entry.detail;
     row.command = { title: "Show the Edit", command: "knockon.ui.diff", arguments: [{ subject: { root, symbol: entry.id } }] };
-  } else {
-    row.description = entry.group === "routes" ? entry.detail : [`${basename(entry.file)}:${line}`, entry.detail].filter(Boolean).join(" · ");
-    row.command = { title: "Open", command: "vscode.open", arguments: [uri, { selection: range }] };
+    return row;
   }
+  const place = `${basename(entry.file)}:${line}`;
+  row.description = entry.group === "routes" ? entry.detail : [place, entry.detail].filter(Boolean).join(" · ");
+  if (entry.group === "broken" || entry.group === "suspect") {
+    // The place comes first, so that a long name cannot push it out of sight.
+    row.label = place;
+    row.description = entry.label;
+  }
+  row.command = { title: "Open", command: "vscode.open", arguments: [uri, { selection: range }] };
   return row;
 }
 

@@ -214,7 +214,7 @@ test("with two folders, each has its own row, and the status bar follows the ope
   writeFileSync(join(depot, "stock.py"), "def count(): pass\n");
   writeFileSync(workspace, JSON.stringify({ folders: [{ path: shop }, { path: depot }] }));
   workbench.configure({});
-  await workbench.pick(">File: Save All");
+  writeFileSync(join(shop, "prices.py"), "def discount(net): return net / 10\n");
   await page.goto(new URL(`/?${new URLSearchParams({ workspace })}`, page.url()).href);
   await page.locator(".explorer-item", { hasText: "stock.py" }).waitFor();
   await open("stock.py");
