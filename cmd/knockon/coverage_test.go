@@ -224,17 +224,23 @@ func TestPathsOfNamesakes(t *testing.T) {
 
 func TestReportsAsPeopleSaveThem(t *testing.T) {
 	t.Parallel()
-	p, source, reports := measured(t, "python")
+	for _, language := range []string{"go", "python"} {
+		checkSavedForms(measured(t, language))
+	}
+}
+
+func checkSavedForms(p *project, source string, reports []string) {
 	for _, name := range reports {
-		text := "\ufeff" + strings.ReplaceAll(p.read(name), "\n", "\r\n")
+		text := "\ufeff" + strings.ReplaceAll(p.read(name), "\n", " \r\n")
 		var wide []byte
 		for _, unit := range utf16.Encode([]rune(text)) {
 			wide = append(wide, byte(unit), byte(unit>>8))
 		}
 		for _, saved := range []string{text, string(wide)} {
-			outside := filepath.Join(t.TempDir(), "my report")
+			outside := filepath.Join(p.TempDir(), "my report")
 			p.must(os.WriteFile(outside, []byte(saved), 0o600))
-			p.equal(uncovered(p.review(source, "--coverage", outside)), p.marked(source)...)
+			p.equal(uncovered(p.review(source, "--coverage", outside)), uncovered(p.review(source, "--coverage", name))...)
+			p.equal(gaps(p.review(source, "--coverage", outside)), "refund run")
 		}
 	}
 }
@@ -243,9 +249,10 @@ func TestReportsThatCannotBeUsed(t *testing.T) {
 	t.Parallel()
 	p, _, _ := measured(t, "python")
 	for text, want := range map[string]string{
-		"":                                      "empty",
-		"All tests passed.":                     "not lcov",
-		`{"name": "shop"}`:                      "not lcov",
+		"":                  "empty",
+		"All tests passed.": "not lcov",
+		`{"name": "shop"}`:  "not lcov",
+		`{"files": {"shop/calc.py": {"executed_lines": ["1"]}}}`: "shop/calc.py is malformed",
 		"SQLite format 3\x00":                   "coverage xml",
 		"SF:shop/calc.py\nDA:one,1\n":           "line 2",
 		"SF:/other/project/main.py\nDA:1,1\n":   "/other/project/main.py",

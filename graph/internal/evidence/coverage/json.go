@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 )
@@ -34,6 +35,7 @@ func (r *Report) readJSON(text []byte) error {
 	if err := json.Unmarshal(text, &top); err != nil {
 		return fmt.Errorf("it is not JSON: %w", err)
 	}
+	var failure error
 	for key, value := range top {
 		var run struct {
 			Coverage  map[string]json.RawMessage
@@ -43,30 +45,34 @@ func (r *Report) readJSON(text []byte) error {
 		case key == "coverage" || key == "files" || key == "coverageMap":
 			_ = json.Unmarshal(value, &run.Coverage) // Another shape has no files.
 		case json.Unmarshal(value, &run) != nil || run.Coverage == nil:
-			r.addJSON(key, value)
+			failure = cmp.Or(failure, r.addJSON(key, value))
 		}
 		r.noteTime(run.Timestamp)
 		for path, file := range run.Coverage {
-			r.addJSON(path, file)
+			failure = cmp.Or(failure, r.addJSON(path, file))
 		}
 	}
-	if len(r.Files) == 0 && len(top) > 0 {
+	if failure == nil && len(r.Files) == 0 && len(top) > 0 {
 		return ErrUnknownFormat
 	}
-	return nil
+	return failure
 }
 
 // addJSON adds a value if it is a file's part.
-func (r *Report) addJSON(path string, value json.RawMessage) {
+func (r *Report) addJSON(path string, value json.RawMessage) error {
 	var part jsonFile
-	if json.Unmarshal(value, &part.Lines) != nil && json.Unmarshal(value, &part) != nil { // SimpleCov before 0.18 has bare lists.
-		return
+	err := json.Unmarshal(value, &part.Lines) // SimpleCov before 0.18 has bare lists.
+	if err != nil {
+		err = json.Unmarshal(value, &part)
 	}
 	if part.Data != nil {
 		part = *part.Data
 	}
 	if part.Statements == nil && part.Lines == nil && part.Executed == nil {
-		return
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("its part for %.200s is malformed: %w", path, err)
 	}
 	f := r.file(path)
 	for id, statement := range part.Statements {
@@ -86,4 +92,5 @@ func (r *Report) addJSON(path string, value json.RawMessage) {
 	for _, line := range part.Missing {
 		f.note(line, false)
 	}
+	return nil
 }

@@ -10,14 +10,15 @@ import (
 	"golang.org/x/tools/cover"
 )
 
-var goMode = regexp.MustCompile(`(?m)^mode:.*\n?|^\r?\n`)
+// goPadding is what the library refuses: the mode lines of joined profiles, blank lines, and spaces at the end of a line.
+var goPadding = regexp.MustCompile(`(?m)^mode:.*\n?|^\s*\n|[ \t\r]+$`)
 
 // maxBlockLines is beyond any real function. It keeps a damaged profile from filling the memory.
 const maxBlockLines = 200_000
 
 // readGo reads a profile of `go test -coverprofile`, or several that were joined by cat.
 func (r *Report) readGo(text []byte) error {
-	text = append([]byte("mode: count\n"), goMode.ReplaceAll(text, nil)...)
+	text = append([]byte("mode: count\n"), goPadding.ReplaceAll(text, nil)...)
 	profiles, err := cover.ParseProfilesFromReader(bytes.NewReader(text))
 	if err != nil {
 		return fmt.Errorf("%.200s", err.Error())
