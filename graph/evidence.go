@@ -210,10 +210,10 @@ func (s *Snapshot) observe(ctx context.Context, symbols []Symbol) (map[string]ev
 		if _, exists := s.graph.Node(of.File, of.ID); !exists || !of.HasBody || of.InTest {
 			continue
 		}
-		verdict, by := e.strongest(ctx, of)
-		if verdict == evidence.Ran {
+		switch verdict, by := e.strongest(ctx, of); verdict {
+		case evidence.Ran:
 			verdicts[of.ID] = verdict
-		} else if verdict == evidence.Never {
+		case evidence.Never:
 			unrun[by] = append(unrun[by], of)
 		}
 	}
