@@ -91,7 +91,7 @@ func (d *diagnosis) blastRadius(changed []graph.Symbol, impact graph.Impact) {
 	for _, symbol := range changed {
 		trails[symbol.ID] = trail{symbol.ID, []protocol.DiagnosticRelatedInformation{{Location: d.name(symbol), Message: shortID(symbol.ID) + " changed"}}}
 	}
-	for _, impacted := range impact.Symbols { // Nearest first, so Via has its trail by now.
+	for _, impacted := range impact.Steps() { // Nearest first, so Via has its trail by now.
 		before, ok := trails[impacted.Via]
 		if !ok {
 			before.origin = impacted.Via

@@ -26,6 +26,7 @@ type BlastRadiusResult struct {
 	ImpactedFunctions []ImpactedSymbol `json:"impacted_functions"`
 	ImpactedTests     []ImpactedSymbol `json:"impacted_tests"`
 	TestGaps          []ImpactedSymbol `json:"test_gaps"`
+	Through           []ImpactedSymbol `json:"through,omitempty" jsonschema:"The files, such as templates, that are a via of those."`
 	PossibleOmitted   int              `json:"possible_omitted" jsonschema:"Symbols left out because only a guess leads to them."`
 	Notes
 
@@ -68,12 +69,13 @@ func blastRadius(ctx context.Context, env Env, in BlastRadiusInput) (*BlastRadiu
 		return nil, err
 	}
 	sources := env.Sources()
-	for _, s := range impact.Symbols {
+	for _, s := range impact.Steps() {
 		impacted := ImpactedSymbol{
 			Symbol: symbol(s.Symbol), Depth: s.Depth, Via: s.Via, ViaLine: s.Site.Line, Confidence: confidence(s.Possible), Site: s.Site,
 		}
 		switch s.Kind {
 		case graph.KindFile:
+			r.Through = append(r.Through, impacted)
 		case graph.KindTest:
 			r.ImpactedTests = append(r.ImpactedTests, impacted)
 		default:
@@ -101,6 +103,9 @@ func (r BlastRadiusResult) cut(c cutter) any {
 	shorten(&c, "impacted_functions", &r.ImpactedFunctions)
 	shorten(&c, "impacted_tests", &r.ImpactedTests)
 	shorten(&c, "test_gaps", &r.TestGaps)
+	if len(r.Through) > 0 {
+		shorten(&c, "through", &r.Through)
+	}
 	c.end()
 	return &r
 }

@@ -141,7 +141,7 @@ func causesOfImpact(ctx context.Context, s *graph.Snapshot, change *Change) (map
 		causes[changed.ID] = changed.ID
 	}
 	impact, err := s.ImpactContext(ctx, change.Seeds, 0, false)
-	for _, impacted := range impact.Symbols { // Nearest first, so that each one's Via is known.
+	for _, impacted := range impact.Steps() { // Nearest first, so that each one's Via is known.
 		causes[impacted.ID] = cmp.Or(causes[impacted.Via], impacted.Via)
 	}
 	return causes, err

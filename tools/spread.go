@@ -32,7 +32,7 @@ func spreadOf(ctx context.Context, s *graph.Snapshot, seeds graph.Seeds) (*Sprea
 		served[route.Handler.ID] = route.Method + " " + route.Path
 	}
 	leadsOn := map[string]bool{}
-	for _, impacted := range impact.Symbols {
+	for _, impacted := range impact.Steps() {
 		leadsOn[impacted.Via] = leadsOn[impacted.Via] || !impacted.InTest
 	}
 	spread := &Spread{NearestUsers: []string{}, EntryPoints: []string{}}

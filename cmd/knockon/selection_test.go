@@ -94,3 +94,37 @@ func TestReviewNamesRoutesAndLostGuards(t *testing.T) {
 	}), "/ovens modified login_required", "/tins added", "/buns/{id} app.py::price")
 	p.contains(p.run("review"), "POST  /ovens", "lost login_required")
 }
+
+func TestATemplateIsAStepOfAnImpact(t *testing.T) {
+	p := repository(t, `
+-- app.py --
+from flask import Flask, render_template
+
+app = Flask(__name__)
+
+
+@app.template_filter("euros")
+def euros(cents):
+    return cents / 100
+
+
+@app.get("/menu")
+def menu():
+    return render_template("menu.html")
+-- templates/menu.html --
+{% include "price.html" %}
+-- templates/price.html --
+{{ 300|euros }}
+-- templates/unused.html --
+{{ 1|euros }}
+`)
+	p.edit("app.py", "/ 100", "// 100")
+	radius := ask[tools.BlastRadiusResult](p, "blast-radius")
+	step := func(s tools.ImpactedSymbol) string { return s.ID + " via " + s.Via }
+	p.equal(each(radius.Through, step), "templates/price.html via app.py::euros", "templates/menu.html via templates/price.html")
+	p.equal(each(radius.ImpactedFunctions, step), "app.py::menu via templates/menu.html")
+	p.equal(each(p.review().Routes, func(r tools.ChangedRoute) string { return r.Path + " via " + r.Via }), "/menu via app.py::euros")
+	if arrows := strings.Count(p.run("blast-radius", "--format", "mermaid"), "-->"); arrows != 3 {
+		t.Errorf("the diagram has %d arrows, want the 3 from euros to menu", arrows)
+	}
+}

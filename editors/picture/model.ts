@@ -17,6 +17,8 @@ export interface Radius {
   impacted_functions: CodeSymbol[];
   impacted_tests: CodeSymbol[];
   test_gaps: CodeSymbol[];
+  /** The files, such as templates, that are a step on the way to a symbol. */
+  through?: CodeSymbol[];
   truncated?: boolean;
 }
 
@@ -67,7 +69,7 @@ export function members({ changed, radius }: Picture): Member[] {
   };
   for (const symbol of changed) add({ ...symbol, via: undefined }, 0, "changed");
   for (const symbol of radius.impacted_tests) add(symbol, symbol.depth ?? 1, "test");
-  for (const symbol of radius.impacted_functions) {
+  for (const symbol of [...radius.impacted_functions, ...(radius.through ?? [])]) {
     add(symbol, symbol.depth ?? 1, symbol.in_test ? "test" : gaps.has(symbol.id) ? "gap" : "impacted");
   }
   // A step that the answer names only as a `via` still gets a box, so that no arrow starts nowhere.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -32,7 +33,7 @@ type node struct {
 // diagram lays a blast radius out as trees that grow from the changed symbols.
 // It keeps at most limit impacted symbols, the nearest, and counts the rest.
 func diagram(radius *tools.BlastRadiusResult, limit int) (nodes []node, omitted int) {
-	symbols := slices.Concat(radius.ImpactedFunctions, radius.ImpactedTests)
+	symbols := slices.Concat(radius.ImpactedFunctions, radius.Through, radius.ImpactedTests)
 	slices.SortStableFunc(symbols, func(a, b tools.ImpactedSymbol) int {
 		// Tests are leaves, and many: they get the room that the code leaves.
 		if a.InTest != b.InTest && len(symbols) > limit {
@@ -73,6 +74,7 @@ func diagram(radius *tools.BlastRadiusResult, limit int) (nodes []node, omitted 
 		nodes[i].parent = index[s.Via]
 	}
 	total := Total(radius.Notes, "impacted_functions", radius.ImpactedFunctions) + Total(radius.Notes, "impacted_tests", radius.ImpactedTests)
+	total += Total(radius.Notes, "through", radius.Through)
 	return nodes, total - len(symbols)
 }
 
@@ -146,7 +148,7 @@ func DOT(radius *tools.BlastRadiusResult) string {
 	var b strings.Builder
 	b.WriteString("digraph blast_radius {\n  rankdir=LR\n  node [shape=box, style=\"rounded,filled\", fontname=\"sans-serif\", fontsize=10]\n")
 	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", `\n`)
-	nodes, omitted := diagram(radius, len(radius.ImpactedFunctions)+len(radius.ImpactedTests))
+	nodes, omitted := diagram(radius, math.MaxInt)
 	for i, n := range nodes {
 		fmt.Fprintf(&b, "  n%d [label=\"%s\", fillcolor=%q, color=%q]\n", i, quote.Replace(strings.Join(n.label(), "\n")), n.role.fill, n.role.stroke)
 	}

@@ -1,10 +1,22 @@
 package model
 
+import "slices"
+
 // Impact is what depends on a change.
 type Impact struct {
 	Symbols         []Impacted // By depth, then id.
 	Files           []string
 	PossibleOmitted int // Symbols that only a guess leads to.
+	// Through has the files that are a step on the way to a symbol, in the same order. For example, a template stands
+	// between the filter that it uses and the view that renders it.
+	Through []Impacted
+}
+
+// Steps returns the symbols and the files between them, each after its Via.
+func (i Impact) Steps() []Impacted {
+	steps := slices.Concat(i.Symbols, i.Through)
+	slices.SortStableFunc(steps, func(a, b Impacted) int { return a.Depth - b.Depth })
+	return steps
 }
 
 // Impacted is a symbol that depends on a change.

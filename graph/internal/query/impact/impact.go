@@ -32,6 +32,8 @@ func Of(ctx context.Context, g *index.Graph, seeds model.Seeds, depth int, possi
 		files[g.At(n.File).Path()] = true
 		if n.Decl != 0 {
 			impact.Symbols = append(impact.Symbols, s.describe(number))
+		} else {
+			impact.Through = append(impact.Through, s.describe(number))
 		}
 	}
 	for number, n := range sure.reached {
@@ -49,9 +51,31 @@ func Of(ctx context.Context, g *index.Graph, seeds model.Seeds, depth int, possi
 	for _, id := range walk.Importers(g, seeds.WholeFiles, depth) {
 		files[g.At(id).Path()] = true
 	}
-	slices.SortFunc(impact.Symbols, func(a, b model.Impacted) int { return cmp.Or(a.Depth-b.Depth, strings.Compare(a.ID, b.ID)) })
+	slices.SortFunc(impact.Symbols, nearestFirst)
+	impact.Through = leadingTo(impact.Symbols, impact.Through)
 	impact.Files = slices.Sorted(maps.Keys(files))
 	return impact, nil
+}
+
+func nearestFirst(a, b model.Impacted) int {
+	return cmp.Or(a.Depth-b.Depth, strings.Compare(a.ID, b.ID))
+}
+
+// leadingTo keeps those of the impacted files that are on the way to one of the symbols.
+func leadingTo(symbols, files []model.Impacted) (kept []model.Impacted) {
+	isVia := map[string]bool{}
+	for _, s := range symbols {
+		isVia[s.Via] = true
+	}
+	slices.SortFunc(files, nearestFirst)
+	for _, file := range slices.Backward(files) {
+		if isVia[file.ID] {
+			isVia[file.Via] = true
+			kept = append(kept, file)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
 }
 
 // Size counts the functions and methods outside tests that surely depend on a change, and their files.
