@@ -162,7 +162,7 @@ func Spells(pieces []string, name string) bool {
 	}
 	name, ok := strings.CutPrefix(name, pieces[0])
 	for _, piece := range pieces[1 : len(pieces)-1] {
-		found := false
+		var found bool
 		_, name, found = strings.Cut(name, piece)
 		ok = ok && found
 	}

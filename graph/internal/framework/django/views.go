@@ -33,13 +33,14 @@ func (r *urlReader) view(at framework.Site, view framework.Value, name string, i
 
 // allowedMethods reads DRF's @api_view(["POST"]). Django's own @require_POST is listed as a guard instead.
 func allowedMethods(view framework.Decl) []string {
-	for _, c := range view.Annotations("api_view") {
-		if methods := c.Arg(0, "http_method_names").ItemTexts(); methods != nil {
-			return methods
-		}
-		return []string{"GET"}
+	decorators := view.Annotations("api_view")
+	if len(decorators) == 0 {
+		return nil
 	}
-	return nil
+	if methods := decorators[0].Arg(0, "http_method_names").ItemTexts(); methods != nil {
+		return methods
+	}
+	return []string{"GET"}
 }
 
 func isNoGuard(c framework.Call) bool {
@@ -76,7 +77,7 @@ func isGeneric(base string) bool {
 // method adds the route of one method of a class. If the class inherits it from the library, the class is the handler.
 func (r *urlReader) method(at framework.Site, class framework.Decl, verb, name string, route framework.Route, in scope) {
 	r.f.Register(at, class)
-	route.Chain = route.Chain.Clone()
+	route.Chain = route.Clone()
 	route.Methods, route.Handler = []string{verb}, class
 	route.Runs = append(route.Runs, append(class.Constructors(), class)...)
 	route.Guards = append(route.Guards, classGuards(class)...)
