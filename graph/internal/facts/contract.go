@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -142,6 +143,10 @@ func (h *heading) read(b *Builder, id DeclID, t Token) {
 	// Annotations on the lines above are left out.
 	if !d.Callable() || d.Kind == Test || t.End <= name.Start && strings.Contains(b.text[t.End:name.Start], "\n") {
 		return
+	}
+	// Go's tokens end every list with a semicolon, so `f(a int)` comes as `f(a int;)`.
+	if t.Text == ")" || t.Text == "]" || t.Text == "}" {
+		h.text = bytes.TrimSuffix(h.text, []byte(";"))
 	}
 	if len(h.text) > 0 && t.Start > h.end && h.text[len(h.text)-1] != '(' && t.Text != ")" && t.Text != "," {
 		h.text = append(h.text, ' ')
