@@ -94,7 +94,7 @@ func (w *tree) dump(workspace *graph.Workspace) []string {
 	s := workspace.Snapshot()
 	diff, err := workspace.Diff(w.Context(), s, "")
 	w.must(err)
-	lines := []string{fmt.Sprint(s.Warnings(), s.Names()), fmt.Sprintf("%+v", *diff)}
+	lines := []string{fmt.Sprint(s.Warnings(), s.Names()), fmt.Sprintf("%s %s %q %q %+v", diff.Base, diff.BaseName, diff.Files, diff.Warnings, diff.Changes)}
 	for _, file := range s.Files() {
 		lines = append(lines, fmt.Sprintf("%s: %+v", file, s.Edges(file)), fmt.Sprintf("importers of %s: %+v", file, s.Dependents(file)))
 		for _, symbol := range s.Symbols(file) {

@@ -88,7 +88,7 @@ func TestEditingLoop(t *testing.T) {
 	s.expect(s.lensLines(prices), "7: modified · 1 caller · impacts 2 in 1 file · 1 test · run tests")
 
 	s.edit(prices, "func Tax(net int) int {\n\treturn net / 5\n}\n\n", "")
-	s.awaitProblems("broken-caller cart.go:6:20-23")
+	s.awaitProblems("api-break price/price.go:1:0-0", "broken-caller cart.go:6:20-23")
 	s.notify("textDocument/didClose", object{"textDocument": s.document(prices)})
 	s.awaitProblems()
 }
@@ -98,7 +98,7 @@ func TestSignatureChangeBreaksCaller(t *testing.T) {
 	s := newProject(t, shop).start()
 	s.open(prices)
 	s.edit(prices, "Tax(net int)", "Tax(net, rate int)")
-	s.awaitProblems("broken-caller cart.go:6:20-23")
+	s.awaitProblems("api-break price/price.go:3:5-8", "broken-caller cart.go:6:20-23")
 	broken := s.diagnosticsOf("cart.go")[0]
 	if broken.Source != "knockon" || broken.Severity != 1 || !strings.Contains(broken.Message, "Tax") {
 		t.Errorf("got %+v", broken)
