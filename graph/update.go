@@ -64,10 +64,15 @@ func (w *Workspace) rescan(ctx context.Context, paths []string) error {
 	if err := w.refresh(ctx, nil); err != nil {
 		return err
 	}
+	typed := len(w.unsaved)
 	for _, p := range paths {
 		if _, isFile := w.repo.Stamp(p); isFile && !w.saved.scan.listing.Has(p) {
 			w.outside[p] = true
+			delete(w.unsaved, p) // It was typed before the file existed.
 		}
+	}
+	if len(w.unsaved) < typed {
+		return w.publish(ctx, w.saved)
 	}
 	return nil
 }

@@ -249,6 +249,16 @@ var twoFiles = map[string]string{
 	"lib/b.py": "from lib.a import f\ndef g():\n    f()\n",
 }
 
+func TestANewFileThatGitIgnoresLeavesTheGraphWhenSaved(t *testing.T) {
+	w := newTree(t, map[string]string{".gitignore": "local.py\n", "a.py": "def f(): pass\n"})
+	const text = "def g(): pass\n"
+	_, _, err := w.SetUnsaved(t.Context(), "local.py", []byte(text))
+	w.must(err)
+	w.write("local.py", text)
+	w.ok(w.Update(t.Context(), "local.py"))
+	w.same("after the save", w.dump(w.Workspace), w.freshDump())
+}
+
 func TestUnsavedText(t *testing.T) {
 	w := newTree(t, twoFiles)
 	before := w.Snapshot()
