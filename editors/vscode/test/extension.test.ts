@@ -212,14 +212,14 @@ test("with two folders, each has its own row, and the status bar follows the ope
   const [depot, workspace] = [join(other.scratch, "depot"), join(scratch, "both.code-workspace")];
   renameSync(other.shop, depot);
   writeFileSync(join(depot, "stock.py"), "def count(): pass\n");
+  writeFileSync(join(shop, "till.py"), "");
   writeFileSync(workspace, JSON.stringify({ folders: [{ path: shop }, { path: depot }] }));
   workbench.configure({});
   writeFileSync(join(shop, "prices.py"), "def discount(net): return net / 10\n");
   await page.goto(new URL(`/?${new URLSearchParams({ workspace })}`, page.url()).href);
-  await page.locator(".explorer-item", { hasText: "stock.py" }).waitFor();
   await open("stock.py");
   await expect.poll(status).toBe("depot: 1 untested function · since HEAD");
-  await page.locator(".explorer-item", { hasText: "label.ts" }).first().click();
+  await open("till.py");
   await expect.poll(status).toMatch(/^shop: \d broken/);
   await workbench.pick(">Knockon: Review Changes");
   await expect.poll(() => row("shop").innerText()).toMatch(/\d broken/);
