@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/query/changes"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
@@ -60,7 +61,7 @@ type baseline struct {
 // baseFile is a source file as it is at the base.
 type baseFile struct {
 	digest repo.Digest
-	test   bool
+	role   facts.Role
 	facts  *index.File // Nil if it is beyond the limits.
 }
 
@@ -202,13 +203,13 @@ func (w *Workspace) readBase(ctx context.Context, b *baseline, paths []string) e
 	// A file that was unchanged at the scan has its base's facts in that graph.
 	scanned := func(path string) baseFile {
 		info := b.scan.files[path]
-		return baseFile{info.Digest, info.Test, usable(b.scan.graph.File(path))}
+		return baseFile{info.Digest, info.Role, usable(b.scan.graph.File(path))}
 	}
 	var missing []string
 	var ids []repo.ObjectID
 	for _, path := range paths {
 		object := b.tree[path]
-		if known, ok := b.files[path]; ok && known.test == b.scan.isTest(path) {
+		if known, ok := b.files[path]; ok && known.role == b.scan.role(path) {
 			files[path] = known
 		} else if info := b.scan.files[path]; info.Indexed && info.Digest.Is(object.ID) {
 			files[path] = scanned(path)
@@ -219,12 +220,12 @@ func (w *Workspace) readBase(ctx context.Context, b *baseline, paths []string) e
 	read := make([]baseFile, len(missing))
 	err := w.eachBlob(ctx, ids, func(i int, data []byte) {
 		path, digest := missing[i], repo.DigestOf(data)
-		read[i] = baseFile{test: b.scan.isTest(path)}
+		read[i] = baseFile{role: b.scan.role(path)}
 		if info := b.scan.files[path]; info.Indexed && info.Digest.Plain == digest.Plain {
 			read[i] = scanned(path)
 		} else if data != nil {
-			_, facts := parse(path, data, digest, read[i].test)
-			read[i].digest, read[i].facts = digest, usable(facts)
+			_, parsed := parse(path, data, digest, read[i].role)
+			read[i].digest, read[i].facts = digest, usable(parsed)
 		}
 	})
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
@@ -28,7 +29,7 @@ type reading struct {
 }
 
 // read looks at a saved file that belongs in the graph.
-func (w *Workspace) read(old *savedState, path string, stamp repo.Stamp, test bool) reading {
+func (w *Workspace) read(old *savedState, path string, stamp repo.Stamp, role facts.Role) reading {
 	r := reading{path: path}
 	now := time.Now()
 	data, err := w.repo.Read(path)
@@ -38,9 +39,9 @@ func (w *Workspace) read(old *savedState, path string, stamp repo.Stamp, test bo
 	}
 	digest := repo.DigestOf(data)
 	var known bool
-	r.FileInfo, r.file, known = w.recall(old, path, digest, test)
+	r.FileInfo, r.file, known = w.recall(old, path, digest, role)
 	if !known {
-		r.FileInfo, r.file = parse(path, data, digest, test)
+		r.FileInfo, r.file = parse(path, data, digest, role)
 		r.parsed = r.file != nil
 	}
 	r.Stamp = repo.Stamp{}
@@ -51,8 +52,8 @@ func (w *Workspace) read(old *savedState, path string, stamp repo.Stamp, test bo
 }
 
 // recall finds the facts of a text that the graph, an editor or an interrupted build has shown before.
-func (w *Workspace) recall(old *savedState, path string, digest repo.Digest, test bool) (store.FileInfo, *index.File, bool) {
-	same := func(info store.FileInfo) bool { return info.Digest == digest && info.Test == test }
+func (w *Workspace) recall(old *savedState, path string, digest repo.Digest, role facts.Role) (store.FileInfo, *index.File, bool) {
+	same := func(info store.FileInfo) bool { return info.Digest == digest && info.Role == role }
 	if info, ok := old.info(path); ok && same(info) {
 		return info, nil, true
 	}
@@ -71,8 +72,8 @@ func isAbsent(err error) bool {
 }
 
 // parse extracts a file's content, unless it is no source that people wrote.
-func parse(path string, data []byte, digest repo.Digest, test bool) (store.FileInfo, *index.File) {
-	info := store.FileInfo{Digest: digest, Test: test}
+func parse(path string, data []byte, digest repo.Digest, role facts.Role) (store.FileInfo, *index.File) {
+	info := store.FileInfo{Digest: digest, Role: role}
 	if len(data) > repo.MaxFileSize {
 		info.Problem = repo.ErrTooLarge.Error()
 		return info, nil
@@ -84,7 +85,7 @@ func parse(path string, data []byte, digest repo.Digest, test bool) (store.FileI
 	}
 	_ = parsing.Acquire(context.Background(), int64(len(data))) // Fails only when its context ends.
 	defer parsing.Release(int64(len(data)))
-	found, problem := extractFile(path, text, test)
+	found, problem := extractFile(path, text, role)
 	file := index.NewFile(found, problem)
 	info.Indexed = true
 	info.Problem = file.Problem()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/config"
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	"github.com/knockon-lsp/knockon/graph/internal/runner"
@@ -49,7 +50,7 @@ func (w *Workspace) rebuild(ctx context.Context, progress func(Progress)) error 
 type found struct {
 	path  string
 	stamp repo.Stamp
-	test  bool // By its name or by the settings.
+	role  facts.Role // Until the runners are read, only by its name or by the settings.
 }
 
 func (w *Workspace) refresh(ctx context.Context, progress func(Progress)) error {
@@ -87,8 +88,8 @@ func (w *Workspace) refresh(ctx context.Context, progress func(Progress)) error 
 	}
 	var stale []found
 	for _, f := range present {
-		f.test = f.test || next.runners.Declares(f.path)
-		if info, ok := old.info(f.path); ok && info.Stamp == f.stamp && f.stamp != (repo.Stamp{}) && info.Test == f.test {
+		f.role = next.runners.Role(f.path, f.role.Test)
+		if info, ok := old.info(f.path); ok && info.Stamp == f.stamp && f.stamp != (repo.Stamp{}) && info.Role == f.role {
 			next.files[f.path] = info
 		} else {
 			stale = append(stale, f)
@@ -101,7 +102,7 @@ func (w *Workspace) refresh(ctx context.Context, progress func(Progress)) error 
 	// The largest go first, so that no core is left alone with one at the end.
 	slices.SortFunc(stale, func(a, b found) int { return cmp.Compare(b.stamp.Size, a.stamp.Size) })
 	err = parallel.For(ctx, len(stale), func(i int) error {
-		r := w.read(old, stale[i].path, stale[i].stamp, stale[i].test)
+		r := w.read(old, stale[i].path, stale[i].stamp, stale[i].role)
 		if r.parsed && !r.Transient {
 			checkpoint.add(r)
 		}
@@ -167,7 +168,7 @@ func (w *Workspace) stamp(settings *config.Config, paths []string) []found {
 			continue
 		}
 		if stamp, ok := w.repo.Stamp(path); ok {
-			files = append(files, found{path, stamp, extract.IsTestPath(path) || settings.IsTest(path)})
+			files = append(files, found{path, stamp, facts.Role{Test: extract.IsTestPath(path) || settings.IsTest(path)}})
 		}
 	}
 	return files

@@ -201,7 +201,7 @@ func (w *Workspace) pastVersions(ctx context.Context, s *Snapshot, r *report, fi
 	}
 	var versions []pastVersion
 	for _, text := range texts {
-		_, facts := parse(file, text, repo.Digest{}, s.scan.isTest(file))
+		_, facts := parse(file, text, repo.Digest{}, s.scan.role(file))
 		if text == nil || usable(facts) == nil {
 			versions = nil
 			break

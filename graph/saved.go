@@ -6,6 +6,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/config"
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	runners "github.com/knockon-lsp/knockon/graph/internal/runner/all"
@@ -44,9 +45,9 @@ func wants(c *config.Config, path string) bool {
 	return extract.Wants(path) && c.LeftOut(path, extract.IsManifest(path)) == ""
 }
 
-// isTest reports whether a file is test code: by its name, by the settings, or by a test runner's configuration.
-func (s *scan) isTest(path string) bool {
-	return extract.IsTestPath(path) || s.config.IsTest(path) || s.runners.Declares(path)
+// role says whether a file is test code: by its name, by the settings, or by a test runner's configuration.
+func (s *scan) role(path string) facts.Role {
+	return s.runners.Role(path, extract.IsTestPath(path) || s.config.IsTest(path))
 }
 
 // info describes a file that belongs in the graph and exists.

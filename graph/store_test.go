@@ -39,11 +39,11 @@ func (w *tree) settle() {
 func TestAParseThatTimedOutIsNotStored(t *testing.T) {
 	usual := *graph.ExtractFile
 	defer func() { *graph.ExtractFile = usual }()
-	*graph.ExtractFile = func(path string, text []byte, test bool) (*facts.File, error) {
+	*graph.ExtractFile = func(path string, text []byte, role facts.Role) (*facts.File, error) {
 		if path == "lib/b.py" {
 			return facts.Empty(path), syntax.ErrTooSlow
 		}
-		return usual(path, text, test)
+		return usual(path, text, role)
 	}
 	w := newTree(t, twoFiles)
 	w.settle()

@@ -114,7 +114,7 @@ func (w *Workspace) update(ctx context.Context, paths []string) error {
 func (w *Workspace) readSaved(old *savedState, path string) reading {
 	stamp, exists := w.repo.Stamp(path)
 	if exists && wants(old.scan.config, path) {
-		return w.read(old, path, stamp, old.scan.isTest(path))
+		return w.read(old, path, stamp, old.scan.role(path))
 	}
 	r := reading{path: path, version: version{gone: !exists}}
 	data, err := w.repo.Read(path)
@@ -189,7 +189,7 @@ func (w *Workspace) offer(ctx context.Context, p string, text []byte) (accepted 
 	if b.file != nil {
 		standing = b.info
 	}
-	info, file := parse(p, text, b.latest, w.saved.scan.isTest(p))
+	info, file := parse(p, text, b.latest, w.saved.scan.role(p))
 	if info.Problem != "" || (info.SyntaxErrors && !standing.SyntaxErrors) {
 		w.unsaved[p] = b
 		return false, nil

@@ -1,6 +1,6 @@
 // Package extract turns the text of one file into its facts. It is the only package that knows the lists of languages and of framework packs.
 //
-// It must never read another file, so that its result can be stored under the text alone.
+// It must never read another file, so that its result can be stored under the text and the role alone.
 package extract
 
 import (
@@ -16,15 +16,15 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-// File reads a source file or a manifest; test says that it is test code. For one that is beyond a limit, or a broken
-// manifest, it returns empty facts and the reason.
-func File(path string, text []byte, test bool) (*facts.File, error) {
+// File reads a source file or a manifest. For one that is beyond a limit, or a broken manifest,
+// it returns empty facts and the reason.
+func File(path string, text []byte, role facts.Role) (*facts.File, error) {
 	if IsManifest(path) {
 		// JSON and TOML parsers refuse a Latin-1 comment that compilers accept.
 		text = bytes.ToValidUTF8(text, []byte("\ufffd"))
 	}
 	l := LanguageOf(path)
-	found, err := read(l, path, strings.TrimPrefix(string(text), "\uFEFF"), test)
+	found, err := read(l, path, strings.TrimPrefix(string(text), "\uFEFF"), role)
 	found.Marks = append(found.Marks, framework.Marks(found, l.Family, Packs())...)
 	return found, err
 }
@@ -34,7 +34,7 @@ func Packs() []*framework.Pack { return packs.Packs }
 
 // Prelude returns the facts of a language's standard declarations.
 func Prelude(l *lang.Language) (*facts.File, error) {
-	return read(l, "<prelude>"+l.Extensions[0], l.Prelude, false)
+	return read(l, "<prelude>"+l.Extensions[0], l.Prelude, facts.Role{})
 }
 
 // Transient reports whether an error of File may be the machine's fault rather than the text's, as when memory runs
@@ -43,7 +43,7 @@ func Transient(err error) bool {
 	return errors.Is(err, syntax.ErrTooSlow) || errors.Is(err, syntax.ErrNoMemory)
 }
 
-func read(l *lang.Language, path, text string, test bool) (found *facts.File, err error) {
+func read(l *lang.Language, path, text string, role facts.Role) (found *facts.File, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("knockon failed on it, which is a bug: %v", fault)
@@ -56,7 +56,7 @@ func read(l *lang.Language, path, text string, test bool) (found *facts.File, er
 		settings, err := l.ReadManifest(path, text)
 		return facts.Empty(path, settings...), err
 	}
-	return l.Extract(facts.NewBuilder(path, text, test), text)
+	return l.Extract(facts.NewBuilder(path, text, role), text)
 }
 
 // Minified is what Unfit says of built JavaScript.

@@ -4,6 +4,7 @@ import "strings"
 
 // A Builder collects the facts of one file while an extractor walks its syntax. Positions are byte offsets.
 type Builder struct {
+	role    Role
 	text    string
 	draft   File
 	names   map[string]int32
@@ -42,9 +43,10 @@ type member struct {
 }
 
 // NewBuilder starts the facts of a file. All that a test file declares is InTest.
-func NewBuilder(path, text string, test bool) *Builder {
+func NewBuilder(path, text string, role Role) *Builder {
 	b := &Builder{
 		text:    text,
+		role:    role,
 		names:   make(map[string]int32, len(text)/200),
 		plain:   map[int32]ExprID{},
 		merged:  map[member]DeclID{},
@@ -62,7 +64,7 @@ func NewBuilder(path, text string, test bool) *Builder {
 	}
 	b.names[""] = 0
 	b.uses, b.sites = make([]draftUse, 0, len(text)/40), make([]site, 0, len(text)/50)
-	if test {
+	if role.Test {
 		b.Decl(0).Flags |= InTest
 	}
 	return b

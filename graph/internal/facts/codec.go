@@ -329,7 +329,7 @@ func (f *File) valid(e Expr, id ExprID) bool {
 
 // Empty returns the facts of a file that declares nothing but the given settings.
 func Empty(path string, settings ...Setting) *File {
-	f := NewBuilder(path, "", false).Finish(func(func(Token)) {})
+	f := NewBuilder(path, "", Role{}).Finish(func(func(Token)) {})
 	f.Settings = settings
 	return f
 }

@@ -120,5 +120,5 @@ func TestPreludesParse(t *testing.T) {
 }
 
 func newFile(path string, text []byte, test bool) *index.File {
-	return index.NewFile(extract.File(path, text, test))
+	return index.NewFile(extract.File(path, text, facts.Role{Test: test}))
 }

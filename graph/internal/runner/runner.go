@@ -28,6 +28,8 @@ type Suite struct {
 	Commands func(tests []Test) []Command
 	// Declares, if set, reports whether the configuration's own patterns make a file test code.
 	Declares func(file string) bool
+	// TestNames are globs for the tests of the files that it Declares, such as "it_*" and "Describe*/it_*".
+	TestNames []string
 	// Setup lists the files that are read or run before each of its tests: its configuration, and what that loads.
 	Setup []string
 }

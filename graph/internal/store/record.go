@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"strings"
 
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
@@ -23,7 +24,7 @@ func byPath(a, b Record) int { return strings.Compare(a.Path, b.Path) }
 type FileInfo struct {
 	Stamp        repo.Stamp // Zero when it cannot be trusted.
 	Digest       repo.Digest
-	Test         bool
+	Role         facts.Role
 	SyntaxErrors bool
 	Indexed      bool   // The graph has the file, if only to note its Problem.
 	Problem      string // Why the file was skipped.
@@ -56,10 +57,10 @@ func checksum(key, body []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, body)
 }
 
-// encode lays a record out as: checksum, flags, stamp, digests, problem, facts and links.
+// encode lays a record out as: checksum, flags, stamp, digests, test names, problem, facts and links.
 func (r *Record) encode() []byte {
 	flags := 0
-	for bit, set := range []bool{r.Test, r.SyntaxErrors, r.Indexed, r.Digest.Plain != r.Digest.Raw} {
+	for bit, set := range []bool{r.Role.Test, r.SyntaxErrors, r.Indexed, r.Digest.Plain != r.Digest.Raw} {
 		if set {
 			flags |= 1 << bit
 		}
@@ -73,6 +74,7 @@ func (r *Record) encode() []byte {
 	if flags&flagPlainDigest != 0 {
 		w.Bytes(r.Digest.Plain[:])
 	}
+	w.String(r.Role.TestNames)
 	w.String(r.Problem)
 	w.Bytes(r.Facts)
 	w.Bytes(r.Links)
@@ -88,13 +90,14 @@ func decode(key, value []byte) (Record, error) {
 	in := wire.Reader{Data: value[crc32.Size:]}
 	flags := in.Int()
 	r := Record{Path: string(key)}
-	r.Test, r.SyntaxErrors, r.Indexed = flags&flagTest != 0, flags&flagSyntaxErrors != 0, flags&flagIndexed != 0
+	r.Role.Test, r.SyntaxErrors, r.Indexed = flags&flagTest != 0, flags&flagSyntaxErrors != 0, flags&flagIndexed != 0
 	r.Stamp = repo.Stamp{Size: int64(in.Uint64()), Modified: int64(in.Uint64()), Changed: int64(in.Uint64()), Inode: in.Uint64()}
 	copy(r.Digest.Raw[:], in.Bytes())
 	r.Digest.Plain = r.Digest.Raw
 	if flags&flagPlainDigest != 0 {
 		copy(r.Digest.Plain[:], in.Bytes())
 	}
+	r.Role.TestNames = string(in.Bytes())
 	r.Problem = string(in.Bytes())
 	r.Facts = in.Bytes()
 	r.Links = in.Bytes()

@@ -76,7 +76,7 @@ func read(t *testing.T, name string) string {
 
 // stored returns the outline of a file, as it comes back from the store.
 func stored(t *testing.T, path, text string) *facts.File {
-	f, err := languageOf(path).Extract(facts.NewBuilder(path, text, false), text)
+	f, err := languageOf(path).Extract(facts.NewBuilder(path, text, facts.Role{}), text)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -97,7 +97,7 @@ func (x *extractor) classify(n, whole node) (facts.Kind, facts.Flags) {
 		flags |= facts.Callback
 	case seenByRunner && (setupNames[name] || strings.HasPrefix(name, "pytest_")):
 		flags |= facts.Setup
-	case seenByRunner && strings.HasPrefix(name, "test") && flags&facts.Fixture == 0 && (x.collects(parent) || isMixedIn(n)):
+	case seenByRunner && flags&facts.Fixture == 0 && x.isTest(n, name, parent):
 		return facts.Test, flags
 	case parent.Kind == facts.FileKind && (name == "__getattr__" || name == "__dir__"):
 		flags |= facts.Setup
@@ -131,6 +131,15 @@ func decoratorFlags(decorator node, method bool) facts.Flags {
 // isSpecial reports whether Python or a library calls methods of this name by itself, as it does `__len__`.
 func isSpecial(name string) bool {
 	return strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") || strings.HasPrefix(name, "_repr_") || protocols[name]
+}
+
+// isTest reports whether a runner takes a function for a test, by convention or by its configuration.
+func (x *extractor) isTest(n node, name string, parent *facts.Decl) bool {
+	named := x.NamesATest(name)
+	if named && parent.Kind == facts.FileKind || x.NamesATest(parent.Name+"/"+name) {
+		return true
+	}
+	return (named || strings.HasPrefix(name, "test")) && (x.collects(parent) || isMixedIn(n))
 }
 
 // collects reports whether a runner takes the test functions of a module or class.

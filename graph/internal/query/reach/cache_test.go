@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
 	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
@@ -64,7 +65,7 @@ func TestCountsFollowEditsOfALargeGraph(t *testing.T) {
 }
 
 func newFile(path string, text []byte, test bool) *index.File {
-	return index.NewFile(extract.File(path, text, test))
+	return index.NewFile(extract.File(path, text, facts.Role{Test: test}))
 }
 
 func node(g *index.Graph, id string) index.Node {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/runner"
 	"github.com/knockon-lsp/knockon/internal/parallel"
 )
@@ -88,19 +89,22 @@ func configuredBy(file string) []*runner.Runner {
 	return found
 }
 
-// Declares reports whether a runner's configuration makes a file test code, as python_files = check_*.py does.
-func (c *Configuration) Declares(file string) bool {
+// Role adds what the runners' configuration says of a file to what is known already. For example,
+// python_files = check_*.py makes check_cart.py test code, and python_functions = it_* names its tests.
+func (c *Configuration) Role(file string, isTest bool) facts.Role {
+	role := facts.Role{Test: isTest}
 	if len(c.declaring) == 0 {
-		return false
+		return role
 	}
 	for dir := range runner.Upwards(path.Dir(file)) {
 		for _, suite := range c.declaring[dir] {
-			if reads(suite.runner, file) && suite.Declares(file) {
-				return true
+			if role.Test && suite.TestNames == nil || !reads(suite.runner, file) || !suite.Declares(file) {
+				continue
 			}
+			return facts.Role{Test: true, TestNames: strings.Join(suite.TestNames, " ")}
 		}
 	}
-	return false
+	return role
 }
 
 // DependsOn reports whether a change to the file can change the configuration.

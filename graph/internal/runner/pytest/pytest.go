@@ -55,8 +55,8 @@ func newSuite(p *runner.Project, dir string, o options) *runner.Suite {
 	}
 	s.ignored = runner.NewGlobs(dir, runner.Option(o["addopts"], "--ignore", "--ignore-glob")...)
 	made := &runner.Suite{Collects: s.collects, Commands: s.commands}
-	if o["python_files"] != nil {
-		made.Declares = s.declares
+	if o["python_files"] != nil || o["python_classes"] != nil || o["python_functions"] != nil {
+		made.Declares, made.TestNames = s.declares, s.testNames()
 	}
 	return made
 }
@@ -109,6 +109,24 @@ func matchesName(name string, patterns []string) bool {
 	return runner.NameMatches(name, patterns...) || slices.ContainsFunc(patterns, func(prefix string) bool {
 		return strings.HasPrefix(name, prefix)
 	})
+}
+
+// testNames turns python_functions and python_classes into globs for functions and for methods.
+func (s suite) testNames() []string {
+	glob := func(pattern string) string {
+		if strings.ContainsAny(pattern, "*?[") {
+			return pattern
+		}
+		return pattern + "*"
+	}
+	var names []string
+	for _, function := range s.options.or("python_functions", "test") {
+		names = append(names, glob(function))
+		for _, class := range s.options.or("python_classes", "Test") {
+			names = append(names, glob(class)+"/"+glob(function))
+		}
+	}
+	return names
 }
 
 func (s suite) isTestFunction(name string) bool {
