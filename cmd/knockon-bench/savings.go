@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -47,58 +48,73 @@ func savingsCommand() *cobra.Command {
 			return errors.Join(fmt.Errorf("%s holds no regressions", args[0]), err)
 		}
 		s.suite = args[2:]
-		return withClone(args[1], func(c *clone) error {
-			figures, err := s.measure(c, truths[0].Regressions, func(format string, args ...any) { cmd.PrintErrf(format+"\n", args...) })
-			if err != nil {
-				return err
-			}
-			return json.NewEncoder(cmd.OutOrStdout()).Encode(figures)
-		})
+		figures, err := s.measure(args[1], truths[0].Regressions, func(format string, args ...any) { cmd.PrintErrf(format+"\n", args...) })
+		if err != nil {
+			return err
+		}
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(figures)
 	}
 	return command
 }
 
-// measure starts as a developer would: with the graph stored, and whatever the suite caches from a run before the change.
-func (s savings) measure(c *clone, regressions []regression, report reporter) (savingsFigures, error) {
+// measure gives each side a clone of its own, so that neither finds the change already compiled by the other.
+func (s savings) measure(checkout string, regressions []regression, report reporter) (savingsFigures, error) {
+	var sample []regression
+	for group := range slices.Chunk(regressions, max(s.every, 1)) {
+		sample = append(sample, group[0])
+	}
+	selected, err := s.timeEach(checkout, regressions, s.selection, report)
+	if err != nil {
+		return savingsFigures{}, err
+	}
+	suite, err := s.timeEach(checkout, sample, func(*clone) ([]string, error) { return s.suite, nil }, report)
 	f := savingsFigures{Regressions: len(regressions)}
-	_, indexErr := c.time(s.knockon, "index")
-	_, suiteErr := c.time(s.suite...)
-	if err := errors.Join(indexErr, suiteErr); err != nil {
-		return f, err
+	for _, run := range selected {
+		f.Failed += count(!run.passed)
 	}
-	suiteRuns := 0
-	for i, r := range regressions {
-		run, err := s.prepare(c, r)
-		if err != nil {
-			return f, err
-		}
-		took, err := c.time(run...)
-		f.Selected += took.wall
-		f.SelectedCPU += took.cpu
-		f.Failed += count(!took.passed)
-		report("undoing %.8s: knockon took %.2f s", r.Undo, took.wall)
-		if err == nil && i%max(s.every, 1) == 0 {
-			took, err = c.time(s.suite...)
-			f.Suite += took.wall
-			f.SuiteCPU += took.cpu
-			suiteRuns++
-			report("undoing %.8s: the suite took %.2f s", r.Undo, took.wall)
-		}
-		if err != nil {
-			return f, err
-		}
-	}
-	f.Selected, f.Suite = share(f.Selected, f.Regressions), share(f.Suite, suiteRuns)
-	f.SelectedCPU, f.SuiteCPU = share(f.SelectedCPU, f.Regressions), share(f.SuiteCPU, suiteRuns)
+	f.Selected, f.SelectedCPU = meanSeconds(selected)
+	f.Suite, f.SuiteCPU = meanSeconds(suite)
 	f.Saved = share(1-f.Selected/f.Suite, 1)
-	return f, nil
+	return f, err
 }
 
-// prepare undoes a fix in a clean tree, and returns knockon's command.
-func (s savings) prepare(c *clone, r regression) ([]string, error) {
-	if err := errors.Join(c.reset(), git(c.dir, "clean", "-fd"), c.undo(r.Undo, r.Paths)); err != nil {
-		return nil, err
+// timeEach undoes each fix in a clean tree, and times a command. It starts as a developer would: with the graph
+// stored, and whatever the suite caches from a run before the change.
+func (s savings) timeEach(checkout string, regressions []regression, command func(*clone) ([]string, error), report reporter) ([]timedRun, error) {
+	var runs []timedRun
+	err := withClone(checkout, func(c *clone) error {
+		_, indexErr := c.time(s.knockon, "index")
+		_, suiteErr := c.time(s.suite...)
+		if err := errors.Join(indexErr, suiteErr); err != nil {
+			return err
+		}
+		for _, r := range regressions {
+			argv, err := command(c)
+			if err := errors.Join(err, c.reset(), git(c.dir, "clean", "-fd"), c.undo(r.Undo, r.Paths)); err != nil {
+				return err
+			}
+			took, err := c.time(argv...)
+			if err != nil {
+				return err
+			}
+			runs = append(runs, took)
+			report("undoing %.8s: %s took %.2f s", r.Undo, argv[0], took.wall)
+		}
+		return nil
+	})
+	return runs, err
+}
+
+func meanSeconds(runs []timedRun) (wall, cpu float64) {
+	for _, run := range runs {
+		wall += run.wall
+		cpu += run.cpu
 	}
+	return share(wall, len(runs)), share(cpu, len(runs))
+}
+
+// selection returns knockon's command, with a fresh copy of the recording, which a run updates.
+func (s savings) selection(c *clone) ([]string, error) {
 	run := []string{s.knockon, "tests", "--run", "--base", "HEAD"}
 	if s.recording == "" {
 		return run, nil
