@@ -119,11 +119,15 @@ func lookupKey(k Key) Key {
 func (t *Table) add(r *FullRoute) {
 	r.Path = JoinPaths("/", r.Path)
 	r.segments = parsePattern(r.Path)
-	for _, hook := range slices.Backward(t.global) {
+	var outer Chain
+	for _, hook := range t.global {
 		if hook.Pack == r.Pack && hook.covers(r.Path) {
-			r.Chain = hook.before(r.Chain)
+			outer.Middleware = append(outer.Middleware, hook.Middleware...)
+			outer.Guards = append(outer.Guards, hook.Guards...)
+			outer.Runs = append(outer.Runs, hook.Runs...)
 		}
 	}
+	r.Chain = outer.before(r.Chain)
 	t.routes = append(t.routes, r)
 	if r.Name != "" {
 		t.byName[r.Name] = append(t.byName[r.Name], r)
@@ -192,6 +196,9 @@ func (m *mounter) climb(at mounting, passed []string) {
 
 // covers reports whether a hook's prefix, such as /admin, may apply to a route's path.
 func (h Hook) covers(routePath string) bool {
+	if h.Prefix == "" {
+		return true
+	}
 	route := parsePattern(routePath)
 	for i, s := range parsePattern(h.Prefix) {
 		switch {

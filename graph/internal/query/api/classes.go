@@ -42,18 +42,20 @@ func demand(class *facts.Decl, oldMembers link.Exports, name string, member link
 	d, rules := declOf(member), member.Unit.Lang.Rules
 	was, existed := oldMembers[name]
 	// Users cannot implement an interface, or write a literal, that has a member which they cannot name.
-	hasPrivate := slices.ContainsFunc(slices.Collect(maps.Values(oldMembers)), func(x link.Export) bool {
-		return x.Private && (class.Has(facts.Structural) || declOf(x.Refs[0]).Kind == facts.Field && !rules.DuckTyping)
-	})
+	hasPrivate := func() bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(oldMembers)), func(x link.Export) bool {
+			return x.Private && (class.Has(facts.Structural) || declOf(x.Refs[0]).Kind == facts.Field && !rules.DuckTyping)
+		})
+	}
 	isDemand := link.IsDemand(member) || class.Has(facts.Structural)
 	switch {
 	case existed && (!isDemand || class.Has(facts.Structural) || d.Kind == facts.Field || slices.ContainsFunc(was.Refs, link.IsDemand)):
-	case isDemand && !class.Has(facts.Final) && (!hasPrivate || !class.Has(facts.Interface)) && !d.Has(facts.Overrides):
+	case isDemand && !class.Has(facts.Final) && (!hasPrivate() || !class.Has(facts.Interface)) && !d.Has(facts.Overrides):
 		return "is a new member that every implementation must have"
 	case !rules.ClosedRecords && !rules.NamedArguments || class.Has(facts.Omittable):
 	case d.Has(facts.Case) && rules.ClosedRecords:
 		return "is a new variant that a match must cover"
-	case d.Kind == facts.Field && class.Has(facts.Record|facts.ByKeyword) && !d.Has(facts.Static|facts.Inferred|facts.Omittable) && !hasPrivate:
+	case d.Kind == facts.Field && class.Has(facts.Record|facts.ByKeyword) && !d.Has(facts.Static|facts.Inferred|facts.Omittable) && !hasPrivate():
 		return "is a new field that must be given"
 	}
 	return ""

@@ -148,6 +148,9 @@ func changeOfType(verb, was, is string) string {
 // excludes reports whether a written union certainly lacks a value of another: `string` excludes `string | number`.
 // It cannot tell for a named type, which may stand for anything.
 func excludes(values, union string) bool {
+	if values == union {
+		return false
+	}
 	isPlain := func(part string) bool {
 		return part != "" && part != "any" && part != "unknown" && part != "object" && part != "this" && part != "void" &&
 			!unicode.IsUpper(rune(part[0])) && !strings.ContainsAny(part, "<({.&`")

@@ -28,7 +28,10 @@ func (c *comparison) findAPIBreaks(ctx context.Context) ([]model.APIBreak, error
 		return nil, nil
 	}
 	for _, id := range c.affectedFiles() {
-		paths = append(paths, c.now.At(id).Path())
+		file := c.now.At(id)
+		if _, changed := c.before[file.Path()]; !changed && !file.InTest() {
+			paths = append(paths, file.Path())
+		}
 	}
 	base, now := c.baseWorld(), c.now.World()
 	olds, news := entriesOf(base, paths), entriesOf(now, paths)
