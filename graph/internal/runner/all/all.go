@@ -88,11 +88,12 @@ func suiteFor(p *runner.Project, t runner.Test) (*runner.Suite, runner.Verdict) 
 			}
 		}
 	}
-	for _, r := range runners {
+	for i, r := range runners {
 		if verdict == runner.Excluded || r.Fallback == nil || !reads(r, t.File) {
 			continue
 		}
-		if suite := r.Fallback(p, t.File); suite != nil && collects(suite) {
+		suite := runner.Once(p, fmt.Sprintf("fallback %d %s", i, t.File), func() *runner.Suite { return r.Fallback(p, t.File) })
+		if suite != nil && collects(suite) {
 			return suite, runner.Collected
 		}
 	}
