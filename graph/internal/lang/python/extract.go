@@ -49,6 +49,7 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 	x.Visit, b.Hoist = x.visit, true
 	for dir := range lang.Dirs(b.Path()) {
 		b.Mark(folderMark(dir))
+		b.Mark(folderNameMark(path.Base(dir)))
 	}
 	if lang.Stem(b.Path()) == "__init__" {
 		b.Share(packageKey(path.Base(path.Dir(b.Path()))))

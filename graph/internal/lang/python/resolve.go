@@ -116,7 +116,7 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 			return m
 		}
 	}
-	return lang.Module{}
+	return inNamespace(p, from, rest)
 }
 
 func isPackage(p lang.Project, dir string) bool { return p.Exists(path.Join(dir, "__init__.py")) }
@@ -129,11 +129,22 @@ func searchPath(p lang.Project, from string) []string {
 			continue
 		}
 		roots = append(roots, dir)
-		for _, root := range append(slices.Clip(p.Setting(path.Join(dir, "pyproject.toml"), "roots")), "src", "lib") {
-			root = path.Join(dir, root)
-			if p.Marked(folderMark(root)) && !slices.Contains(roots, root) && !isPackage(p, root) {
+		for _, root := range sourceRoots(p, dir) {
+			if !slices.Contains(roots, root) {
 				roots = append(roots, root)
 			}
+		}
+	}
+	return roots
+}
+
+// sourceRoots returns the folders that a project in dir puts on the import path, such as its src.
+func sourceRoots(p lang.Project, dir string) []string {
+	var roots []string
+	for _, root := range append(slices.Clip(p.Setting(path.Join(dir, "pyproject.toml"), "roots")), "src", "lib") {
+		root = path.Join(dir, root)
+		if p.Marked(folderMark(root)) && !isPackage(p, root) {
+			roots = append(roots, root)
 		}
 	}
 	return roots
@@ -146,5 +157,8 @@ func submodule(p lang.Project, parent lang.Module, name string) lang.Module {
 	if parent.Dir == "" {
 		return lang.Module{}
 	}
-	return at(p, path.Join(parent.Dir, name))
+	if m := at(p, path.Join(parent.Dir, name)); m != (lang.Module{}) || parent.File != "" {
+		return m
+	}
+	return inOtherPortion(p, parent.Dir, name)
 }

@@ -1,0 +1,54 @@
+package python
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+// A namespace package (PEP 420) has no __init__.py, and several distributions may each hold a portion of it.
+// For example, acme.billing may be in billing/src/acme, and acme.shop in shop/src/acme.
+
+func folderNameMark(name string) string { return "python folder " + name }
+
+// inNamespace finds a module, such as acme/billing/tax, in the nearest distribution that has it in a namespace package.
+func inNamespace(p lang.Project, from, module string) lang.Module {
+	top, _, _ := strings.Cut(module, "/")
+	if !p.Marked(folderNameMark(top)) || isTest(path.Join(top, "__init__.py")) {
+		return lang.Module{}
+	}
+	var found []string
+	for _, root := range distributionRoots(p) {
+		portion, base := path.Join(root, top), path.Join(root, module)
+		if p.Marked(folderMark(portion)) && !isPackage(p, portion) && at(p, base) != (lang.Module{}) {
+			found = append(found, base)
+		}
+	}
+	if found == nil {
+		return lang.Module{}
+	}
+	return at(p, lang.Closest(from, found))
+}
+
+// inOtherPortion finds a submodule that one portion lacks, such as billing for the folder shop/src/acme.
+func inOtherPortion(p lang.Project, portion, name string) lang.Module {
+	roots := distributionRoots(p)
+	for dir := range lang.Dirs(portion) {
+		if slices.Contains(roots, dir) {
+			return inNamespace(p, portion, path.Join(strings.TrimPrefix(portion, dir+"/"), name))
+		}
+	}
+	return lang.Module{}
+}
+
+// distributionRoots returns the folders whose packages the repository's distributions install.
+func distributionRoots(p lang.Project) []string {
+	var roots []string
+	for _, manifest := range slices.Concat(p.Named("pyproject.toml"), p.Named("setup.py")) {
+		roots = append(roots, sourceRoots(p, path.Dir(manifest))...)
+		roots = append(roots, path.Dir(manifest))
+	}
+	return roots
+}
