@@ -242,3 +242,11 @@ func TestTheActionKeepsOneComment(t *testing.T) {
 	comments, _ := filepath.Glob(job.path("comments/[0-9]*"))
 	p.equal([]string{fmt.Sprint(broken.status, mended.status, refused.status, len(comments))}, "1 0 0 1")
 }
+
+func TestMigrationsInAFolderOfAnotherNameAreNoGaps(t *testing.T) {
+	p := repository(t, bank)
+	p.write("db/old_migrations/20120701_fees.rb", "def up\n  1\nend\n")
+	p.write("db/post_migrate/20240105_drop_fees.rb", "def change\n  1\nend\n")
+	p.write("db/immigrations/2024_quota.rb", "def quota\n  1\nend\n")
+	p.equal(each(p.review().TestGaps, func(s tools.Symbol) string { return s.Name }), "quota")
+}
