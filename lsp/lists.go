@@ -284,6 +284,9 @@ func (l *lister) tests(ctx context.Context) error {
 		return err
 	}
 	l.Title, l.selection = "Tests that reach "+l.about(), result
+	if left := len(result.NotCollected); left > 0 { // The lens counts these too.
+		l.Title += fmt.Sprintf(" (and %d that no runner collects)", left)
+	}
 	l.setSubjects(result.Changed)
 	l.warn(result.Warnings)
 	for _, fallback := range result.Fallbacks {

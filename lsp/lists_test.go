@@ -43,3 +43,19 @@ func TestListsWarnAsTheToolsDo(t *testing.T) {
 		t.Error("running the tests did not show the warning")
 	}
 }
+
+func TestAListOfTestsAccountsForItsLens(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, library)
+	p.write("pytest.ini", "[pytest]\naddopts = --ignore=old\n")
+	p.write("old/test_desk.py", "import desk\n\n\ndef test_old():\n    desk.bill()\n")
+	s := p.start()
+	s.open("books.py")
+	s.edit("books.py", "late * 2", "2 * late")
+	s.settle()
+	list := execute[struct{ Title, Count string }](s, "knockon.list", object{"list": "tests", "symbol": "books.py::fine"})
+	s.expect([]string{list.Title, list.Count}, "Tests that reach fine (and 1 that no runner collects)", "1 test")
+	if lens := s.lensLines("books.py")[0]; !strings.Contains(lens, "2 tests") {
+		t.Errorf("the lens is %q", lens)
+	}
+}
