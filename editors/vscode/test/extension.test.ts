@@ -216,7 +216,7 @@ test("with two folders, each has its own row, and the status bar follows the ope
   writeFileSync(workspace, JSON.stringify({ folders: [{ path: shop }, { path: depot }] }));
   workbench.configure({});
   writeFileSync(join(shop, "prices.py"), "def discount(net): return net / 10\n");
-  await page.goto(new URL(`/?${new URLSearchParams({ workspace })}`, page.url()).href);
+  await workbench.openWorkspace(workspace);
   await open("stock.py");
   await expect.poll(status).toBe("depot: 1 untested function · since HEAD");
   await open("till.py");

@@ -69,13 +69,30 @@ export async function openWorkbench(scratch, folder, file, moreSettings = {}) {
   }
   const entries = page.locator(".quick-input-list .label-name");
 
+  /** Opens a .code-workspace file. code-server sometimes shows a new one with no folders, and is then asked again. */
+  async function openWorkspace(workspace) {
+    for (let attempt = 1; ; attempt++) {
+      await page.goto(`http://${host}/?${new URLSearchParams({ workspace })}`);
+      try {
+        return await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor({ timeout: 20_000 });
+      } catch (error) {
+        if (attempt === 3) throw error;
+      }
+    }
+  }
+
   return {
     page,
     configure,
+    openWorkspace,
     /** Picks a file or, after ">", a command. */
     pick: (text) => quickInput(text, entries.getByText(text.replace(/^>/, ""), { exact: true })),
-    /** Puts the cursor at "line:column". */
-    goTo: (place) => quickInput(`:${place}`, entries.filter({ hasText: `line ${parseInt(place)}` })),
+    /** Puts the cursor at "line:column", and waits until typing would land there. */
+    async goTo(place) {
+      await quickInput(`:${place}`, entries.filter({ hasText: `line ${parseInt(place)}` }));
+      await page.locator(".quick-input-widget").waitFor({ state: "hidden" });
+      await page.locator(".editor-group-container.active .monaco-editor.focused").first().waitFor();
+    },
     async close() {
       await browser.close();
       process.kill(-server.pid, "SIGKILL");
