@@ -34,7 +34,7 @@ func TestGoverned(t *testing.T) {
 	s := newTree(t, map[string]string{
 		"py/tox.ini":            "[pytest]\naddopts = -p plugins.db\n",
 		"lint/tox.ini":          "[flake8]\n",
-		"jest/package.json":     `{"jest": {"setupFilesAfterEnv": ["<rootDir>/../shared/setup"]}}`,
+		"jest/package.json":     `{"jest": {"setupFilesAfterEnv": ["<rootDir>/../common/setup"]}}`,
 		"vite/vite.config.ts":   "export default defineConfig({test: {setupFiles: path.resolve(__dirname, 'boot.ts')}})\n",
 		"mocha/.mocharc.yml":    "require:\n  - ./hooks.js\n",
 		"rb/.rspec":             "--require spec_helper\n",
@@ -47,7 +47,7 @@ func TestGoverned(t *testing.T) {
 		"py/tox.ini":             "py/test_a.py",
 		"py/plugins/db.py":       "py/test_a.py",
 		"gone/pytest.ini":        "gone/test_a.py",
-		"shared/setup.ts":        "jest/a.test.js",
+		"common/setup.ts":        "jest/a.test.js",
 		"vite/vite.config.ts":    "vite/a.test.ts",
 		"vite/boot.ts":           "vite/a.test.ts",
 		"mocha/hooks.js":         "mocha/test/a.js",
