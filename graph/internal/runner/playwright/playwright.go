@@ -71,7 +71,7 @@ func newSuite(in node.Invocation) *runner.Suite {
 		return runner.Unknown
 	}
 	suite.Commands = func(tests []runner.Test) []runner.Command {
-		return in.Commands(tests, runner.Empty{Line: `^Error: No tests found`}, func(files []string, titles string) []string {
+		commands := in.Commands(tests, runner.Empty{Line: `^Error: No tests found`}, func(files []string, titles string) []string {
 			for i, file := range files {
 				files[i] = regexp.QuoteMeta(strings.TrimPrefix(file, "./")) // It reads each as a regular expression.
 				if strings.HasPrefix(files[i], "-") {
@@ -86,6 +86,12 @@ func newSuite(in node.Invocation) *runner.Suite {
 			}
 			return files
 		})
+		for i := range commands {
+			if !commands[i].Prepares { // Where CI is set, the default reporter prints dots and names no skipped test.
+				commands[i].Verbose = []string{"--reporter=list"}
+			}
+		}
+		return commands
 	}
 	return suite
 }
