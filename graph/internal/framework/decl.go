@@ -24,6 +24,9 @@ func (d Decl) facts() *facts.Decl { return d.file.tracer.Decl(d.ref) }
 // Name returns the declared name.
 func (d Decl) Name() string { return d.facts().Name }
 
+// FullName returns the dotted name of a class that files may share, such as Net.HTTP, or else "".
+func (d Decl) FullName() string { return strings.TrimPrefix(d.facts().Inner, ".") }
+
 // Kind says what is declared.
 func (d Decl) Kind() facts.Kind { return d.facts().Kind }
 

@@ -221,6 +221,19 @@ func (f *File) Module(specifier string) (Decl, bool) {
 	return Decl{f, ref}, ok
 }
 
+// ImportedLibraries returns the specifiers of the file's imports that name no file of the repository.
+func (f *File) ImportedLibraries() []string {
+	var libraries []string
+	for _, use := range f.unit.Uses {
+		if e := f.unit.Exprs[use.Expr]; use.Kind == facts.UseImport && e.Op == facts.OpModule {
+			if _, own := f.Module(f.unit.Name(e)); !own {
+				libraries = append(libraries, f.unit.Name(e))
+			}
+		}
+	}
+	return libraries
+}
+
 // FileAt returns the source file at a path.
 func (f *File) FileAt(path string) (Decl, bool) {
 	ref, ok := f.tracer.File(path)

@@ -80,6 +80,16 @@ func (f *File) Construct(at Site, origin link.Origin, class Decl) {
 	f.Link(at, Runs, origin, append(class.Constructors(), class)...)
 }
 
+// Inject says that a container makes a class for whoever gets it, and with it the classes that its constructor asks for.
+func (f *File) Inject(class Decl) {
+	for _, constructor := range class.Constructors() {
+		f.Link(class.Site(), Runs, ByInjection, constructor)
+		for _, param := range constructor.Params() {
+			f.Link(class.Site(), Runs, ByInjection, param.Classes()...)
+		}
+	}
+}
+
 // Guess says that a site may call or read whatever method or property of a family has the name.
 func (f *File) Guess(at Site, origin link.Origin, family, name string) {
 	f.tracer.Guess(link.Edge{Kind: link.Implies, Origin: origin, From: at.from(), Pos: at.Pos}, family, name)

@@ -4,6 +4,7 @@ package all
 import (
 	"github.com/knockon-lsp/knockon/graph/internal/framework"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/adapters"
+	"github.com/knockon-lsp/knockon/graph/internal/framework/angular"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/annotated"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/aspnet"
 	"github.com/knockon-lsp/knockon/graph/internal/framework/browser"
@@ -36,7 +37,7 @@ import (
 // Packs are all that knockon has. Those that are always on come last, since they take what the others leave.
 var Packs = []*framework.Pack{
 	django.Pack, flask.Pack, fastapi.Pack, celery.Pack, templates.Jinja,
-	express.Pack, fastify.Pack, hono.Pack, nest.Pack, next.Pack,
+	express.Pack, fastify.Pack, hono.Pack, nest.Pack, next.Pack, angular.Pack,
 	nethttp.Pack, gin.Pack, chi.Pack, echo.Pack, templates.Go,
 	spring.Pack, aspnet.Pack, rails.Pack, laravel.Pack,
 

@@ -1,4 +1,4 @@
-// Package aspnet follows ASP.NET Core and the libraries that are usual beside it: its container, MediatR,
+// Package aspnet follows ASP.NET Core and the libraries that are usual beside it: its container, Aspire, MediatR,
 // FluentValidation, Entity Framework and AutoMapper.
 package aspnet
 
@@ -14,8 +14,10 @@ import (
 // Pack is ASP.NET Core.
 var Pack = &framework.Pack{
 	Name: "aspnet", Family: "dotnet",
-	Libraries: []string{"AspNetCore", "WebApplication", "DependencyInjection", "MediatR", "Mediator", "EntityFrameworkCore"},
-	Scan:      scan, Client: client, ClientCalls: clientCalls,
+	Libraries: []string{
+		"AspNetCore", "WebApplication", "DistributedApplication", "DependencyInjection", "MediatR", "Mediator", "EntityFrameworkCore",
+	},
+	Scan: scan, Client: client, ClientCalls: clientCalls,
 }
 
 const (
@@ -28,6 +30,7 @@ const (
 
 var (
 	startUp  = framework.Key("dotnet start-up", "")
+	appHost  = framework.Key("aspire host", "")
 	pipeline = framework.Key("dotnet pipeline", "")
 
 	registers = lang.Words(`AddScoped AddTransient AddSingleton TryAddScoped TryAddTransient TryAddSingleton AddKeyedScoped
@@ -79,6 +82,11 @@ func scanCall(f *framework.File, c framework.Call) {
 		send(f, c)
 	case hosts[name], name == "CreateClient" && c.Owner.InTest():
 		f.Need(c.Site, framework.ByInjection, startUp)
+	case name == "CreateBuilder" && c.Is("*DistributedApplication.*"): // An Aspire host starts the other projects.
+		f.Offer(appHost, framework.MayRun, c.Owner)
+		f.MayNeed(c.Site, framework.ByProcess, startUp)
+	case name == "DistributedApplicationFactory", c.Is("*DistributedApplicationTestingBuilder.*"):
+		f.MayNeed(c.Site, framework.ByProcess, appHost)
 	case name == "CreateBuilder", name == "CreateDefaultBuilder", name == "CreateApplicationBuilder", name == "CreateSlimBuilder":
 		if !c.Owner.InTest() && c.Is("*WebApplication.*", "*Host.*") {
 			f.Offer(startUp, framework.Loads, c.Owner)
@@ -165,6 +173,8 @@ func scanSuper(f *framework.File, class framework.Decl, super framework.Value) {
 	case class.Has(facts.Interface):
 	case hosts[name]:
 		f.Need(class.Site(), framework.ByInjection, startUp)
+	case name == "DistributedApplicationFactory":
+		f.MayNeed(class.Site(), framework.ByProcess, appHost)
 	case handlers[name]:
 		handle(f, class, subjects)
 	case behaviours[name]:

@@ -23,7 +23,7 @@ func scan(f *framework.File) {
 		if c.Owner.Kind() != facts.Class || !c.Is("@nestjs/*") {
 			continue
 		}
-		inject(f, c.Owner)
+		f.Inject(c.Owner)
 		if c.Name() == "Controller" {
 			addRoutes(f, c)
 		} else if c.Name() == "Module" && !c.Owner.InTest() { // It names the providers, pipes and middleware that a request may need.
@@ -50,16 +50,6 @@ func scan(f *framework.File) {
 			for _, name := range append(c.Arg(0).Patterns(), "") {
 				f.Need(c.Site, framework.ByEvent, framework.Key(events, name))
 			}
-		}
-	}
-}
-
-// inject says that the container constructs a class with its constructor, and so also the classes of its parameters.
-func inject(f *framework.File, class framework.Decl) {
-	for _, constructor := range class.Constructors() {
-		f.Link(class.Site(), framework.Runs, framework.ByInjection, constructor)
-		for _, param := range constructor.Params() {
-			f.Link(class.Site(), framework.Runs, framework.ByInjection, param.Classes()...)
 		}
 	}
 }
