@@ -57,9 +57,23 @@ func (w *Workspace) refresh(ctx context.Context, progress func(Progress)) error 
 	if progress == nil {
 		progress = func(Progress) {}
 	}
+	for scans, parsed := 1, 0; ; scans++ {
+		d, err := w.scanOnce(ctx, progress, parsed)
+		if err != nil {
+			return err
+		}
+		if sameFound(d.scan.brought, broughtBy(d.graph)) || scans == maxScans {
+			return w.publish(ctx, d)
+		}
+		w.saved, parsed = d, d.scan.parsed
+	}
+}
+
+// scanOnce reads what has changed, and stores the graph. It takes the manifests to bring in what they did before.
+func (w *Workspace) scanOnce(ctx context.Context, progress func(Progress), parsed int) (*savedState, error) {
 	settings, err := w.settings()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var damage error
 	var listing *repo.Listing
@@ -77,18 +91,23 @@ func (w *Workspace) refresh(ctx context.Context, progress func(Progress)) error 
 		w.log(fmt.Sprintf("rebuilding the graph, because %s cannot be used: %v", w.StorePath(), damage))
 	}
 	if err != nil {
-		return stopped(ctx, err, "while listing the files")
+		return nil, stopped(ctx, err, "while listing the files")
 	}
 
 	old := w.saved
-	next := &scan{root: w.repo.Root, config: settings, listing: listing, files: make(map[string]store.FileInfo, len(present))}
+	next := &scan{root: w.repo.Root, listing: listing, brought: broughtBy(old.graph), parsed: parsed}
+	var more []found
+	next.config, more = w.withBrought(settings, next.brought, listing)
+	present = append(present, more...)
+	next.files = make(map[string]store.FileInfo, len(present))
 	next.runners, err = runners.Configure(ctx, runner.NewProject(next.root), listing.Tracked, listing.Untracked)
 	if err != nil {
-		return stopped(ctx, err, "while reading the test runners' configuration")
+		return nil, stopped(ctx, err, "while reading the test runners' configuration")
 	}
 	var stale []found
 	for _, f := range present {
 		f.role = next.runners.Role(f.path, f.role.Test)
+		f.role.ReadAs = next.config.ReadAs(f.path)
 		if info, ok := old.info(f.path); ok && info.Stamp == f.stamp && f.stamp != (repo.Stamp{}) && info.Role == f.role {
 			next.files[f.path] = info
 		} else {
@@ -118,14 +137,14 @@ func (w *Workspace) refresh(ctx context.Context, progress func(Progress)) error 
 	})
 	if err != nil || ctx.Err() != nil {
 		read := len(present) - len(stale) + done
-		return stopped(ctx, err, fmt.Sprintf("after parsing %d of %d files; %s", read, len(present), checkpoint.finish()))
+		return nil, stopped(ctx, err, fmt.Sprintf("after parsing %d of %d files; %s", read, len(present), checkpoint.finish()))
 	}
 	next.finish(old, &change)
 	next.graph, err = change.apply(ctx, old.graph, func(done, total int) {
 		progress(Progress{Phase: "linking", Done: done, Total: total})
 	})
 	if err != nil {
-		return stopped(ctx, err, fmt.Sprintf("after parsing %d of %[1]d files, while linking them; %s", len(present), checkpoint.finish()))
+		return nil, stopped(ctx, err, fmt.Sprintf("after parsing %d of %[1]d files, while linking them; %s", len(present), checkpoint.finish()))
 	}
 
 	d := &savedState{graph: next.graph, scan: next}
@@ -134,7 +153,7 @@ func (w *Workspace) refresh(ctx context.Context, progress func(Progress)) error 
 	}
 	_, _ = w.writer.flush() // The snapshot carries the failure as a warning.
 	w.pending, w.outside = map[string]store.Record{}, map[string]bool{}
-	return w.publish(ctx, d)
+	return d, nil
 }
 
 // stopped words the error of a build that its context ended.

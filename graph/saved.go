@@ -31,6 +31,7 @@ type scan struct {
 	skipped []string                  // Those of them that have a problem.
 	partial []string                  // Those that have syntax errors.
 	graph   *index.Graph
+	brought config.Found // What the manifests were taken to bring.
 	parsed  int
 }
 
@@ -42,12 +43,15 @@ type version struct {
 
 // wants reports whether a file belongs in the graph.
 func wants(c *config.Config, path string) bool {
-	return extract.Wants(path) && c.LeftOut(path, extract.IsManifest(path)) == ""
+	kind := kindOf(c, path)
+	return extract.Wants(kind) && c.LeftOut(path, extract.IsManifest(kind)) == ""
 }
 
 // role says whether a file is test code: by its name, by the settings, or by a test runner's configuration.
 func (s *scan) role(path string) facts.Role {
-	return s.runners.Role(path, extract.IsTestPath(path) || s.config.IsTest(path))
+	role := s.runners.Role(path, extract.IsTestPath(path) || s.config.IsTest(path))
+	role.ReadAs = s.config.ReadAs(path)
+	return role
 }
 
 // info describes a file that belongs in the graph and exists.

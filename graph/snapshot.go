@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/config"
+	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
 )
 
@@ -50,6 +52,7 @@ type Coverage struct {
 	SyntaxErrors []string          // Files of which only a part may have been read.
 	LeftOut      map[string]int    // Number of source files left out on purpose, by reason.
 	Submodules   []string
+	Unread       map[string]int // Number of source files in languages that knockon does not read, by language.
 }
 
 // Coverage returns what the snapshot covers.
@@ -59,14 +62,27 @@ func (s *Snapshot) Coverage() Coverage {
 		Skipped:      s.skipped(),
 		SyntaxErrors: s.partial(),
 		LeftOut:      map[string]int{},
+		Unread:       map[string]int{},
 		Submodules:   slices.Clone(s.scan.listing.Submodules),
 	}
 	for _, path := range s.Tree() {
-		if reason := s.scan.config.LeftOut(path, false); reason != "" && Language(path) != "" {
+		switch reason, other := s.scan.config.LeftOut(path, false), extract.OtherLanguage(path); {
+		case reason != "" && Language(path) != "":
 			c.LeftOut[reason]++
+		case reason == "" && other != "":
+			c.Unread[other]++
 		}
 	}
 	return c
+}
+
+// UnresolvedImports returns the imports that look like the project's own and lead to nothing, in the order of their files.
+func (s *Snapshot) UnresolvedImports() []Site {
+	var sites []Site
+	for file, e := range s.graph.Guesses([]uint32{link.UnresolvedKey}) {
+		sites = append(sites, s.graph.At(file).Site(e.Pos))
+	}
+	return sites
 }
 
 // Tree returns the sorted paths of all files that git does not ignore, code or not.
@@ -105,7 +121,7 @@ func (s *Snapshot) WhyAbsent(path string) string {
 	switch {
 	case exists && info.Problem != "":
 		return "it was skipped: " + info.Problem
-	case exists && Language(path) != "":
+	case exists && s.Language(path) != "":
 		return ""
 	case slices.Contains(s.scan.listing.Sparse, path):
 		return "it is outside the sparse checkout"
@@ -113,7 +129,7 @@ func (s *Snapshot) WhyAbsent(path string) string {
 		return "it belongs to a submodule, which has a graph of its own"
 	case !s.scan.listing.Has(path):
 		return ""
-	case Language(path) == "":
+	case s.Language(path) == "":
 		return "it is not source code in a supported language"
 	}
 	if reason := s.scan.config.LeftOut(path, false); reason != "" {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/config"
+	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
@@ -54,6 +55,9 @@ func (w *Workspace) relative(p string) (string, bool) {
 // needsScan reports whether only a scan can tell what a change at p means.
 func (w *Workspace) needsScan(p string) bool {
 	if w.saved.scan.runners.DependsOn(p) && !w.outside[p] {
+		return true
+	}
+	if extract.MayBeScript(p) && !w.outside[p] && w.scriptKind(p) != w.saved.scan.config.ReadAs(p) {
 		return true
 	}
 	return p == config.FileName || path.Base(p) == ".gitignore" || (!w.saved.scan.listing.Has(p) && !w.outside[p])
@@ -102,6 +106,10 @@ func (w *Workspace) update(ctx context.Context, paths []string) error {
 	next.graph, err = change.apply(ctx, old.graph, nil)
 	if err != nil || !news {
 		return err
+	}
+	isManifest := func(file string) bool { return extract.IsManifest(kindOf(settings, file)) }
+	if slices.ContainsFunc(paths, isManifest) && !sameFound(old.scan.brought, broughtBy(next.graph)) {
+		return w.refresh(ctx, nil)
 	}
 	if len(change.dirty) > 0 {
 		w.writer.queue(next, change.dirty)

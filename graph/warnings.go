@@ -22,7 +22,7 @@ func (w *Workspace) WarningsAbout(ctx context.Context, s *Snapshot, symbols func
 	}
 	names := map[string]map[string]bool{} // by family
 	for _, symbol := range symbols() {
-		family := extract.LanguageOf(symbol.File).Family
+		family := extract.LanguageOf(kindOf(s.scan.config, symbol.File)).Family
 		if names[family] == nil {
 			names[family] = map[string]bool{}
 		}
@@ -34,8 +34,8 @@ func (w *Workspace) WarningsAbout(ctx context.Context, s *Snapshot, symbols func
 		}
 	}
 	maps.DeleteFunc(skipped, func(file, _ string) bool {
-		wanted := names[extract.LanguageOf(file).Family]
-		return wanted == nil || Language(file) != "" && ctx.Err() == nil && !w.mayName(file, wanted)
+		wanted := names[extract.LanguageOf(kindOf(s.scan.config, file)).Family]
+		return wanted == nil || s.Language(file) != "" && ctx.Err() == nil && !w.mayName(file, wanted)
 	})
 	return s.warnings(skipped)
 }

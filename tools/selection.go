@@ -263,7 +263,7 @@ func (e Env) files(inputs, known []string) ([]string, error) {
 
 // outsideGraph returns the changed files that the graph does not read as code.
 func (c *Change) outsideGraph(s *graph.Snapshot) []string {
-	return slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return graph.Language(file) != "" && s.WhyAbsent(file) == "" })
+	return slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return s.Language(file) != "" && s.WhyAbsent(file) == "" })
 }
 
 // unfollowed adds a warning of the changed files that lead to no code, and for which a fallback is all that is known.

@@ -6,32 +6,33 @@ import (
 	"path/filepath"
 	"runtime"
 	"time"
+	"unsafe"
 
 	sitter "github.com/smacker/go-tree-sitter"
 	"github.com/smacker/go-tree-sitter/c"
-	"github.com/smacker/go-tree-sitter/cpp"
 	"github.com/smacker/go-tree-sitter/csharp"
 	"github.com/smacker/go-tree-sitter/golang"
 	"github.com/smacker/go-tree-sitter/java"
 	"github.com/smacker/go-tree-sitter/javascript"
 	"github.com/smacker/go-tree-sitter/kotlin"
-	"github.com/smacker/go-tree-sitter/php"
 	"github.com/smacker/go-tree-sitter/python"
 	"github.com/smacker/go-tree-sitter/ruby"
 	"github.com/smacker/go-tree-sitter/rust"
 	"github.com/smacker/go-tree-sitter/scala"
 	"github.com/smacker/go-tree-sitter/swift"
-	"github.com/smacker/go-tree-sitter/typescript/tsx"
-	"github.com/smacker/go-tree-sitter/typescript/typescript"
+	cpp "github.com/tree-sitter/tree-sitter-cpp/bindings/go"
+	php "github.com/tree-sitter/tree-sitter-php/bindings/go"
+	typescript "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/knockon-lsp/knockon/graph"
 )
 
 var grammars = map[string]func() *sitter.Language{
-	"go": golang.GetLanguage, "python": python.GetLanguage, "typescript": typescript.GetLanguage, "javascript": javascript.GetLanguage,
-	"java": java.GetLanguage, "rust": rust.GetLanguage, "c": c.GetLanguage, "cpp": cpp.GetLanguage, "csharp": csharp.GetLanguage,
-	"kotlin": kotlin.GetLanguage, "scala": scala.GetLanguage, "ruby": ruby.GetLanguage, "php": php.GetLanguage, "swift": swift.GetLanguage,
+	"go": golang.GetLanguage, "python": python.GetLanguage, "typescript": own(typescript.LanguageTypescript),
+	"javascript": javascript.GetLanguage,
+	"java":       java.GetLanguage, "rust": rust.GetLanguage, "c": c.GetLanguage, "cpp": own(cpp.Language), "csharp": csharp.GetLanguage,
+	"kotlin": kotlin.GetLanguage, "scala": scala.GetLanguage, "ruby": ruby.GetLanguage, "php": own(php.LanguagePHP), "swift": swift.GetLanguage,
 }
 
 // floor returns the seconds that it takes to read the files and parse them with tree-sitter on all cores, and no more.
@@ -42,7 +43,7 @@ func floor(dir string, files []string) (float64, error) {
 	for _, file := range files {
 		grammar := grammars[graph.Language(file)]
 		if filepath.Ext(file) == ".tsx" {
-			grammar = tsx.GetLanguage
+			grammar = own(typescript.LanguageTSX)
 		}
 		if grammar == nil {
 			continue
@@ -64,4 +65,9 @@ func floor(dir string, files []string) (float64, error) {
 	}
 	err := group.Wait()
 	return time.Since(start).Seconds(), err
+}
+
+// own adapts the function by which a grammar's own Go module gives its language.
+func own(get func() unsafe.Pointer) func() *sitter.Language {
+	return func() *sitter.Language { return sitter.NewLanguage(get()) }
 }

@@ -69,6 +69,7 @@ func writeStatus(p *page, r *tools.StatusResult, rows int) {
 	field("Root", r.Root+map[bool]string{false: " (no git, so no diff)"}[r.Git])
 	field("Files", fmt.Sprint(r.Files))
 	field("Languages", tally(r.Languages))
+	field("Not read", tally(r.UnreadLanguages))
 	field("Left out", tally(r.LeftOut))
 	field("Submodules", strings.Join(r.Submodules, ", "))
 	field("Store", fmt.Sprintf("%s (%.1f MB)", r.Store, float64(r.StoreBytes)/1e6))
@@ -77,6 +78,10 @@ func writeStatus(p *page, r *tools.StatusResult, rows int) {
 	})
 	writeList(p, list{title: span{yellow, "Syntax errors"}, note: "what could be read is in the graph", rows: rows}, r.SyntaxErrors, func(file string) []span {
 		return []span{{cyan, p.path(file)}}
+	})
+	unresolved := list{title: span{yellow, "Unresolved imports"}, note: "they look like the project's own, and lead to nothing", rows: rows}
+	writeList(p, unresolved, r.UnresolvedImports, func(i tools.UnresolvedImport) []span {
+		return []span{{cyan, fmt.Sprintf("%s:%d", p.path(i.File), i.Line)}, {plain, i.Name}}
 	})
 }
 

@@ -27,6 +27,32 @@ type Config struct {
 	EntryPoints []pattern    `toml:"entry_points"`
 	Depends     []Dependency `toml:"depends"`
 	Runs        []Run        `toml:"run"`
+
+	found Found
+}
+
+// Found is what the files themselves add to the settings.
+type Found struct {
+	// OwnFolders hold the project's own code, though they are in a folder such as third_party.
+	OwnFolders []string
+	// ReadAs gives the facts.Role.ReadAs of the files that have one.
+	ReadAs map[string]string
+}
+
+// With returns the settings with what was found.
+func (c *Config) With(found Found) *Config {
+	with := *c
+	with.found = found
+	return &with
+}
+
+// ReadAs returns a file's facts.Role.ReadAs.
+func (c *Config) ReadAs(file string) string { return c.found.ReadAs[file] }
+
+// IsForeign reports whether a file is in a folder of code that the repository's authors did not write.
+func IsForeign(file string) bool {
+	reason, _ := foreign(file)
+	return reason != ""
 }
 
 // Parse reads the text of a settings file. Its errors name the line.
@@ -79,7 +105,13 @@ func (c *Config) LeftOut(file string, manifest bool) string {
 	if matchAny(c.Exclude, file) {
 		return "excluded by " + FileName
 	}
-	if reason, marker := foreign(file); reason != "" && !c.asksFor(file, marker) {
+	inner := file
+	for _, folder := range c.found.OwnFolders {
+		if rest, ok := strings.CutPrefix(file, folder+"/"); ok && len(rest) < len(inner) {
+			inner = rest
+		}
+	}
+	if reason, marker := foreign(inner); reason != "" && !c.asksFor(file, marker) {
 		return reason
 	}
 	if len(c.Include) > 0 && !manifest && !matchAny(c.Include, file) {

@@ -5,6 +5,7 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -19,12 +20,14 @@ import (
 // File reads a source file or a manifest. For one that is beyond a limit, or a broken manifest,
 // it returns empty facts and the reason.
 func File(path string, text []byte, role facts.Role) (*facts.File, error) {
-	if IsManifest(path) {
+	kind := cmp.Or(role.ReadAs, path)
+	if IsManifest(kind) {
 		// JSON and TOML parsers refuse a Latin-1 comment that compilers accept.
 		text = bytes.ToValidUTF8(text, []byte("\ufffd"))
 	}
-	l := LanguageOf(path)
+	l := LanguageOf(kind)
 	found, err := read(l, path, strings.TrimPrefix(string(text), "\uFEFF"), role)
+	found.ReadAs = role.ReadAs
 	found.Marks = append(found.Marks, framework.Marks(found, l.Family, Packs())...)
 	return found, err
 }
@@ -52,7 +55,7 @@ func read(l *lang.Language, path, text string, role facts.Role) (found *facts.Fi
 			found = facts.Empty(path)
 		}
 	}()
-	if IsManifest(path) {
+	if IsManifest(cmp.Or(role.ReadAs, path)) {
 		settings, err := l.ReadManifest(path, text)
 		return facts.Empty(path, settings...), err
 	}

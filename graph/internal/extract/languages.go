@@ -1,7 +1,9 @@
 package extract
 
 import (
+	"cmp"
 	"path"
+	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
@@ -39,7 +41,7 @@ func sourceLanguage(file string) *lang.Language {
 			return l
 		}
 	}
-	return byExtension[path.Ext(file)]
+	return cmp.Or(byExtension[path.Ext(file)], byExtension[strings.ToLower(path.Ext(file))])
 }
 
 func manifestReader(file string) *lang.Language {

@@ -132,6 +132,7 @@ const (
 	WantType        // types, namespaces and modules
 	WantMethod      // functions
 	WantField       // anything but functions
+	WantLoaded      // a module as a call loads it, which may be another file than an import statement gets
 	wantCount
 )
 
@@ -229,6 +230,11 @@ func (b *Builder) receiver(op Op, class DeclID) ExprID {
 
 // Module is what the language's Resolve makes of an import specifier.
 func (b *Builder) Module(spec string) ExprID { return b.add(Expr{Op: OpModule, Name: b.intern(spec)}) }
+
+// Loaded is Module for a call such as require.
+func (b *Builder) Loaded(spec string) ExprID {
+	return b.add(Expr{Op: OpModule, Want: WantLoaded, Name: b.intern(spec)})
+}
 
 // Space is a package or namespace by its full name; "" is the global one.
 func (b *Builder) Space(name string) ExprID {

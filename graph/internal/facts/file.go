@@ -8,8 +8,9 @@ package facts
 
 // A File is the facts of a source file or a manifest.
 type File struct {
-	Path  string
-	Decls []Decl // Decls[0] is the file itself; a parent precedes its children
+	Path   string
+	ReadAs string // see Role
+	Decls  []Decl // Decls[0] is the file itself; a parent precedes its children
 	// Imports are in the order of the source. Like Decls, they are a part of the outline.
 	Imports []Import
 	Uses    []Use
@@ -25,6 +26,14 @@ type File struct {
 	// Settings are a manifest's values.
 	Settings []Setting
 }
+
+// Keys of the Settings by which a manifest brings files into the graph. Their values are paths from the root.
+const (
+	// OwnFolders hold the project's own code wherever they are, as a `replace` target in third_party does.
+	OwnFolders = "=own folders"
+	// Extended are the manifests that this one builds on, whatever their names.
+	Extended = "=extended"
+)
 
 // A Setting is one value of a manifest. A Shared one can be found from anywhere by its key.
 type Setting struct {
@@ -177,6 +186,8 @@ const (
 	Rooted                         // a class whose supertypes are all interfaces, or add nothing to how it is constructed
 	Suspends                       // a function that only its like may call, as Kotlin's `suspend fun`
 	ByPointer                      // a method that only a pointer to its type has
+	Conditional                    // a function under #if, of which the other branches may hold other versions
+	Reopens                        // a class that is a library's, opened again to add to it; naming it loads no file
 )
 
 // Access are the flags that say who may use a declaration.

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -12,6 +13,14 @@ type Role struct {
 	// TestNames has globs, between spaces, for what a runner's configuration collects from this file beyond the
 	// language's convention. "it_* Describe*/it_*" means such functions, and such methods of such classes.
 	TestNames string
+	// ReadAs is the name of a file of the same kind, for one whose own name does not tell: "script.py" for a script that
+	// starts with `#!/usr/bin/python`, or "tsconfig.json" for any JSON that a tsconfig extends.
+	ReadAs string
+}
+
+// Extension returns the extension that tells the file's language, in lower case.
+func (b *Builder) Extension() string {
+	return strings.ToLower(path.Ext(cmp.Or(b.role.ReadAs, b.Path())))
 }
 
 // NamesATest reports whether the file's TestNames include a function, or a method that is written "Class/method".

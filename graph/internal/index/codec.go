@@ -63,7 +63,7 @@ func storedEdges(self *link.Unit, found []link.Edge) []storedEdge {
 		if e.To.Unit != nil {
 			stored.to = name(e.To)
 		}
-		if link.ThreeEnded.Has(e.Kind) {
+		if link.HasOther(e.Kind, e.Flags) {
 			stored.other = name(e.Other)
 		}
 		edges = append(edges, stored)
@@ -86,7 +86,7 @@ func endsOf(edges []storedEdge) []uint64 {
 	ends := map[uint64]struct{}{}
 	for i := range edges {
 		ends[edges[i].to.file] = struct{}{}
-		if link.ThreeEnded.Has(edges[i].kind) {
+		if link.HasOther(edges[i].kind, edges[i].flags) {
 			ends[edges[i].other.file] = struct{}{}
 		}
 	}
@@ -140,7 +140,7 @@ func writeEdges(w *wire.Writer, edges []storedEdge, ends []uint64) {
 			writeTarget(e.to)
 		}
 		w.Delta(int32(e.from - from))
-		if link.ThreeEnded.Has(e.kind) {
+		if link.HasOther(e.kind, e.flags) {
 			writeTarget(e.other)
 		}
 		if link.Positioned.Has(e.kind) {
@@ -226,7 +226,7 @@ func readEdges(r wire.Reader, ends []FileID) (decodedLinks, error) {
 		}
 		e.From += facts.DeclID(r.Delta())
 		e.Other = Target{}
-		if link.ThreeEnded.Has(e.Kind) {
+		if link.HasOther(e.Kind, e.Flags) {
 			place := r.Below(len(ends))
 			e.Other = Target{ends[place], r.Hash()}
 		}

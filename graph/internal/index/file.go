@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,6 +22,7 @@ type File struct {
 	lang     *lang.Language
 	data     []byte
 	identity *identity
+	isSource bool
 
 	// The parts of data.
 	problem     string
@@ -38,7 +40,7 @@ type File struct {
 
 // NewFile makes a File of what extract.File returned.
 func NewFile(found *facts.File, problem error) *File {
-	l := extract.LanguageOf(found.Path)
+	l := extract.LanguageOf(cmp.Or(found.ReadAs, found.Path))
 	keys := link.Published(found, l)
 	for i := 1; i < len(found.Decls); i++ {
 		d := &found.Decls[i]
@@ -56,6 +58,11 @@ func NewFile(found *facts.File, problem error) *File {
 	for _, text := range found.Texts {
 		keys = append(keys, mentionKey(facts.MentionedName(text.Value)))
 	}
+	for _, s := range found.Settings {
+		if (s.Key == facts.OwnFolders || s.Key == facts.Extended) && s.Values != nil {
+			keys = append(keys, settingsKey)
+		}
+	}
 	slices.Sort(keys)
 	reason := ""
 	if problem != nil {
@@ -63,6 +70,7 @@ func NewFile(found *facts.File, problem error) *File {
 	}
 	outline, detail := found.Encode()
 	w := make(wire.Writer, 0, len(reason)+4*len(keys)+len(outline)+len(detail)+24)
+	w.String(found.ReadAs)
 	w.String(reason)
 	w.Uint64(uint64(found.Decls[0].Flags))
 	w.Int(int(link.PackageKey(l, &found.Decls[0])))
@@ -77,7 +85,9 @@ func NewFile(found *facts.File, problem error) *File {
 // Load returns the File whose Bytes are given. It keeps the slice.
 func Load(path string, data []byte) (*File, error) {
 	r := wire.Reader{Data: data}
-	f := &File{path: path, hash: pathHash(path), lang: extract.LanguageOf(path), data: data, identity: new(identity)}
+	f := &File{path: path, hash: pathHash(path), data: data, identity: new(identity)}
+	kind := cmp.Or(string(r.Bytes()), path)
+	f.lang, f.isSource = extract.LanguageOf(kind), extract.LanguageName(kind) != ""
 	f.problem = string(r.Bytes())
 	f.flags = facts.Flags(r.Uint64())
 	f.packageKey = uint32(r.Int())
@@ -160,6 +170,9 @@ func mentionKey(name string) uint32 { return facts.Mix(4, facts.HashText(name)) 
 // testsKey is among the keys of every file that declares a test.
 var testsKey = facts.Mix(5, 0)
 
+// settingsKey is among the keys of every manifest that brings files into the graph.
+var settingsKey = facts.Mix(5, 1)
+
 // HasTests reports, without decoding the file, whether it declares a test.
 func (f *File) HasTests() bool { return f.keys.Has(testsKey) }
 
@@ -177,6 +190,22 @@ func (f *File) PathHash() uint64 { return f.hash }
 
 // Language returns the language that read the file.
 func (f *File) Language() *lang.Language { return f.lang }
+
+// IsSource reports whether there is a file, and it is no manifest.
+func (f *File) IsSource() bool { return f != nil && f.isSource }
+
+// Brings returns the values of facts.OwnFolders or facts.Extended. It decodes only a manifest that has some.
+func (f *File) Brings(key string) []string {
+	if f == nil || !f.keys.Has(settingsKey) {
+		return nil
+	}
+	for _, s := range f.Unit().Settings {
+		if s.Key == key {
+			return s.Values
+		}
+	}
+	return nil
+}
 
 // InTest reports whether the whole file is test code.
 func (f *File) InTest() bool { return f.flags&facts.InTest != 0 }

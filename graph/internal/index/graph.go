@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/wiring"
 )
 
@@ -142,7 +141,7 @@ func (g *Graph) Stored(path string) Stored {
 func (g *Graph) Paths() []string {
 	var paths []string
 	for _, f := range g.Files() {
-		if extract.LanguageName(f.path) != "" {
+		if f.isSource {
 			paths = append(paths, f.path)
 		}
 	}

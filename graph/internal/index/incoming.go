@@ -149,9 +149,11 @@ func (in *incoming) collect(all []placedEdge, g *Graph, id FileID, place func(ui
 				next.to = place(e.To.key)
 			}
 			walked := e.Kind != link.ImportsName
-			if walked && link.ThreeEnded.Has(e.Kind) {
-				next.other = int32(len(in.others))
-				in.others = append(in.others, e.Other)
+			if walked && link.HasOther(e.Kind, e.Flags) {
+				if len(in.others) == 0 || in.others[len(in.others)-1] != e.Other {
+					in.others = append(in.others, e.Other)
+				}
+				next.other = int32(len(in.others) - 1)
 			}
 			if walked && next != last {
 				all = append(all, next)

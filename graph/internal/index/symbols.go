@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
@@ -160,7 +159,7 @@ func (g *Graph) NodesOf(symbols ...model.Symbol) []Node {
 // Nodes returns a source file's own node and its symbols, in the order of their lines.
 func (g *Graph) Nodes(file string) []Node {
 	in, ok := g.ID(file)
-	if !ok || extract.LanguageName(file) == "" {
+	if !ok || !g.files[in].isSource {
 		return nil
 	}
 	var nodes []Node

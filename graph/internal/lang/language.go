@@ -4,7 +4,10 @@
 // describes its rules to the linker as plain data. It never sees another file's facts.
 package lang
 
-import "github.com/knockon-lsp/knockon/graph/internal/facts"
+import (
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
+)
 
 // A Language is one kind of source file.
 type Language struct {
@@ -20,6 +23,8 @@ type Language struct {
 	IsTest func(path string) bool
 	// Extract walks text into b and finishes it. It fails only for a file beyond a limit.
 	Extract func(b *facts.Builder, text string) (*facts.File, error)
+	// Grammars are those that its package parses with. A test checks that they have the nodes which the package names.
+	Grammars []*syntax.Grammar
 	// Prelude is source that declares the parts of the standard library through which the project's own types flow.
 	Prelude string
 
@@ -29,6 +34,12 @@ type Language struct {
 
 	// Resolve says what an import specifier means in the file from. The zero Module is code outside the repository.
 	Resolve func(p Project, from, spec string) Module
+	// ResolveLoaded, if set, takes the place of Resolve for a module that a call loads, as require does.
+	ResolveLoaded func(p Project, from, spec string) Module
+	// Preferred, if set, tells namesakes in several files apart: those pass that the build of the file from has.
+	Preferred func(p Project, from, to string) bool
+	// ImplicitImports, if set, returns the dotted names of the packages that a project imports into each of its files.
+	ImplicitImports func(p Project, from string) []string
 	// Submodule, if set, is asked for a member that a module does not declare.
 	Submodule func(p Project, parent Module, name string) Module
 	// IsPackage, if set, reports whether a file stands for a folder of submodules, as __init__.py does.
@@ -57,6 +68,8 @@ type Module struct {
 	File, Space, Dir string
 	// Missing marks a specifier that can only mean something in the repository, where nothing matches.
 	Missing bool
+	// Unresolved marks one that merely looks like the project's own, such as an alias whose target is not there.
+	Unresolved bool
 }
 
 // A Project answers questions about the other files. It records them, so that an answer that changes is noticed.

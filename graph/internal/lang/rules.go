@@ -58,6 +58,10 @@ type Rules struct {
 	SubclassMembers bool
 	// DuckTyping lets any object with the right members stand for a type, so `sink.write()` may run any `write`.
 	DuckTyping bool
+	// UntypedParameters says that parameters often have no type, so that it is worth inferring one from the callers.
+	UntypedParameters bool
+	// Companions makes `Point(1)` mean the apply of the object Point, or else a constructor; never the class's own apply.
+	Companions bool
 	// ComputedNames lets code build a method's name, so `getattr(self, "visit_" + kind)` may mean visit_call.
 	ComputedNames bool
 	// ClassesAreValues makes `Config.load()` a use of the class Config as a value, not only a mention of a type.
@@ -97,6 +101,10 @@ type Rules struct {
 	Overloads bool
 	// CheckedArguments says that a compiler has checked each argument: `null` is never passed for an `int`.
 	CheckedArguments bool
+	// CountedLiterals says that a function literal has as many parameters as its type: `x => 1` is no Func<A, B, int>.
+	CountedLiterals bool
+	// BareMethods says that a Property is a method without parentheses, so that Scala's `account.balance` is a written call.
+	BareMethods bool
 	// Labels makes a parameter's Name the label that its argument must have, in order: `move(to:)` is not `move(by:)`.
 	Labels bool
 	// FewestDefaults makes `f(1)` mean `f(a)` rather than `f(a, b = 0)`.
@@ -197,6 +205,10 @@ type Rules struct {
 	Futures []string
 	// Pointers are library types that have the members of their first type argument, such as `Box<T>`.
 	Pointers []string
+	// ArgumentList is the type that hands on the arguments of a variadic function, such as va_list.
+	ArgumentList string
+	// Nullable is the library type that also takes what its argument does, as C#'s `int?` takes an int.
+	Nullable string
 	// Converts lists, for a built-in type, the types that accept it, best first: an int is a long, and then a double.
 	Converts map[string][]string
 	// Builtins are names that exist without a declaration or import, beside the Prelude's, such as `len`.
@@ -210,6 +222,7 @@ func Dynamic(r Rules) Rules {
 	r.StarsSkipPrivate = true
 	r.SubclassMembers = true
 	r.DuckTyping = true
+	r.UntypedParameters = true
 	r.OpenObjects = true
 	r.ComputedNames = true
 	r.ClassesAreValues = true

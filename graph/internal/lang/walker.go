@@ -25,14 +25,19 @@ func Walk(g *syntax.Grammar, b *facts.Builder, text string, walk func(root synta
 func WalkPart(g *syntax.Grammar, b *facts.Builder, original, text string, walk func(syntax.Node), repairs ...Repair) (*facts.File, error) {
 	tree, err := g.Parse(text)
 	if err == nil && tree.HasError {
-		if repaired := repair(text, repairs); repaired != text {
+		if parsed, shown := repair(text, repairs); parsed != text {
 			tree.Close()
-			tree, err = g.Parse(repaired)
+			tree, err = g.ParseMasked(parsed, shown)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
+	return WalkTree(tree, b, original, walk), nil
+}
+
+// WalkTree is Walk for a language that has done its own parsing. It closes the tree.
+func WalkTree(tree *syntax.Tree, b *facts.Builder, original string, walk func(syntax.Node)) *facts.File {
 	defer tree.Close()
 	tree.Original = original
 	if tree.HasError {
@@ -40,7 +45,7 @@ func WalkPart(g *syntax.Grammar, b *facts.Builder, original, text string, walk f
 	}
 	walk(tree.Root())
 	mentionStrings(b, tree)
-	return b.Finish(Tokens(tree.Root())), nil
+	return b.Finish(Tokens(tree.Root()))
 }
 
 // Span returns a node's range.

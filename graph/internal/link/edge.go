@@ -16,7 +16,8 @@ type Edge struct {
 	// package. Matching it is left to queries, so that a new method or file relinks nothing.
 	Key uint32
 	Pos facts.Pos
-	// Other is the overriding method of an Overrides edge, and the module through which ImportsName got its name.
+	// Other is the overriding method of an Overrides edge, the module through which ImportsName got its name, and the
+	// receiver's class in a Narrowed edge.
 	Other Ref
 }
 
@@ -62,6 +63,9 @@ func GuessKeys(l *lang.Language, d *facts.Decl) []uint32 {
 }
 
 func packageKey(l *lang.Language, space string) uint32 { return spaceKey(l, space, files) }
+
+// UnresolvedKey is the Key of an import that looks like the project's own and leads to nothing.
+var UnresolvedKey = facts.Mix(8, 0)
 
 // WithTests is added to a PackageKey to mean the package's test files too.
 const WithTests = 1

@@ -18,8 +18,11 @@ type evaluator struct {
 	aliases  map[*value]Ref // see noteAlias
 	depth    int
 	rules    *lang.Rules
-	included map[*Unit]bool // see includes
-	underway []lookupKey    // the modules being searched through star imports
+	included map[*Unit]bool     // see includes
+	implicit map[*Unit][]string // see implicitlyImported
+	underway []lookupKey        // the modules being searched through star imports
+	// parameters holds what has been inferred of untyped parameters. It is nil in an evaluator that infers none.
+	parameters map[binding]*value
 }
 
 type exprRef struct {
@@ -38,6 +41,7 @@ func newEvaluator(w World, u *Unit) *evaluator {
 		others:   make(map[exprRef]*value, size/2),
 		lineages: make(map[Ref][]*value, size/16),
 		lookups:  make(map[lookupKey][]Ref, size/2),
+		implicit: map[*Unit][]string{},
 		rules:    &u.Lang.Rules,
 	}
 }
@@ -136,7 +140,7 @@ func (e *evaluator) compute(u *Unit, x facts.Expr) *value {
 	switch x.Op {
 	case facts.OpName:
 		if u.Lang.ImplicitReceivers && x.Want != facts.WantType {
-			return e.received(here, u.Name(x), e.name(here, u.Name(x), x.Want))
+			return e.received(here, u.Name(x), x.Want)
 		}
 		return e.name(here, u.Name(x), x.Want)
 	case facts.OpFixture:
@@ -150,6 +154,9 @@ func (e *evaluator) compute(u *Unit, x facts.Expr) *value {
 	case facts.OpModule:
 		if u.Lang.Resolve == nil || u.Outside {
 			return &value{kind: kLibraryName}
+		}
+		if x.Want == facts.WantLoaded {
+			return e.module(u, u.Lang.ResolveLoaded(e.project(u), u.Path, u.Name(x)))
 		}
 		return e.module(u, u.Lang.Resolve(e.project(u), u.Path, u.Name(x)))
 	case facts.OpSpace:
@@ -252,7 +259,7 @@ func (e *evaluator) module(from *Unit, m lang.Module) *value {
 	case m.Dir != "":
 		return &value{kind: kFolder, ref: Ref{Unit: from}, name: m.Dir}
 	}
-	return &value{kind: kLibraryName, traits: traits{missing: m.Missing, mayReturnRepoType: m.Missing}}
+	return &value{kind: kLibraryName, traits: traits{missing: m.Missing, mayReturnRepoType: m.Missing, unresolved: m.Unresolved}}
 }
 
 // receiver returns `self` inside a class, object or extension.

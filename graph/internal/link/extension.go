@@ -62,6 +62,9 @@ func (e *evaluator) extensions(from Ref, name string) []*value {
 			break
 		}
 	}
+	for _, ref := range e.implicitlyImported(from.Unit, name, facts.WantMethod) {
+		add(e.denote(ref, nil))
+	}
 	if v := e.standard(from.Unit, name, facts.WantMethod); v != nil {
 		add(v)
 	}
@@ -82,21 +85,35 @@ func (e *evaluator) fitting(extensions []*value, of *value) []*value {
 	}
 	return keep(fitting, func(f *value) bool {
 		return !slices.ContainsFunc(fitting, func(rival *value) bool {
-			return scores[rival] > scores[f] && len(rival.ref.decl().Params) == len(f.ref.decl().Params)
+			return scores[rival] > scores[f] && e.sameParams(rival, f, 1)
 		})
 	})
 }
 
 // received gives the extensions among what a bare name denotes the nearest receiver in scope that they take.
-func (e *evaluator) received(from Ref, name string, v *value) *value {
+func (e *evaluator) received(from Ref, name string, want facts.Want) *value {
+	v := e.name(from, name, want)
 	if v.kind == kLibraryName && !lang.Capitalised(name) && e.unknownReceiver(from) {
 		return &value{kind: kUnknown, name: name}
+	}
+	// A property that holds a function does not hide an extension of its name. The arguments tell them apart.
+	if v.kind == kVariable && want == facts.WantAny && !receives(v) {
+		if fitting := e.receivedAround(from, e.extensions(from, name)); len(fitting) > 0 {
+			return union(v, extended(v, nil, fitting))
+		}
 	}
 	if !receives(v) && !slices.ContainsFunc(v.functions(), receives) {
 		return v
 	}
-	plain, extensions := keep(v.functions(), func(f *value) bool { return !receives(f) }), e.extensions(from, name)
-	for in := from; in.Decl != 0; in = in.parent() {
+	if fitting := e.receivedAround(from, e.extensions(from, name)); len(fitting) > 0 {
+		return extended(v, keep(v.functions(), func(f *value) bool { return !receives(f) }), fitting)
+	}
+	return mapFunctions(v, func(f *value) { f.member = receives(f) })
+}
+
+// receivedAround binds extensions to the nearest receiver around a declaration that any of them takes.
+func (e *evaluator) receivedAround(from Ref, extensions []*value) []*value {
+	for in := from; in.Decl != 0 && extensions != nil; in = in.parent() {
 		self := unknown
 		if in.decl().HoldsMethods() {
 			self = e.receiver(in, false)
@@ -107,10 +124,10 @@ func (e *evaluator) received(from Ref, name string, v *value) *value {
 			continue
 		}
 		if fitting := e.fitting(extensions, self); len(fitting) > 0 {
-			return extended(v, plain, fitting)
+			return fitting
 		}
 	}
-	return mapFunctions(v, func(f *value) { f.member = receives(f) })
+	return nil
 }
 
 // unknownReceiver reports whether a declaration stands in a function literal that may have a receiver of any type.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
 // linkImport links an import of a module, or of a name from one.
@@ -18,6 +19,7 @@ func (l *linker) linkImport(x facts.Expr) {
 		}
 		return
 	}
+	l.noteUnresolved(x)
 	if x.Op == facts.OpMember {
 		if from := l.eval(l.self, facts.ExprID(x.A)); from.kind == kModule || from.kind == kClass {
 			source = Ref{Unit: from.ref.Unit}
@@ -40,6 +42,23 @@ func (l *linker) linkImport(x facts.Expr) {
 	}
 }
 
+// noteUnresolved marks an import of a module, or of a package's member, that should be the project's and is not there.
+func (l *linker) noteUnresolved(x facts.Expr) {
+	v := l.denoted(l.self, l.use.Expr)
+	switch {
+	case x.Op == facts.OpModule:
+	case x.Op != facts.OpMember:
+		return
+	case l.self.Exprs[x.A].Op == facts.OpModule:
+		v = l.eval(l.self, facts.ExprID(x.A))
+	case l.eval(l.self, facts.ExprID(x.A)).kind != kSpace || !lang.Capitalised(l.self.Name(x)): // com.acme.json may be a library's.
+		return
+	}
+	if v.kind == kLibraryName && (v.missing || v.unresolved) {
+		l.emit(Edge{Kind: Registers, Flags: Possible, Key: UnresolvedKey, Pos: l.use.Pos})
+	}
+}
+
 func (l *linker) importName(ref, source Ref) {
 	if source.Unit == nil {
 		source = Ref{Unit: ref.Unit}
@@ -56,7 +75,7 @@ func (l *linker) noteImport(x facts.Expr, v *value) {
 		return
 	}
 	for _, ref := range v.declarations() {
-		if d := ref.decl(); ref.Unit == l.self || ref.Unit.Outside || ref.Unit.Decls[d.Parent].HoldsMethods() && !d.Has(facts.Receives) {
+		if d := ref.decl(); ref.Unit == l.self || ref.Unit.Outside || d.Has(facts.Reopens) || ref.Unit.Decls[d.Parent].HoldsMethods() && !d.Has(facts.Receives) {
 			continue
 		}
 		if noted := (Edge{Kind: ImportsName, To: ref}); !l.seen[noted] {
@@ -91,7 +110,12 @@ func (e *evaluator) inSight(from *Unit, found []Ref) []Ref {
 	}
 	included := func(ref Ref) bool { return ref.Unit == from || e.includes(ref.Unit) }
 	near := keep(found, included)
-	if len(near) > 0 && !slices.ContainsFunc(near, func(ref Ref) bool { return ref.decl().Has(facts.Prototype) && !isStatic(ref) }) {
+	announces := func(ref Ref) bool { return ref.decl().Has(facts.Prototype) && !isStatic(ref) }
+	// Of `static inline int f() {…}` and a prototype under #else, the one in sight is meant.
+	defines := func(ref Ref) bool {
+		return isStatic(ref) && ref.decl().Has(facts.Conditional) && ref.parent().Decl == 0
+	}
+	if len(near) > 0 && (!slices.ContainsFunc(near, announces) || slices.ContainsFunc(near, defines)) {
 		return near
 	}
 	return keep(found, func(ref Ref) bool { return included(ref) || !isStatic(ref) })

@@ -43,7 +43,8 @@ func (e *evaluator) unify(bindings []binding, declared, actual *value) []binding
 			return bindings
 		}
 		bindings = append(bindings, binding{declared.ref, declared.n, actual})
-		if declared.n == 0 { // as in F: Fn(T) -> U, the bound may hold further parameters
+		// As in F: Fn(T) -> U, the bound may hold further parameters. But in Sub : T, T may be any supertype.
+		if declared.n == 0 && e.typeOf(declared.ref).kind != kTypeVar {
 			return e.unify(bindings, e.typeOf(declared.ref), actual)
 		}
 	case kUnion, kAll:

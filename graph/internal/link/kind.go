@@ -42,7 +42,7 @@ const (
 	Shown = Depending | 1<<Registers | 1<<Imports | 1<<Overrides
 	// Dispatching edges to a method may mean an override of it, as `shape.area()` may mean Circle.area.
 	Dispatching = Using | 1<<Runs
-	// ThreeEnded edges have an Other.
+	// ThreeEnded edges always have an Other.
 	ThreeEnded KindSet = 1<<ImportsName | 1<<Overrides | 1<<Implements | 1<<PartOf
 	// Running edges only say what runs with what, and have no place in the source.
 	Running KindSet = 1<<Runs | 1<<Loads | 1<<PartOf
@@ -60,9 +60,13 @@ const (
 	Exact                       // means this very method, not an override of it
 	Whole                       // imports the module itself rather than names from it
 	Qualifier                   // names a class only to take a member of it, as `Limits.MAX` does
+	Narrowed                    // calls an inherited method on the subclass Other, so that it cannot mean the override in a sibling
 	// FlagLimit is above every set of flags. The stored form sizes its fields by it.
 	FlagLimit = 1 << iota
 )
+
+// HasOther reports whether an edge of a kind and with some flags has an Other.
+func HasOther(kind Kind, flags Flags) bool { return ThreeEnded.Has(kind) || flags&Narrowed != 0 }
 
 // Origin says what makes an edge that no written call makes.
 type Origin uint8

@@ -30,10 +30,11 @@ func File(w World, u *Unit, trace func(Tracer)) (edges []Edge, reads []uint32) {
 // A linker turns what the evaluator finds into edges.
 type linker struct {
 	*evaluator
-	edges  []Edge
-	seen   map[Edge]bool
-	use    facts.Use
-	claims claims
+	edges    []Edge
+	seen     map[Edge]bool
+	use      facts.Use
+	claims   claims
+	inferrer *evaluator // see linkInferred
 }
 
 func newLinker(w World, u *Unit) *linker {
@@ -62,7 +63,7 @@ func (l *linker) emit(edge Edge) {
 		return
 	}
 	key := edge
-	if edge.Key != 0 && edge.Kind != Calls || edge.Kind == Imports { // one site is enough
+	if edge.Key != 0 && edge.Kind != Calls && edge.Key != UnresolvedKey || edge.Kind == Imports { // one site is enough
 		key.Pos = facts.Pos{}
 	}
 	if key.Pos == (facts.Pos{}) || edge.Kind == ImportsName {
@@ -180,6 +181,8 @@ func (l *linker) linkClass(class *value) {
 // linkVariable links a variable, a property, or a field that is a symbol or has code of its own.
 func (l *linker) linkVariable(v *value, kind Kind) {
 	switch d := v.ref.decl(); {
+	case d.Has(facts.Property) && v.ref.Unit.Lang.BareMethods:
+		l.add(Calls, 0, v.ref)
 	case d.Has(facts.Property):
 		l.add(Implies, 0, v.ref)
 	case l.use.Kind == facts.UseType && (d.Kind == facts.Variable || d.Has(facts.HasBody) || d.Visible()):

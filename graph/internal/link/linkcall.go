@@ -32,6 +32,9 @@ func (l *linker) linkCall(call facts.Expr) {
 				v = whole
 			}
 		}
+		if v.kind == kUnknown && kind == Calls && l.linkInferred(call, v.name) {
+			continue
+		}
 		if v.kind != kVariable {
 			l.linkCallee(kind, v, at)
 			continue
@@ -108,12 +111,31 @@ func (l *linker) linkFunctions(kind Kind, functions []*value) {
 		if len(functions) > 1 && (!slices.Contains(winners, f) || len(winners) > 1 && l.rivals(winners)) {
 			flags |= Possible
 		}
-		l.add(kind, flags, f.ref)
+		edge := Edge{Kind: kind, Flags: flags, From: l.use.Owner, To: f.ref, Pos: l.use.Pos}
+		if class := l.subclassReceiver(f); class != nil && Using.Has(kind) {
+			edge.Flags, edge.Other = flags|Narrowed, class.ref
+		}
+		l.emit(edge)
 		owner := l.dependOn(f.ref.parent()).decl()
 		if l.rules.DuckTyping && owner.Has(facts.Interface) && kind == Calls {
 			l.guess(Runs, callKey(l.self.Lang, f.ref.decl().Name)) // a class need not name the interfaces that it fits
 		}
 	}
+}
+
+// subclassReceiver returns the receiver of a method, if that is an instance of a class which inherits the method.
+func (l *linker) subclassReceiver(f *value) *value {
+	if f.exact || f.env == nil || f.env.self == nil || f.ref.decl().Kind != facts.Method || f.ref.decl().Has(facts.Constructor) {
+		return nil
+	}
+	self := f.env.self
+	if self.kind != kInstance || self.ref.Unit.Outside || self.ref == l.canonical(f.ref.parent()) {
+		return nil
+	}
+	if d := l.dependOn(self.ref).decl(); d.Kind != facts.Class || d.Has(facts.Interface|facts.Embeds|facts.Mixin|facts.TypeAlias) || d.Supers == nil {
+		return nil
+	}
+	return self
 }
 
 // linkDefaults makes a call depend on a prototype's default arguments, which its definition does not repeat.
@@ -125,10 +147,12 @@ func (l *linker) linkDefaults(prototype Ref) {
 }
 
 // rivals reports whether only one of several equally ranked functions can be meant. In a language without overloads,
-// repeats in one file are versions of the same function.
+// repeats in one file are versions of the same function. So are those with one signature under #if and #else.
 func (l *linker) rivals(functions []*value) bool {
-	return l.rules.Overloads || slices.ContainsFunc(functions, func(f *value) bool {
-		return f.ref.parent() != functions[0].ref.parent()
+	first := functions[0]
+	return slices.ContainsFunc(functions, func(f *value) bool {
+		isVersion := !l.rules.Overloads || f.ref.decl().Has(facts.Conditional) && l.sameSignature(f, first)
+		return f.ref.parent() != first.ref.parent() || !isVersion
 	})
 }
 
@@ -168,7 +192,7 @@ func (l *linker) linkLoading(start int) {
 	}
 	for _, edge := range l.edges[start:] {
 		if edge.To.Unit != nil && edge.To.decl().Callable() {
-			l.emit(Edge{Kind: Loads, Flags: edge.Flags, From: owner, To: edge.To})
+			l.emit(Edge{Kind: Loads, Flags: edge.Flags &^ Narrowed, From: owner, To: edge.To})
 		}
 	}
 }

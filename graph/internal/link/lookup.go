@@ -98,6 +98,9 @@ func (e *evaluator) denoteAll(found []Ref, under *env) *value {
 	case 1:
 		return e.denote(found[0], under)
 	}
+	if preferred := e.self.Lang.Preferred; preferred != nil && found[0].Unit != found[len(found)-1].Unit {
+		found = prefer(found, func(ref Ref) bool { return preferred(e.project(e.self), e.self.Path, ref.Unit.Path) })
+	}
 	if len(found) > maxNamesakes {
 		found = best(e, found, func(ref Ref) Ref { return ref })
 		if len(found) > maxNamesakes {
@@ -160,6 +163,9 @@ func (e *evaluator) name(from Ref, name string, want facts.Want) *value {
 			break
 		}
 	}
+	if v := e.denoteAll(e.implicitlyImported(u, name, want), nil); v != nil {
+		return v
+	}
 	if u.Lang.Global != nil && !u.Outside {
 		if m := u.Lang.Global(e.project(u), u.Path, name); m != (lang.Module{}) {
 			return e.module(u, m)
@@ -169,6 +175,21 @@ func (e *evaluator) name(from Ref, name string, want facts.Want) *value {
 		return v
 	}
 	return &value{kind: kLibraryName, name: name, traits: traits{missing: certain && !u.Lang.Builtins[name]}}
+}
+
+// implicitlyImported returns the declarations of a name in the packages that a file's project imports for it.
+func (e *evaluator) implicitlyImported(u *Unit, name string, want facts.Want) []Ref {
+	if u.Lang.ImplicitImports == nil || u.Outside {
+		return nil
+	}
+	if _, known := e.implicit[u]; !known {
+		e.implicit[u] = u.Lang.ImplicitImports(e.project(u), u.Path)
+	}
+	var found []Ref
+	for _, dotted := range e.implicit[u] {
+		found = append(found, accepted(e.published(u.Lang, facts.SpaceName(dotted), name), want)...)
+	}
+	return found
 }
 
 // absent reports whether v is the answer of a lookup that found no declaration, in a place that may yet have one.

@@ -20,6 +20,9 @@ func (e *evaluator) member(of *value, name string, want facts.Want) *value {
 }
 
 func (e *evaluator) findMember(of *value, name string, want facts.Want) *value {
+	if e.rules.Companions && name == e.rules.Call && (of.kind == kClass && !isStatic(of.ref) || of.kind == kLibraryName || of.functions() != nil) {
+		return applied(of)
+	}
 	switch of.kind {
 	case kUnion:
 		return each(of, func(option *value) *value { return e.member(option, name, want) })
@@ -30,7 +33,7 @@ func (e *evaluator) findMember(of *value, name string, want facts.Want) *value {
 			}
 		}
 	case kTypeVar:
-		bound := e.bounded(of)
+		bound := e.bounded(e.inferred(of))
 		if bound.kind == kInstance { // its Self is the parameter, not the bound
 			return e.instanceMember(bound, of, name, want)
 		}
@@ -64,6 +67,14 @@ func (e *evaluator) findMember(of *value, name string, want facts.Want) *value {
 			}
 		}
 		return &value{kind: kLibraryName, name: name, traits: traits{member: true, mayReturnRepoType: true}}
+	}
+	return unknown
+}
+
+// applied returns the member that `f(1)` calls, for an f that is no object: a function is its own, and a class has none.
+func applied(of *value) *value {
+	if of.functions() != nil {
+		return of
 	}
 	return unknown
 }

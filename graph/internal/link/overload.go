@@ -33,19 +33,24 @@ func (e *evaluator) choose(functions []*value, at site) []*value {
 		return functions
 	}
 	functions = prefer(functions, func(f *value) bool { return f.ref.Unit == at.unit || !f.ref.decl().Has(facts.Private) })
+	functions = prefer(functions, func(f *value) bool { return !e.wantsArgumentList(f, at) })
 	functions = prefer(functions, func(f *value) bool { return e.takesAsWritten(f, at, scores[f]) })
 	if e.rules.FewestDefaults {
 		functions = e.fewestDefaults(functions, at)
 	}
-	functions = prefer(functions, func(f *value) bool { return !f.member }) // a type's own member hides an extension
+	functions = prefer(functions, func(f *value) bool {
+		return !f.member || !slices.ContainsFunc(functions, func(own *value) bool { return !own.member && hides(scores[own], scores[f]) })
+	})
 	functions = prefer(functions, func(f *value) bool {
 		return !slices.ContainsFunc(functions, func(rival *value) bool { return beats(scores[rival], scores[f]) })
 	})
 	// Of those that the arguments certainly suit, one that needs no default and gathers no arguments is meant.
+	functions = prefer(functions, func(f *value) bool {
+		variadic := slices.ContainsFunc(f.ref.decl().Params, func(p facts.Param) bool { return p.Flags&facts.Variadic != 0 })
+		return !variadic || slices.Contains(scores[f], undecided)
+	})
 	return prefer(functions, func(f *value) bool {
-		params := f.ref.decl().Params
-		variadic := len(params) > 0 && params[len(params)-1].Flags&facts.Variadic != 0
-		return len(params) == len(at.args)+f.shift() && !variadic || slices.Contains(scores[f], undecided)
+		return len(f.ref.decl().Params) == len(at.args)+f.shift() || slices.Contains(scores[f], undecided)
 	})
 }
 
@@ -67,6 +72,13 @@ func (e *evaluator) candidates(functions []*value, at site) iter.Seq[*value] {
 	}
 }
 
+// wantsArgumentList reports whether a function takes a list of arguments, such as a va_list, where the call gives it
+// something that is not known to be one. Such a list is always a declared variable, so its type is known.
+func (e *evaluator) wantsArgumentList(f *value, at site) bool {
+	last, list := len(at.args)-1, e.rules.ArgumentList
+	return list != "" && last >= 0 && e.paramType(f, paramFor(f, at, last)).typeName() == list && e.eval(at.unit, at.args[last]).typeName() != list
+}
+
 // takesAsWritten reports whether a function is among those that are tried first: it has a variadic parameter just if
 // the call passes a whole array for one. Where few of the library's types are known,
 // one that the arguments certainly suit stays as a rival too.
@@ -80,6 +92,17 @@ func (e *evaluator) takesAsWritten(f *value, at site, scores []int) bool {
 		return variadic < 0
 	}
 	return strings.EqualFold(e.eval(at.unit, at.args[last]).typeName(), "array") || e.rules.VariadicRivals && scores[last] > perfect/2
+}
+
+// hides reports whether a type's own member hides an extension, by their scores. It does unless an argument certainly
+// suits the extension and may not suit the member, as a function literal may not suit a library's type.
+func hides(own, extension []int) bool {
+	for i := range own {
+		if own[i] == undecided && extension[i] > perfect/2 {
+			return false
+		}
+	}
+	return true
 }
 
 // beats reports whether one row of scores is nowhere worse than another, and somewhere better.
@@ -144,6 +167,8 @@ func (e *evaluator) matchSingle(declared, actual *value) int {
 		return undecided
 	case takesAnything && given != wanted:
 		return topType
+	case wanted != "" && wanted == e.rules.Nullable && given != wanted:
+		return e.matchNullable(declared, actual)
 	case actual.functions() != nil:
 		return e.matchFunction(declared, actual)
 	case declared.kind == kFunction && actual.library() && e.known(actual) && e.signatures(actual) == nil:
@@ -168,6 +193,15 @@ func (e *evaluator) matches(declared, actual []*value) []int {
 	return scores
 }
 
+// matchNullable rates a plain value for a nullable type, which suits it a little less than the plain type does.
+func (e *evaluator) matchNullable(declared, actual *value) int {
+	score := e.match(declared.arg(0), actual)
+	if score > topType {
+		return score - 1
+	}
+	return score
+}
+
 // matchNull rates null. Of the types that take it, the most specific is meant.
 func (e *evaluator) matchNull(declared *value) int {
 	switch name := declared.typeName(); {
@@ -187,12 +221,25 @@ func (e *evaluator) matchFunction(declared, actual *value) int {
 	case signatures == nil && e.known(declared) && (e.rules.CheckedArguments || declared.library()):
 		return mismatch
 	case signatures != nil && e.rules.CheckedArguments && actual.kind == kFunction && actual.ref.decl().Kind == facts.Closure &&
-		len(actual.ref.decl().Params) > 1 && len(signatures[0].ref.decl().Params) != len(actual.ref.decl().Params):
+		!e.sameCount(signatures[0], actual):
 		return mismatch
 	case signatures != nil:
 		return perfect
 	}
 	return undecided
+}
+
+// sameCount reports whether a function literal may have the parameters of a signature, by their number.
+func (e *evaluator) sameCount(signature, literal *value) bool {
+	isPositional := func(p facts.Param) bool { return p.Flags&facts.KeywordOnly == 0 }
+	own, wanted := keep(literal.ref.decl().Params, isPositional), len(keep(signature.ref.decl().Params, isPositional))
+	switch {
+	case slices.ContainsFunc(own, func(p facts.Param) bool { return p.Flags&facts.Variadic != 0 }):
+		return true
+	case len(own) == 1 && own[0].Flags&facts.Optional != 0: // Kotlin's `it`
+		return wanted <= 1
+	}
+	return len(own) == wanted || len(own) < 2 && !e.rules.CountedLiterals
 }
 
 // known reports whether all supertypes of v's class are known.
@@ -208,7 +255,7 @@ func (e *evaluator) matchClass(declared, actual *value) int {
 		if declared.kind == kLibraryValue && len(declared.args) == 1 && len(actual.args) == 1 && !lang.Capitalised(declared.name) {
 			return e.match(declared.args[0], actual.args[0]) // arrays differ by their elements
 		}
-		return perfect
+		return e.matchArguments(perfect, declared, actual)
 	}
 	if actual.library() {
 		if i := slices.Index(e.rules.Converts[actual.typeName()], declared.typeName()); i >= 0 && declared.library() {
@@ -217,7 +264,7 @@ func (e *evaluator) matchClass(declared, actual *value) int {
 	}
 	if actual.kind == kInstance {
 		if i := slices.IndexFunc(e.lineage(actual.ref), declared.sameClass); i >= 0 {
-			return max(perfect-i, topType+1)
+			return e.matchArguments(max(perfect-i, topType+1), declared, e.ancestor(actual, declared.sameClass))
 		}
 	}
 	switch {
@@ -236,12 +283,35 @@ func (e *evaluator) matchClass(declared, actual *value) int {
 	return undecided
 }
 
+// matchArguments adjusts the score of a class by its type arguments. For a Box<String>, a parameter of type Box<Boolean>
+// is a mismatch, and one of type Box<String> is better than one of type Box<T>.
+func (e *evaluator) matchArguments(score int, declared, actual *value) int {
+	if !e.rules.CheckedArguments || actual == nil || len(declared.args) != len(actual.args) || e.depth >= maxDepth {
+		return score
+	}
+	e.depth += maxDepth / 8
+	defer func() { e.depth -= maxDepth / 8 }()
+	for i, wanted := range declared.args {
+		switch given := actual.args[i]; {
+		case wanted.typeName() == "" || given.typeName() == "" || wanted.typeName() == e.rules.Top:
+		case wanted.sameClass(given):
+			score++
+		case wanted.typeName() == e.rules.Nullable, e.match(wanted, given) == mismatch && e.match(given, wanted) == mismatch:
+			return mismatch
+		}
+	}
+	return score
+}
+
 // sameSignature reports whether one function could override the other.
-func (e *evaluator) sameSignature(f, g *value) bool {
+func (e *evaluator) sameSignature(f, g *value) bool { return e.sameParams(f, g, 0) }
+
+// sameParams compares the parameters of two functions from a position on.
+func (e *evaluator) sameParams(f, g *value, from int) bool {
 	if len(f.ref.decl().Params) != len(g.ref.decl().Params) {
 		return false
 	}
-	for i := range f.ref.decl().Params {
+	for i := from; i < len(f.ref.decl().Params); i++ {
 		if e.rules.Labels && f.ref.decl().Params[i].Name != g.ref.decl().Params[i].Name || !sameType(e.paramType(f, i), e.paramType(g, i)) {
 			return false
 		}

@@ -24,6 +24,8 @@ type World interface {
 	Publishers(key uint32) []*Unit
 	// Has reports whether any file publishes key.
 	Has(key uint32) bool
+	// Count returns the number of files that publish key, without reading them.
+	Count(key uint32) int
 	// Prelude returns a language's standard declarations, or nil.
 	Prelude(*lang.Language) *Unit
 }
@@ -41,6 +43,9 @@ type Unit struct {
 	dependencyKeys []uint32 // for each declaration, the key that a reader of its flags, parameters or supertypes depends on
 	exports        facts.DeclID
 	bodies         func() *bodies
+	// These are built on first use, for callers.go.
+	callsByName         func() map[string][]facts.ExprID
+	membersOfParameters func() map[facts.Expr][]string
 }
 
 type entry struct {
@@ -98,6 +103,7 @@ func typeKey(dependency uint32) uint32 { return dependency + 1 }
 func NewUnit(f *facts.File, l *lang.Language) *Unit {
 	u := &Unit{File: f, Lang: l, pathHash: facts.HashText(f.Path), dependencyKeys: make([]uint32, len(f.Decls))}
 	u.bodies = sync.OnceValue(func() *bodies { return newBodies(f) })
+	u.callsByName, u.membersOfParameters = sync.OnceValue(u.indexCalls), sync.OnceValue(u.indexMembersOfParameters)
 	u.heads = make(map[uint32]int32, len(f.Decls))
 	for id := facts.DeclID(len(f.Decls) - 1); id >= 0; id-- { // backwards, so that chains are in source order
 		u.dependencyKeys[id] = lookupKeys(u, id, func(key uint32, _ bool) {
@@ -197,6 +203,9 @@ func Published(f *facts.File, l *lang.Language) []uint32 {
 			}
 		})
 	}
+	for name := range u.calls {
+		keys = append(keys, u.callingKey(name))
+	}
 	for _, s := range f.Settings {
 		if s.Shared {
 			keys = append(keys, sharedKey(s.Key))
@@ -260,6 +269,9 @@ func (u *Unit) contents() map[uint32]uint32 {
 		lookupKeys(u, facts.DeclID(id), func(key uint32, _ bool) { add(key, sum) })
 		add(u.dependencyKeys[id], sum)
 		add(typeKey(u.dependencyKeys[id]), facts.Mix(d.Key, exprs.Of(d.Type, d.Context)))
+	}
+	for name, calls := range u.callsByName() {
+		add(u.callingKey(name), facts.Mix(traits, exprs.Of(calls...)))
 	}
 	for _, s := range u.Settings {
 		hash := uint32(0)

@@ -22,6 +22,7 @@ type traits struct {
 	member            bool // something outside that was taken from an instance
 	mayReturnRepoType bool // a library's value that may give back the repository's, as a function's `bind` does
 	missing           bool // a name that is certainly not declared
+	unresolved        bool // a module that looks like the project's own, and is not there
 	partial           bool // some members of the class may be left out, as in Partial<Options>
 	open              bool // holds something that substitution can replace
 }

@@ -70,6 +70,20 @@ func (r *Repo) Read(path string) ([]byte, error) {
 	return text.Bytes(), nil
 }
 
+// ReadStart returns up to n bytes of a regular file, or none if it cannot be read.
+func (r *Repo) ReadStart(path string, n int) []byte {
+	if stamp, regular := r.Stamp(path); !regular || stamp.Size == 0 {
+		return nil
+	}
+	file, _, err := r.open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(n)))
+	return start
+}
+
 func (r *Repo) open(path string) (*os.File, int64, error) {
 	file, err := inRoot(r, func(root *os.Root) (*os.File, error) { return root.OpenFile(path, readFlags, 0) })
 	if err != nil {

@@ -57,7 +57,7 @@ func checksum(key, body []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, body)
 }
 
-// encode lays a record out as: checksum, flags, stamp, digests, test names, problem, facts and links.
+// encode lays a record out as: checksum, flags, stamp, digests, role, problem, facts and links.
 func (r *Record) encode() []byte {
 	flags := 0
 	for bit, set := range []bool{r.Role.Test, r.SyntaxErrors, r.Indexed, r.Digest.Plain != r.Digest.Raw} {
@@ -75,6 +75,7 @@ func (r *Record) encode() []byte {
 		w.Bytes(r.Digest.Plain[:])
 	}
 	w.String(r.Role.TestNames)
+	w.String(r.Role.ReadAs)
 	w.String(r.Problem)
 	w.Bytes(r.Facts)
 	w.Bytes(r.Links)
@@ -98,6 +99,7 @@ func decode(key, value []byte) (Record, error) {
 		copy(r.Digest.Plain[:], in.Bytes())
 	}
 	r.Role.TestNames = string(in.Bytes())
+	r.Role.ReadAs = string(in.Bytes())
 	r.Problem = string(in.Bytes())
 	r.Facts = in.Bytes()
 	r.Links = in.Bytes()

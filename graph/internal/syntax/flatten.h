@@ -18,3 +18,4 @@ typedef struct {
 flat_tree flat_parse(const void *language, const char *text, uint32_t size, uint64_t micros, uint32_t max_depth);
 uint32_t flat_field_count(const void *language);
 void flat_limit_arenas(int count);
+void *flat_with_scanner_state(const void *language);

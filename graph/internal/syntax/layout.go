@@ -22,4 +22,6 @@ type Layout struct {
 	// Terminator is the token that must end statements, if the language has one. It belongs to what it ends, so that
 	// the semicolon in `struct A {};` is A's. Without one, a semicolon that the grammar hides is layout.
 	Terminator string
+	// LacksIdeographs says that the grammar does not take Han and Hangul characters for letters, though the language does.
+	LacksIdeographs bool
 }

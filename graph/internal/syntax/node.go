@@ -202,6 +202,27 @@ func (n Node) Broken() bool {
 	return false
 }
 
+// Errors yields, in order, the innermost places within the node where the grammar skipped or invented tokens.
+func (n Node) Errors(yield func(Node) bool) {
+	if n.tree == nil || !n.tree.HasError {
+		return
+	}
+	var last Node
+	for i := n.at; i < n.tree.nodes[n.at].after; i++ {
+		here := Node{n.tree, i}
+		if n.tree.symbol(i) != &errorSymbol && !here.missing() {
+			continue
+		}
+		if last.OK() && i >= n.tree.nodes[last.at].after && !yield(last) {
+			return
+		}
+		last = here
+	}
+	if last.OK() {
+		yield(last)
+	}
+}
+
 // missing reports whether the node is punctuation or a keyword that the grammar invented.
 func (n Node) missing() bool {
 	return n.tree.HasError && n.Start() == n.End() && !n.tree.symbol(n.at).named

@@ -81,12 +81,26 @@ type symbol struct {
 	leaf                                  func(Node) string
 }
 
+// Own adapts the function by which a grammar's own Go module gives its language, for NewGrammar.
+func Own(get func() unsafe.Pointer) func() *sitter.Language {
+	return func() *sitter.Language { return sitter.NewLanguage(get()) }
+}
+
+// WithScannerState is for a grammar whose scanner allocates too little for its own state. It gets ample zeroed memory.
+func WithScannerState(get func() *sitter.Language) func() *sitter.Language {
+	return func() *sitter.Language { return sitter.NewLanguage(C.flat_with_scanner_state(pointerOf(get()))) }
+}
+
+// pointerOf returns the C pointer that is a Language's only field.
+func pointerOf(language *sitter.Language) unsafe.Pointer {
+	return *(*unsafe.Pointer)(unsafe.Pointer(language))
+}
+
 // NewGrammar wraps the GetLanguage function of a go-tree-sitter grammar package.
 func NewGrammar(get func() *sitter.Language, layout *Layout) *Grammar {
 	return &Grammar{sync.OnceValue(func() *tables {
 		language := get()
-		t := &tables{language: *(*unsafe.Pointer)(unsafe.Pointer(language))} // the C pointer is its only field
-		t.layout = layout
+		t := &tables{language: pointerOf(language), layout: layout}
 		for i := range language.SymbolCount() {
 			name := language.SymbolName(sitter.Symbol(i))
 			named := language.SymbolType(sitter.Symbol(i)) == sitter.SymbolTypeRegular
@@ -114,10 +128,24 @@ func newSymbol(name string, named bool, layout *Layout) symbol {
 	}
 }
 
+// Names returns the names of the grammar's nodes and of its fields.
+func (g *Grammar) Names() (nodes, fields []string) {
+	for _, s := range g.load().symbols {
+		nodes = append(nodes, s.name)
+	}
+	return nodes, g.load().fields
+}
+
 // Parse reads text, or says which limit it is beyond.
-func (g *Grammar) Parse(text string) (*Tree, error) {
+func (g *Grammar) Parse(text string) (*Tree, error) { return g.ParseMasked(text, text) }
+
+// ParseMasked parses masked, and gives its nodes the bytes of text, which has the same length.
+func (g *Grammar) ParseMasked(masked, text string) (*Tree, error) {
 	t := g.load()
-	flat := C.flat_parse(t.language, (*C.char)(unsafe.Pointer(unsafe.StringData(text))), C.uint32_t(len(text)),
+	if t.layout.LacksIdeographs {
+		masked = maskIdeographs(masked)
+	}
+	flat := C.flat_parse(t.language, (*C.char)(unsafe.Pointer(unsafe.StringData(masked))), C.uint32_t(len(masked)),
 		C.uint64_t(MaxParseTime.Microseconds()), MaxDepth)
 	tree := &Tree{t, unsafe.Slice((*flatNode)(unsafe.Pointer(flat.nodes)), flat.count), text, text, flat.has_error != 0}
 	if flat.status == C.FLAT_OK {

@@ -90,6 +90,7 @@ func (r *tokenReader) node(n Node, depth int32) {
 		r.children(n, depth, start, end)
 	case n.missing():
 		r.emit("\x00"+s.name, r.next.Start, r.next.End)
+	case isBlank(text) && text != n.Text(): // A repair wrote it over white space.
 	case s.unparsed, s == &errorSymbol:
 		r.words(start, end, s.unparsed)
 	case s.terminator && text == s.name:

@@ -97,7 +97,7 @@ func mainsOf(file framework.Decl) []framework.Decl {
 
 func isMain(d framework.Decl) bool {
 	if d.Kind() == facts.Variable {
-		return d.Name() == "" && strings.HasSuffix(d.Path(), ".py")
+		return d.Name() == "" && (path.Ext(d.Path()) == ".py" || path.Ext(d.Path()) == ".rb")
 	}
 	return (d.Name() == "main" || d.Name() == "Main") && !strings.HasSuffix(d.Path(), ".py")
 }

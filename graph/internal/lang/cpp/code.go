@@ -11,6 +11,8 @@ import (
 func (x *extractor) visit(n node) expr {
 	if n.Is("preproc_if", "preproc_ifdef", "preproc_elif", "preproc_elifdef", "preproc_else") && !isIncludeGuard(n) {
 		defer x.Guard(x.Checkpoint(), n)
+		x.conditionals++
+		defer func() { x.conditionals-- }()
 	}
 	switch n.Type() {
 	case "preproc_include":

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 //go:embed prelude.txt
@@ -32,16 +33,17 @@ var C = &lang.Language{
 var Language = &lang.Language{
 	Name:         "cpp",
 	Family:       "c",
-	Extensions:   strings.Fields(".cpp .cc .cxx .c++ .h .hpp .hh .hxx .h++ .ipp .tpp .inl"),
+	Extensions:   strings.Fields(".cpp .C .cppm .ixx .cc .cxx .c++ .h .hpp .hh .hxx .h++ .ipp .tpp .inl"),
 	IsTest:       isTest,
 	Extract:      extract,
+	Grammars:     []*syntax.Grammar{cGrammar, cppGrammar},
 	Prelude:      prelude,
 	IsManifest:   func(file string) bool { return path.Base(file) == cmake || path.Base(file) == ceedling },
 	ReadManifest: lang.NoSettings,
 	Resolve:      resolve,
 	Rules: lang.Overloaded(lang.Rules{
 		Includes: true, SeparateSupertypes: true, Extensions: true, CapitalisedFunctions: true,
-		Call: "operator()", Index: "operator[]", Deref: "operator->",
+		Call: "operator()", Index: "operator[]", Deref: "operator->", ArgumentList: "va_list",
 		Pointers: strings.Fields("unique_ptr shared_ptr optional"),
 		Converts: map[string][]string{
 			"int": {"long", "double", "char", "bool"}, "long": {"int", "double", "char", "bool"}, "double": {"int", "long"},
@@ -80,7 +82,7 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 			matches = append(matches, file)
 		}
 	}
-	return lang.Module{File: lang.Closest(from, matches)}
+	return lang.Module{File: lang.Closest(from, matches), Unresolved: matches == nil && spec[0] == '"' && !systemHeaders[name]}
 }
 
 const (

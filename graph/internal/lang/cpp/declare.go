@@ -79,6 +79,8 @@ func (x *extractor) linkage(static bool) facts.Flags {
 	return lang.If(static || x.internal && !x.inClass(), facts.Static)
 }
 
+func (x *extractor) conditional() facts.Flags { return lang.If(x.conditionals > 0, facts.Conditional) }
+
 func (x *extractor) namespace(n node) {
 	name := n.Field("name")
 	if !name.OK() || n.Has("inline") {
@@ -101,7 +103,9 @@ func (x *extractor) enterNamespace(name string, at, whole node) {
 		outer = facts.SpaceName("")
 	}
 	id := x.DeclareIn(x.Current(), facts.Namespace, name, 0, lang.Span(at), lang.Span(whole))
-	if space := facts.NestedSpace(outer, name); space != ".std" { // specialising a template does not make the library ours
+	if space := facts.NestedSpace(outer, name); space == ".std" { // Specialising a template does not make the library ours.
+		x.Decl(id).Name = ""
+	} else {
 		x.Publish(id, space[1:])
 	}
 	x.Enter(id)
@@ -298,7 +302,7 @@ func (x *extractor) function(n node, d declarator) {
 	kind, text, owner := facts.Function, spelling(name), x.Current()
 	pure := n.Has("pure_virtual_clause") || n.Field("default_value").OK()
 	flags := x.linkage(says(n, "static")) | lang.If(!body.OK() && !pure, facts.Prototype|facts.Hidden) |
-		lang.If(d.function.Has("virtual_specifier"), facts.Overrides)
+		lang.If(d.function.Has("virtual_specifier"), facts.Overrides) | x.conditional()
 	switch {
 	case x.inClass() && text == x.Decl(owner).Name:
 		flags |= facts.Constructor

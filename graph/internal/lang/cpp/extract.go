@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	cgrammar "github.com/smacker/go-tree-sitter/c"
-	cppgrammar "github.com/smacker/go-tree-sitter/cpp"
+	cppgrammar "github.com/tree-sitter/tree-sitter-cpp/bindings/go"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
@@ -14,7 +14,7 @@ import (
 
 var (
 	cGrammar   = syntax.NewGrammar(cgrammar.GetLanguage, layout)
-	cppGrammar = syntax.NewGrammar(cppgrammar.GetLanguage, layout)
+	cppGrammar = syntax.NewGrammar(syntax.Own(cppgrammar.Language), layout)
 )
 
 type (
@@ -25,25 +25,30 @@ type (
 type extractor struct {
 	lang.Walker
 	*source
-	plain    bool // the file is C
-	header   bool
-	internal bool            // inside a namespace with no name
-	classes  map[string]bool // see isClass
-	template node            // the parameters that the next class, function or alias takes
+	plain        bool // the file is C
+	header       bool
+	internal     bool            // inside a namespace with no name
+	classes      map[string]bool // see isClass
+	conditionals int             // the number of #if branches around
+	template     node            // the parameters that the next class, function or alias takes
 }
 
 func extract(b *facts.Builder, text string) (*facts.File, error) {
-	extension := path.Ext(b.Path())
-	x := &extractor{Walker: lang.Walker{Builder: b}, source: prepare(text), header: !strings.HasPrefix(extension, ".c")}
+	extension := path.Ext(b.Path()) // By convention, a.C is C++.
+	x := &extractor{Walker: lang.Walker{Builder: b}, source: prepare(text, extension == ".c"), header: !strings.HasPrefix(b.Extension(), ".c")}
 	x.plain = extension == ".c" || extension == ".h" && !x.looksLikeCpp()
 	x.Visit, b.ImplicitSelf = x.visit, !x.plain
 	grammar := cppGrammar
 	if x.plain {
 		grammar = cGrammar
 	}
-	return lang.Walk(grammar, b, string(x.text), func(root node) {
+	tree, err := x.parse(grammar)
+	if err != nil {
+		return nil, err
+	}
+	return lang.WalkTree(tree, b, text, func(root node) {
 		b.Publish(0, "")
 		x.Children(root)
 		x.unparsed(x.takeLost(facts.Span{End: int32(len(text))}))
-	})
+	}), nil
 }

@@ -19,7 +19,7 @@ func (x *extractor) macro(n node) {
 		return
 	}
 	whole := facts.Span{Start: n.Start(), End: words[len(words)-1].span().End}
-	id := x.DeclareIn(0, kind, words[0].text, facts.Static|lang.If(!x.header, facts.Private), words[0].span(), whole)
+	id := x.DeclareIn(0, kind, words[0].text, facts.Static|lang.If(!x.header, facts.Private)|x.conditional(), words[0].span(), whole)
 	x.Enter(id)
 	defer x.Leave()
 	for i, t := range words[1:body] {

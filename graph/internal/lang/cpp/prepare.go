@@ -20,16 +20,22 @@ type source struct {
 	// registered are the functions that Unity's RUN_TEST is given.
 	registered map[string]bool
 	// macros holds, by the offset of its directive, what follows "#define".
-	macros map[int32]tokens
+	macros  map[int32]tokens
+	defined map[string]bool // their names
+	records map[string]bool // the names of the classes so far
 }
 
-func prepare(text string) *source {
+func prepare(text string, isC bool) *source {
 	s := &source{text: []byte(text), tests: map[int32]tokens{}, macros: map[int32]tokens{}, registered: map[string]bool{}}
+	s.defined, s.records = map[string]bool{}, map[string]bool{}
 	s.directives(scan(text, 0))
+	if !isC {
+		s.modernise()
+	}
 	for i := 0; i < len(s.code); {
 		i = s.declaration(i)
 	}
-	slices.SortFunc(s.lost, func(a, b token) int { return cmp.Compare(a.at, b.at) })
+	s.sortLost()
 	return s
 }
 
@@ -89,8 +95,11 @@ func (s *source) directives(all tokens) {
 		words := scan(t.text[1:], t.at+1)
 		name := words.get(0)
 		if name.is("define") && words.get(1).word() { // the grammars stumble over comments in a macro's body
-			s.macros[t.at] = words[1:]
+			s.macros[t.at], s.defined[words[1].text] = words[1:], true
 			s.blankComments(t, words)
+		}
+		if name.is("if", "elif") {
+			s.maskArguments(words)
 		}
 		if name.is("if", "ifdef", "ifndef") {
 			open = append(open, conditional{})
@@ -104,6 +113,19 @@ func (s *source) directives(all tokens) {
 			open = open[:len(open)-1]
 			if len(open) == 0 {
 				open = nil
+			}
+		}
+	}
+}
+
+// maskArguments makes one name of what a condition gives to a macro, as `__has_include(<sys/io.h>)` does a header.
+func (s *source) maskArguments(words tokens) {
+	for i, t := range words {
+		if end := words.past(i + 1); i > 0 && t.word() && end > i+3 && (end > i+4 || !words[i+2].word()) && words[end-1].at-t.at < 100 {
+			for at := words[i+2].at; at < words[end-1].at; at++ {
+				if s.text[at] != '\n' && s.text[at] != '\\' && s.text[at] != '\r' {
+					s.text[at] = '_'
+				}
 			}
 		}
 	}
@@ -174,6 +196,10 @@ func (s *source) declaration(i int) int {
 				return i + 1
 			}
 			return s.body(i)
+		case t.is("operator") && !code.get(i+1).word():
+			for i, names = i+1, names+1; i+1 < len(code) && !code[i+1].is("(", ";"); {
+				i++
+			}
 		case t.is("=", "enum", "operator"), t.is(":"):
 			return s.rest(i, holds && !called && t.is(":"))
 		case t.is("("):
@@ -182,6 +208,7 @@ func (s *source) declaration(i int) int {
 			i = code.pastAngles(i) - 1
 		case t.is("class", "struct", "union", "namespace"), t.is(`"C"`, `"C++"`):
 			holds = true
+			s.records[code.get(i+1).text] = true
 		case testMacros[t.text] && i == start && code.get(code.past(i+1)).is("{") && code.past(i+1) > i+3:
 			return s.body(s.test(i))
 		case t.shouts() && !before.is("::", "~", "namespace", "->") && s.decoration(i, start, names, called):
@@ -253,7 +280,7 @@ func (s *source) decoration(i, start, names int, called bool) bool {
 		if !next.word() || next.is("final") || !code.get(end+1).is("{", ":", "final") {
 			return false
 		}
-	case called:
+	case called, names == 0 && s.records[next.text] && code.get(end+1).is("("): // after parameters, or before a constructor
 	case end > i+1 && names == 0 && following == 1 && !next.shouts() && code.get(end+1).is("(") &&
 		!slices.Contains(s.text[code[end-1].at:next.at], '\n'):
 		s.blank(code[i], code[i+1], code[end-1]) // API(int) f()

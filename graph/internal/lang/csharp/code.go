@@ -122,6 +122,8 @@ func (x *extractor) initialise(made expr, list node) {
 			x.value(item.Field("right"), x.Use(facts.UseReceiver, x.Member(made, left.Text(), facts.WantField), lang.Span(left)))
 		case item.Is("assignment_expression", "initializer_expression"):
 			x.Visit(item)
+		case item.Is("lambda_expression"):
+			x.Implied(made, "Add", lang.Point(item), x.Visit(item))
 		default:
 			x.Implied(made, "Add", lang.Point(item), x.value(item, x.Element(made)))
 		}
@@ -171,6 +173,9 @@ func (x *extractor) operand(n node, kind facts.UseKind) expr {
 		x.Enter(id)
 		defer x.Leave()
 		x.parameters(n.Field("parameters"))
+		if !n.Field("parameters").OK() { // `delegate { }` takes any
+			x.Param(facts.Param{Flags: facts.Variadic})
+		}
 		value := x.Visit(n.Last())
 		if !n.Last().Is("block") {
 			x.Return(value)

@@ -1,15 +1,15 @@
 // Package csharp reads C#, with the conventions of xUnit, NUnit and MSTest.
 //
-// A namespace is a shared space, and so is a partial class. Project references are not read: of namesakes, the nearest
-// wins. A generic type is also known as Name`N, N being its number of type parameters, which tells it from its namesakes.
+// A namespace is a shared space, and so is a partial class. Of namesakes, one in a project that is referred to wins, and
+// then the nearest. A generic type is also known as Name`N, N being its number of type parameters, which tells it from its namesakes.
 package csharp
 
 import (
 	_ "embed" // the prelude
-	"path"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 //go:embed prelude.txt
@@ -17,18 +17,22 @@ var prelude string
 
 // Language is C#.
 var Language = &lang.Language{
-	Name:         "csharp",
-	Family:       "dotnet",
-	Extensions:   []string{".cs"},
-	IsTest:       isTest,
-	Extract:      extract,
-	Prelude:      prelude,
-	IsManifest:   func(file string) bool { return path.Ext(file) == ".csproj" },
-	ReadManifest: lang.NoSettings,
+	Name:            "csharp",
+	Family:          "dotnet",
+	Extensions:      []string{".cs"},
+	IsTest:          isTest,
+	Extract:         extract,
+	Grammars:        []*syntax.Grammar{csharp},
+	Prelude:         prelude,
+	IsManifest:      isManifest,
+	ReadManifest:    readProject,
+	Preferred:       isReferenced,
+	ImplicitImports: implicitImports,
 	Rules: lang.Overloaded(lang.Rules{
 		ImportsShadow: true, ImportsByUse: true, CapitalisedFunctions: true, InterfacesBind: true, InstanceOnlyMembers: true,
 		Universal: lang.Words("ToString Equals GetHashCode GetType ReferenceEquals MemberwiseClone"),
 		Iterate:   []string{"GetEnumerator"}, Index: indexer, Futures: []string{"Task", "ValueTask"}, Top: "Object",
+		CountedLiterals: true, Nullable: nullable, Pointers: []string{nullable},
 		Converts: map[string][]string{
 			"byte": strings.Fields("short int long float double decimal"), "short": strings.Fields("int long float double decimal"),
 			"char": strings.Fields("int long float double decimal"), "int": strings.Fields("long float double decimal uint ulong short byte"),
@@ -37,7 +41,10 @@ var Language = &lang.Language{
 	}),
 }
 
-const indexer = "this[]"
+const (
+	indexer  = "this[]"
+	nullable = "Nullable"
+)
 
 func isTest(file string) bool {
 	for part := range strings.SplitSeq(strings.TrimSuffix(file, ".cs"), "/") {

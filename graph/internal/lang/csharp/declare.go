@@ -340,15 +340,21 @@ func (x *extractor) parameters(list node) {
 		x.Param(facts.Param{Name: list.Text()})
 	}
 	for p := range list.Children() {
-		if p.Is("parameter") {
+		if p.Is("parameter") && strings.HasSuffix(x.source[:p.Start()], "params ") { // of a collection, which a repair has hidden
+			x.variadic(p)
+		} else if p.Is("parameter") {
 			x.attributes(p)
 			x.Visit(initialValue(p))
 			x.Param(facts.Param{Name: p.Field("name").Text(), Type: x.typ(p.Field("type")), Flags: lang.If(p.Has("="), facts.Optional)})
 		}
 	}
-	if name := list.Field("name"); name.OK() { // params
-		all := x.typ(list.Field("type"))
-		x.Param(facts.Param{Name: name.Text(), Type: x.Element(all), Flags: facts.Variadic})
-		x.BindTyped(name.Text(), 0, all)
+	if list.Field("name").OK() { // params of an array
+		x.variadic(list)
 	}
+}
+
+func (x *extractor) variadic(n node) {
+	name, all := n.Field("name").Text(), x.typ(n.Field("type"))
+	x.Param(facts.Param{Name: name, Type: x.Element(all), Flags: facts.Variadic})
+	x.BindTyped(name, 0, all)
 }

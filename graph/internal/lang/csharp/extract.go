@@ -14,7 +14,7 @@ import (
 
 var csharp = syntax.NewGrammar(grammar.GetLanguage, layout)
 
-// repairs read C# 12's collection expressions as parentheses, and give a body to a type that has none.
+// repairs cover the newer syntax that the grammar lacks. They read collection expressions as parentheses, for example.
 var repairs = sync.OnceValue(func() []lang.Repair {
 	const before, after = `(?:[=(,>:?]|\breturn)\s`, `\s*[;,)]`
 	return []lang.Repair{
@@ -23,6 +23,11 @@ var repairs = sync.OnceValue(func() []lang.Repair {
 		{Pattern: regexp.MustCompile(`(?:` + before + `|\()\s*\[[^\[\];]+?(,?\s*\])` + after), With: ")"},
 		{Pattern: regexp.MustCompile(`[\[,]\s*(\.\.) ?\w`)},
 		{Pattern: regexp.MustCompile(`\b(?:class|struct|interface) \w[^;{}=\n]*(;\r?\n)`), With: "{}"},
+		{Pattern: regexp.MustCompile(`([:,]\s*allows\s+ref\s+struct)\b`), With: ": struct"},
+		{Pattern: regexp.MustCompile(`\b(ref) (?:readonly )?partial struct\b`)},
+		{Pattern: regexp.MustCompile(`(\?)(?:\.\w+|\[[^\]\n]*\])+ (?:[-+*/|&]|\?\?)?= `)},
+		// See parameters. The keyword stays in the source.
+		{Pattern: regexp.MustCompile(`[(,]\s*(params) [\w.]+(?:<[^()\n]*>)?\?? \w+\s*\)`)},
 	}
 })
 

@@ -6,7 +6,8 @@ import (
 )
 
 var layout = &syntax.Layout{
-	Comments: []string{"comment"},
+	LacksIdeographs: true,
+	Comments:        []string{"comment"},
 	Literals: []string{
 		"string_literal", "raw_string_literal", "character_literal", "interpolated_string_expression", "interpolation_format_clause",
 	},

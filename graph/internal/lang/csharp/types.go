@@ -28,7 +28,12 @@ func (x *extractor) typ(n node) expr {
 		default:
 			return x.Builtin(name)
 		}
-	case "nullable_type", "pointer_type", "ref_type", "scoped_type", "tuple_element":
+	case "nullable_type":
+		if isValueType(n.Field("type")) {
+			return x.Builtin(nullable, x.typ(n.Field("type")))
+		}
+		return x.typ(n.Field("type"))
+	case "pointer_type", "ref_type", "scoped_type", "tuple_element":
 		return x.typ(n.Field("type"))
 	case "array_type":
 		x.Children(n.Field("rank"))
@@ -36,11 +41,34 @@ func (x *extractor) typ(n node) expr {
 	case "tuple_type":
 		return x.Tuple(lang.Each(n, x.typ)...)
 	case "identifier", "generic_name", "qualified_name", "alias_qualified_name", "member_access_expression":
+		if function := n.Find("type_argument_list").Child(0); lastName(n).Text() == "Expression" && function.OK() {
+			return x.typ(function) // A function literal stands for an expression tree as it does for a delegate.
+		}
 		if n.Text() != "dynamic" && n.Text() != "var" {
 			return x.Instance(x.class(n, facts.UseType))
 		}
 	}
 	return facts.Unknown
+}
+
+var structs = lang.Words("DateTime DateTimeOffset DateOnly TimeOnly TimeSpan Guid")
+
+// isValueType reports whether a type is certainly a struct: one of the standard ones, or a type parameter that must be.
+func isValueType(t node) bool {
+	if t.Is("predefined_type") {
+		return t.Text() != "string" && t.Text() != "object"
+	}
+	for around := t.Parent(); around.OK() && t.Is("identifier"); around = around.Parent() {
+		if !around.Is("method_declaration", "class_declaration", "local_function_statement") {
+			continue
+		}
+		for clause := range around.Children() {
+			if clause.Is("type_parameter_constraints_clause") && clause.Child(0).Text() == t.Text() {
+				return clause.Child(1).Text() == "struct"
+			}
+		}
+	}
+	return structs[t.Text()]
 }
 
 // class returns the type or namespace that a name denotes.

@@ -62,13 +62,26 @@ func readModule(file, text string) ([]facts.Setting, error) {
 	}
 	settings := []facts.Setting{{Key: "module", Values: []string{parsed.Module.Mod.Path}},
 		{Key: "go module " + parsed.Module.Mod.Path, Shared: true}}
-	var replaced []string
+	var required []string
+	for _, r := range parsed.Require {
+		if strings.HasPrefix(r.Mod.Path, parsed.Module.Mod.Path+"/") {
+			required = append(required, r.Mod.Path)
+		}
+	}
+	settings = append(settings, facts.Setting{Key: "require", Values: required})
+	var replaced, folders []string
 	for _, r := range parsed.Replace {
 		if modfile.IsDirectoryPath(r.New.Path) {
 			replaced = append(replaced, r.Old.Path, path.Join(path.Dir(file), r.New.Path))
+			folders = append(folders, path.Join(path.Dir(file), r.New.Path))
 		}
 	}
-	return append(settings, facts.Setting{Key: "replace", Values: replaced}), nil
+	return append(settings, facts.Setting{Key: "replace", Values: replaced}, facts.Setting{Key: facts.OwnFolders, Values: folders}), nil
+}
+
+// isRequired reports whether an import is of a module that a go.mod requires. Such a one may lie below its own path.
+func isRequired(p lang.Project, manifest, spec string) bool {
+	return slices.ContainsFunc(p.Setting(manifest, "require"), func(module string) bool { return strings.HasPrefix(spec+"/", module+"/") })
 }
 
 func resolve(p lang.Project, from, spec string) lang.Module {
@@ -100,5 +113,6 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 	if std := lang.Closest(from, p.Sharing("go module std")); std != "" && strings.HasPrefix(from, strings.TrimSuffix(std, "go.mod")) {
 		return inFolder(path.Join(path.Dir(std), spec)) // the standard library's import paths have no prefix
 	}
-	return lang.Module{}
+	module := p.Setting(own, "module")
+	return lang.Module{Unresolved: module != nil && strings.HasPrefix(spec, module[0]+"/") && !isRequired(p, own, spec)}
 }

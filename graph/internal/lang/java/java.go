@@ -8,6 +8,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/jvm"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 // Language is Java.
@@ -17,6 +18,7 @@ var Language = &lang.Language{
 	Extensions:   []string{".java"},
 	IsTest:       jvm.IsTest,
 	Extract:      extract,
+	Grammars:     []*syntax.Grammar{java},
 	Prelude:      jvm.Prelude,
 	IsManifest:   jvm.IsManifest,
 	ReadManifest: jvm.ReadManifest,

@@ -27,7 +27,7 @@ func Rules() lang.Rules {
 		Converts: map[string][]string{
 			"byte": {"Byte", "Number"}, "short": {"Short", "Number"}, "char": {"Character"}, "int": {"Integer", "long", "double", "Number"},
 			"long": {"Long", "Number"}, "float": {"Float", "Number"}, "double": {"Double", "Number"}, "boolean": {"Boolean"},
-			"String": {"CharSequence"}, "array": {"Array", "Iterable"},
+			"String": {"CharSequence"}, "array": {"Array", "Iterable"}, "IntRange": {"ClosedRange", "Iterable"},
 		},
 	})
 }

@@ -276,7 +276,11 @@ func (x *extractor) operation(n node, kind facts.UseKind) expr {
 	case "additive_expression", "multiplicative_expression", "range_expression":
 		of, token := x.Visit(left), n.Find("+", "-", "*", "/", "%", "..")
 		other := x.Visit(right)
-		result := x.First(x.operator(of, operators[token.Text()], token, other), of)
+		plain := of
+		if token.Is("..") {
+			plain = x.Builtin("IntRange", of)
+		}
+		result := x.First(x.operator(of, operators[token.Text()], token, other), plain)
 		if token.Is("+") {
 			return x.Join(result, of, other)
 		}

@@ -278,8 +278,8 @@ func (x *extractor) parameters(list node) {
 			variadic = strings.Contains(p.Text(), "vararg")
 		case p.Is("parameter"):
 			text, declared, next := name(p.Child(0)), x.typ(p), p.Next()
-			optional := next.OK() && !next.Is("parameter", "parameter_modifiers")
-			if optional {
+			optional := p.NextToken().Is("=")
+			if optional && !next.Is("parameter", "parameter_modifiers") { // null is no named node
 				x.Expect(x.Visit(next), declared)
 			}
 			x.Param(facts.Param{Name: text, Type: declared, Flags: lang.If(optional, facts.Optional) | lang.If(variadic, facts.Variadic)})

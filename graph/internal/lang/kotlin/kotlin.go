@@ -9,6 +9,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/jvm"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 //go:embed prelude.txt
@@ -21,6 +22,7 @@ var Language = &lang.Language{
 	Extensions: []string{".kt"},
 	IsTest:     jvm.IsTest,
 	Extract:    extract,
+	Grammars:   []*syntax.Grammar{kotlin},
 	Prelude:    prelude,
 	Rules:      rules(),
 }

@@ -6,8 +6,9 @@ import (
 )
 
 var layout = &syntax.Layout{
-	Comments: []string{"line_comment", "multiline_comment"},
-	Literals: []string{"string_literal", "character_literal"},
+	LacksIdeographs: true,
+	Comments:        []string{"line_comment", "multiline_comment"},
+	Literals:        []string{"string_literal", "character_literal"},
 	Leaves: lang.Leaves{
 		",": lang.TrailingComma(), ";": lang.Optional,
 		"+": lang.LineSensitive("additive_expression"), "-": lang.LineSensitive("additive_expression"),

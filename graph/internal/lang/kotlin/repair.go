@@ -24,6 +24,18 @@ var repairs = sync.OnceValue(func() []lang.Repair {
 		{Pattern: regexp.MustCompile(`\w(\.)\w+(?:<[^()\n]*>)?\??\.\(`), With: "_"}, // a function type's receiver: see literalReceiver
 		{Pattern: regexp.MustCompile(`\w(<[^()\n]*>\??|\?)\.\(`)},
 		{Pattern: regexp.MustCompile(`(,)\s*(?:->|\]|>)`)},
+		{Pattern: regexp.MustCompile(`(?m)^[ \t]*(context\([^()\n]*\))\s+(?:@|fun |val |va?r |[a-z]+ (?:[a-z]+ )*(?:fun|val) )`)},
+		{Pattern: regexp.MustCompile(`[^\w"$\\](\$\$+)"`)},
+		{Pattern: regexp.MustCompile(`(?m)(?:^|\{)[ \t]*(?:!?is [\w.<>*?, ]+|else|[\w.]+)( if) [^\n]*->`), With: ","},
+		{Pattern: regexp.MustCompile(`(?m)^[ \t]*\w[\w.]*\([^()\n]*\)(?:\.\w+(?:\(\))?)+(?:\[\w+\])? (=) `), With: "-"},
+		// Names that the grammar takes for keywords, or for a keyword and more.
+		{Pattern: regexp.MustCompile(`(?m)^[ \t]*(i)[ns]\d`), With: "_", Masks: true},
+		{Pattern: regexp.MustCompile(`(?m)(?:^|[(,])[ \t]*(open|inline|final|internal|external|override|operator|sealed|abstract) = `),
+			With: strings.Repeat("_", 8), Masks: true},
+		// In `a -> b` with `in c -> d` on the next line, the grammar reads `b in c`.
+		{Pattern: regexp.MustCompile(`(?m)^[ \t]*(!?in) [^\n]*->`)},
+		// The last member of a body on one line, as in `interface A { fun f() }`.
+		{Pattern: regexp.MustCompile(`\b(?:class|interface|object)\b[^{}\n]*\{[^\n]*\b(?:fun|val|var) [^\n]*?\S( )\}[^}\n]*(?:\n|$)`), With: ";"},
 	}
 })
 

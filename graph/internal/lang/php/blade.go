@@ -29,7 +29,7 @@ var (
 	componentTag = regexp.MustCompile(`<x-([\w.:-]+)((?:[^>"]|"[^"]*")*)>`)
 	boundValue   = regexp.MustCompile(`\s:[\w-]+="([^"]*)"`)
 	loopWords    = strings.NewReplacer(" as ", " ,  ", ";", ",")
-	loopKey      = regexp.MustCompile(`=>\s*&?\$\w+\s*\)$`)
+	loopKey      = regexp.MustCompile(`=>\s*(?:&?\$\w+|\[.*\])\s*\)$`)
 	styleRules   = lang.Words("media supports import container layer scope page keyframes")
 )
 

@@ -196,7 +196,7 @@ func (x *extractor) operand(n node) expr {
 		return x.Use(facts.UseImplicit, x.Call(x.Visit(function), x.arguments(n.Field("arguments"))...), lang.Span(function))
 	case "object_creation_expression":
 		return x.construct(n)
-	case "anonymous_function_creation_expression", "arrow_function":
+	case "anonymous_function", "arrow_function":
 		return x.function(n, x.Define(facts.Closure, node{}, n, facts.Private))
 	case "array_creation_expression":
 		return x.array(n)
@@ -375,13 +375,14 @@ func (x *extractor) call(n node, callee expr, name node) expr {
 }
 
 func (x *extractor) construct(n node) expr {
+	n = n.Find("anonymous_class").Or(n)
 	args := x.arguments(n.Find("arguments"))
-	if !n.Has("declaration_list") {
+	if !n.Is("anonymous_class") {
 		return x.Called(x.classAt(n.Child(0), facts.NoUse), lang.Span(lastName(n.Child(0))), args...)
 	}
-	id := x.Anonymous(n)
+	id := x.Anonymous(n.Parent())
 	x.Decl(id).Flags |= facts.Hidden
 	object := x.classBody(n, id)
-	x.Use(facts.UseImplicit, x.Call(x.Constructors(object), args...), lang.Point(n))
+	x.Use(facts.UseImplicit, x.Call(x.Constructors(object), args...), lang.Point(n.Parent()))
 	return object
 }

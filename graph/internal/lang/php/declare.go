@@ -62,13 +62,13 @@ func (x *extractor) member(n node, class facts.DeclID) {
 		stated := x.stated(n.Field("type"), documented)
 		for element := range n.Children() {
 			if name := element.Child(0); element.Is("property_element") {
-				value := x.Maybe(name.Next().Child(0))
+				value := x.Maybe(element.Field("default_value"))
 				typed := n.Field("type").OK() || documented != ""
 				if typed {
 					value = x.Holding(stated, value)
 				}
 				flags := modifiers(n) | lang.If(typed || value == stated, facts.Typed) | lang.If(n.Has("static_modifier"), facts.Static)
-				x.Merge(class, facts.Field, name.Text(), flags, lang.Span(name), lang.Span(n), value)
+				x.propertyHooks(n, x.Merge(class, facts.Field, name.Text(), flags, lang.Span(name), lang.Span(n), value))
 			}
 		}
 	case "enum_case":
@@ -80,6 +80,18 @@ func (x *extractor) member(n node, class facts.DeclID) {
 		}
 	default:
 		x.Visit(n)
+	}
+}
+
+// propertyHooks reads the code in `public $total { get => $this->sum(); }`, which belongs to the property.
+func (x *extractor) propertyHooks(n node, property facts.DeclID) {
+	for hook := range n.Find("property_hook_list").Children() {
+		if hook.Field("body").OK() {
+			x.Decl(property).Flags |= facts.HasBody
+			x.Enter(property)
+			x.function(hook, x.Define(facts.Closure, node{}, hook, facts.Private))
+			x.Leave()
+		}
 	}
 }
 
@@ -207,7 +219,7 @@ func (x *extractor) function(n node, id facts.DeclID) expr {
 	switch body := n.Field("body"); {
 	case !body.OK():
 		x.NoBody()
-	case n.Is("arrow_function"):
+	case !body.Is("compound_statement"):
 		x.Body(body.Start())
 		x.Return(x.Visit(body))
 	default:
@@ -233,7 +245,7 @@ func (x *extractor) parameter(n node, comment doc) {
 	x.locals[name] = true
 	x.Bind(name, 0, value)
 	if n.Is("property_promotion_parameter") {
-		x.Merge(x.Class(), facts.Field, name, facts.Typed|modifiers(n), lang.Span(n.Field("name")), lang.Span(n), value)
+		x.propertyHooks(n, x.Merge(x.Class(), facts.Field, name, facts.Typed|modifiers(n), lang.Span(n.Field("name")), lang.Span(n), value))
 	}
 }
 

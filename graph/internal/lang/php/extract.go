@@ -1,14 +1,14 @@
 package php
 
 import (
-	grammar "github.com/smacker/go-tree-sitter/php"
+	grammar "github.com/tree-sitter/tree-sitter-php/bindings/go"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-var php = syntax.NewGrammar(grammar.GetLanguage, layout)
+var php = syntax.NewGrammar(syntax.Own(grammar.LanguagePHP), layout)
 
 type (
 	node = syntax.Node
@@ -19,8 +19,9 @@ type extractor struct {
 	lang.Walker
 	text      string
 	namespace facts.DeclID
-	space     string          // the dotted name of the namespace
-	imported  map[string]expr // the classes and namespaces that `use` names
+	space     string            // the dotted name of the namespace
+	imported  map[string]expr   // the classes and namespaces that `use` names
+	fullNames map[string]string // of those
 	this      expr
 	parent    expr
 	locals    map[string]bool
@@ -30,7 +31,7 @@ type extractor struct {
 
 func newExtractor(b *facts.Builder, text string) *extractor {
 	x := &extractor{Walker: lang.Walker{Builder: b}, text: text, imported: map[string]expr{}, locals: map[string]bool{}}
-	x.Visit = x.visit
+	x.Visit, x.fullNames = x.visit, map[string]string{}
 	b.Publish(0, "")
 	return x
 }

@@ -13,6 +13,7 @@ func (x *extractor) enterNamespace(n node) {
 		x.Leave()
 	}
 	x.space, x.imported = strings.ReplaceAll(n.Field("name").Text(), `\`, "."), map[string]expr{}
+	x.fullNames = map[string]string{}
 	x.namespace = x.Define(facts.Namespace, node{}, n, 0)
 	x.Publish(x.namespace, x.space)
 	x.Enter(x.namespace)
@@ -29,12 +30,12 @@ func (x *extractor) use(n node) {
 		}
 		at := lastName(clause.Child(0))
 		target := x.Use(facts.UseImport, x.rooted(full, want), lang.Span(at))
-		name := clause.Find("namespace_aliasing_clause").Child(0).Or(at)
+		name := clause.Field("alias").Or(at)
 		kind := clause.Find("function", "const").Or(n.Find("function", "const"))
 		x.Import(name.Text(), lang.Span(name), facts.Digest(kind.Type(), x.space, full))
 		if want == facts.WantType {
 			x.imported[name.Text()] = target
-			x.imported[name.Text()+`\`] = x.Space(strings.ReplaceAll(full, `\`, "."))
+			x.fullNames[name.Text()] = full
 		} else {
 			x.Alias(name.Text(), facts.Private, lang.Span(name), target)
 		}
@@ -52,7 +53,7 @@ func (x *extractor) rooted(full string, want facts.Want) expr {
 // named is what a name means in the current namespace. Only a bare function or constant may be the global one.
 func (x *extractor) named(name string, want facts.Want) expr {
 	first, rest, qualified := strings.Cut(name, `\`)
-	switch space, aliased := x.imported[first+`\`]; {
+	switch full, aliased := x.fullNames[first]; {
 	case !qualified && want != facts.WantType:
 		return x.Global(name, x.namespace, want)
 	case first == "":
@@ -62,10 +63,7 @@ func (x *extractor) named(name string, want facts.Want) expr {
 	case aliased && !qualified:
 		return x.imported[name]
 	case aliased:
-		for part := range strings.SplitSeq(rest, `\`) {
-			space = x.Member(space, part, facts.WantAny)
-		}
-		return space
+		return x.rooted(full+`\`+rest, want)
 	}
 	return x.rooted(x.space+`\`+name, want)
 }

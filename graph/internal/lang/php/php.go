@@ -10,6 +10,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 // Language is PHP.
@@ -19,17 +20,19 @@ var Language = &lang.Language{
 	Extensions:   []string{".php"},
 	IsTest:       isTest,
 	Extract:      extract,
+	Grammars:     []*syntax.Grammar{php},
 	IsManifest:   func(file string) bool { return path.Base(file) == composer },
-	ReadManifest: lang.NoSettings,
+	ReadManifest: readComposer,
+	Preferred:    isLoadable,
 	Resolve: func(p lang.Project, from, spec string) lang.Module {
 		return lang.FirstFile(p, path.Join(path.Dir(from), spec))
 	},
 	Visible:      lang.TestsApart(isTest), // tests stub built-in functions
 	FixtureFiles: fixtureFiles,
-	Rules:        withContracts(lang.Dynamic(lang.Rules{Call: "__invoke", Index: "offsetGet", Iterate: []string{"getIterator"}, Next: "current"})),
+	Rules: withContracts(lang.Dynamic(lang.Rules{
+		ImportsShadow: true, Call: "__invoke", Index: "offsetGet", Iterate: []string{"getIterator"}, Next: "current",
+	})),
 }
-
-const composer = "composer.json"
 
 // class is the class that a name spells.
 func (x *extractor) class(name string) expr {
@@ -56,12 +59,4 @@ func (x *extractor) classAt(n node, kind facts.UseKind) expr {
 func isTest(file string) bool {
 	return lang.InFolder(file, "test", "tests", "Tests", "spec") ||
 		strings.HasSuffix(lang.Stem(file), "Test") && !lang.InFolder(file, "src", "app", "lib")
-}
-
-// fixtureFiles is the file in which Pest is set up.
-func fixtureFiles(p lang.Project, from string) []string {
-	if setup := lang.Nearest(p, from, "Pest.php"); setup != "" && setup != from {
-		return []string{setup}
-	}
-	return nil
 }

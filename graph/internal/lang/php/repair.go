@@ -2,16 +2,23 @@ package php
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
+// repairs cover the newer syntax that the grammar lacks.
+var repairs = []lang.Repair{
+	{Pattern: regexp.MustCompile(`\s(\|>)\s`), With: "??"},
+	{Pattern: regexp.MustCompile(`[(,]\s*(readonly) [?\\\w|]+ \$`), With: "public"},
+	{Pattern: regexp.MustCompile(`[(,]\s*(new):`), With: "_ew", Masks: true},
+}
+
 var (
 	enumStart     = regexp.MustCompile(`(?m)^enum \w`)
 	constantValue = regexp.MustCompile(`\bconst [\w ]*\w( =[^;]*);`)
-	setVisibility = lang.Repair{Pattern: regexp.MustCompile(`\b((?:public|protected|private)\(set\))`)}
 	// enumConstants turns constants, which the grammar does not allow in an enum, into cases with no value.
 	enumConstants = []lang.Repair{
 		{Pattern: regexp.MustCompile(`\b((?:final )?(?:(?:public|protected|private) )?const (?:\w+ )?)\w+ =`), With: "case"},
@@ -22,7 +29,7 @@ var (
 // walk is lang.Walk with the repairs that a text needs.
 func walk(b *facts.Builder, text string, read func(root node)) (*facts.File, error) {
 	if !strings.Contains(text, "enum ") || !enumStart.MatchString(text) {
-		return lang.Walk(php, b, text, read, setVisibility)
+		return lang.Walk(php, b, text, read, repairs...)
 	}
-	return lang.Walk(php, b, text, read, enumConstants...)
+	return lang.Walk(php, b, text, read, slices.Concat(repairs, enumConstants)...)
 }

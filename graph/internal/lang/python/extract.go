@@ -47,6 +47,12 @@ type frame struct {
 func extract(b *facts.Builder, text string) (*facts.File, error) {
 	x := &extractor{Walker: lang.Walker{Builder: b}}
 	x.Visit, b.Hoist = x.visit, true
+	switch name := path.Base(b.Path()); {
+	case name == "setup.py":
+		x.noteSetup(text)
+	case name == "__init__.py" && (strings.Contains(text, "extend_path(") || strings.Contains(text, "declare_namespace(")):
+		x.Set(olderNamespace, "true")
+	}
 	for dir := range lang.Dirs(b.Path()) {
 		b.Mark(folderMark(dir))
 		b.Mark(folderNameMark(path.Base(dir)))

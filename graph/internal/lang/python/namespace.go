@@ -13,6 +13,11 @@ import (
 
 func folderNameMark(name string) string { return "python folder " + name }
 
+const olderNamespace = "extends its path"
+
+// extendsPath reports whether an __init__.py makes a namespace package in the older way, with pkgutil or pkg_resources.
+func extendsPath(p lang.Project, file string) bool { return p.Setting(file, olderNamespace) != nil }
+
 // inNamespace finds a module, such as acme/billing/tax, in the nearest distribution that has it in a namespace package.
 func inNamespace(p lang.Project, from, module string) lang.Module {
 	top, _, _ := strings.Cut(module, "/")
@@ -22,7 +27,7 @@ func inNamespace(p lang.Project, from, module string) lang.Module {
 	var found []string
 	for _, root := range distributionRoots(p) {
 		portion, base := path.Join(root, top), path.Join(root, module)
-		if p.Marked(folderMark(portion)) && !isPackage(p, portion) && at(p, base) != (lang.Module{}) {
+		if p.Marked(folderMark(portion)) && (!isPackage(p, portion) || extendsPath(p, path.Join(portion, "__init__.py"))) && at(p, base) != (lang.Module{}) {
 			found = append(found, base)
 		}
 	}
@@ -46,7 +51,7 @@ func inOtherPortion(p lang.Project, portion, name string) lang.Module {
 // distributionRoots returns the folders whose packages the repository's distributions install.
 func distributionRoots(p lang.Project) []string {
 	var roots []string
-	for _, manifest := range slices.Concat(p.Named("pyproject.toml"), p.Named("setup.py")) {
+	for _, manifest := range slices.Concat(p.Named("pyproject.toml"), p.Named("setup.py"), p.Named("setup.cfg")) {
 		roots = append(roots, sourceRoots(p, path.Dir(manifest))...)
 		roots = append(roots, path.Dir(manifest))
 	}

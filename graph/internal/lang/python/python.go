@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 //go:embed prelude.txt
@@ -19,9 +20,10 @@ var Language = &lang.Language{
 	Extensions:   []string{".py", ".pyi", ".pyw"},
 	IsTest:       isTest,
 	Extract:      extract,
+	Grammars:     []*syntax.Grammar{python},
 	Prelude:      prelude,
-	IsManifest:   func(file string) bool { return path.Base(file) == "pyproject.toml" },
-	ReadManifest: readProject,
+	IsManifest:   isManifest,
+	ReadManifest: readManifest,
 	Resolve:      resolve,
 	Submodule:    submodule,
 	IsPackage:    func(file string) bool { return lang.Stem(file) == "__init__" },

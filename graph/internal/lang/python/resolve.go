@@ -1,12 +1,10 @@
 package python
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
@@ -23,47 +21,6 @@ var standardModules = lang.Words(`__future__ abc argparse array ast asyncio atex
 func folderMark(dir string) string { return "/" + dir }
 
 func packageKey(name string) string { return "python package " + name }
-
-// readProject finds the folders that pyproject.toml puts on the import path.
-func readProject(_, text string) ([]facts.Setting, error) {
-	doc, err := lang.ReadTOML(text)
-	tool := lang.Dig(doc, "tool")
-	roots := slices.Concat(
-		lang.Strings(lang.Dig(tool, "pytest", "ini_options", "pythonpath")),
-		lang.Strings(lang.Dig(tool, "pytest", "pythonpath")),
-		lang.Strings(lang.Dig(tool, "setuptools", "packages", "find", "where")),
-		lang.Strings(lang.Dig(tool, "setuptools", "package-dir", "")),
-		lang.Strings(lang.Dig(tool, "pyright", "extraPaths")),
-		lang.Strings(lang.Dig(tool, "maturin", "python-source")))
-	packages, _ := lang.Dig(tool, "poetry", "packages").([]any)
-	for _, p := range packages {
-		roots = append(roots, lang.Strings(lang.Dig(p, "from"))...)
-	}
-	groups, _ := lang.Dig(doc, "project", "entry-points").(map[string]any)
-	var distributed []string
-	if isDistributed(doc) {
-		distributed = lang.Strings([]any{lang.Dig(doc, "project", "name"), lang.Dig(tool, "poetry", "name")})
-	}
-	return []facts.Setting{
-		{Key: "distributed", Values: distributed},
-		{Key: "roots", Values: roots},
-		{Key: "scripts", Values: entryPoints(lang.Dig(doc, "project", "scripts"), lang.Dig(tool, "poetry", "scripts"))},
-		{Key: "plugins", Values: entryPoints(slices.Collect(maps.Values(groups))...)},
-	}, err
-}
-
-// entryPoints lists the entries of some tables as name=module:function.
-func entryPoints(tables ...any) []string {
-	var entries []string
-	for _, table := range tables {
-		targets, _ := table.(map[string]any)
-		for name, target := range targets {
-			entries = append(entries, name+"="+strings.Join(lang.Strings(target), ""))
-		}
-	}
-	slices.Sort(entries)
-	return entries
-}
 
 // regular returns the module or the package with an __init__ at a path that has no extension.
 func regular(p lang.Project, base string) lang.Module {
@@ -95,10 +52,16 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 		return certain(at(p, path.Join(path.Dir(from), strings.Repeat("../", dots-1), rest)))
 	}
 	top, _, _ := strings.Cut(name, ".")
+	if m := byPackageDir(p, from, name); m != (lang.Module{}) {
+		return m
+	}
 	roots := searchPath(p, from)
 	for _, root := range roots {
 		if m := regular(p, path.Join(root, top)); m.File != "" && (m.File != from || !standardModules[top]) {
-			return certain(at(p, path.Join(root, rest)))
+			if found := at(p, path.Join(root, rest)); found != (lang.Module{}) || !extendsPath(p, m.File) {
+				return certain(found)
+			}
+			return inNamespace(p, from, rest)
 		}
 	}
 	if standardModules[top] {
@@ -109,7 +72,9 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 		return isPackage(p, path.Dir(path.Dir(file))) || isTest(file) && !isTest(from)
 	})
 	if file := lang.Closest(from, installed); file != "" {
-		return at(p, path.Join(path.Dir(path.Dir(file)), rest))
+		if m := at(p, path.Join(path.Dir(path.Dir(file)), rest)); m != (lang.Module{}) || !extendsPath(p, file) {
+			return m
+		}
 	}
 	for _, root := range roots {
 		if m := at(p, path.Join(root, rest)); m != (lang.Module{}) {
@@ -141,8 +106,14 @@ func searchPath(p lang.Project, from string) []string {
 // sourceRoots returns the folders that a project in dir puts on the import path, such as its src.
 func sourceRoots(p lang.Project, dir string) []string {
 	var roots []string
-	for _, root := range append(slices.Clip(p.Setting(path.Join(dir, "pyproject.toml"), "roots")), "src", "lib") {
-		root = path.Join(dir, root)
+	for _, name := range projectFiles {
+		if file := path.Join(dir, name); p.Exists(file) {
+			for _, root := range p.Setting(file, "roots") {
+				roots = append(roots, path.Join(dir, root))
+			}
+		}
+	}
+	for _, root := range []string{path.Join(dir, "src"), path.Join(dir, "lib")} {
 		if p.Marked(folderMark(root)) && !isPackage(p, root) {
 			roots = append(roots, root)
 		}
@@ -157,7 +128,7 @@ func submodule(p lang.Project, parent lang.Module, name string) lang.Module {
 	if parent.Dir == "" {
 		return lang.Module{}
 	}
-	if m := at(p, path.Join(parent.Dir, name)); m != (lang.Module{}) || parent.File != "" {
+	if m := at(p, path.Join(parent.Dir, name)); m != (lang.Module{}) || parent.File != "" && !extendsPath(p, parent.File) {
 		return m
 	}
 	return inOtherPortion(p, parent.Dir, name)

@@ -125,7 +125,11 @@ func (x *extractor) bare(name string, at node) expr {
 	if x.helpers.has(name) {
 		return x.Ident(at, facts.WantMethod)
 	}
-	anywhere := x.Member(x.All(x.self, x.Ref(0)), name, facts.WantMethod)
+	places := []expr{x.self, x.Ref(0)}
+	if x.InTest() {
+		places = append(places, x.Space(supportSpace))
+	}
+	anywhere := x.Member(x.All(places...), name, facts.WantMethod)
 	if x.class == 0 || x.helpers != nil || x.InTest() { // a runner may have mixed in any module
 		return anywhere
 	}

@@ -12,6 +12,11 @@ func (x *extractor) visit(n node) expr {
 	if n.Is("if", "unless", "elsif", "else", "if_modifier", "unless_modifier", "begin", "rescue") {
 		defer x.Guard(x.Checkpoint(), n)
 	}
+	if x.Current() == 0 && n.Is("if", "if_modifier") && isMainGuard(n.Field("condition")) { // It does not run when the file is required.
+		defer x.open(x.Declare(facts.Variable, "", facts.Private, lang.Point(n), lang.Span(n)), x.locals)()
+		x.Block()
+		defer x.Leave()
+	}
 	switch n.Type() {
 	case "class", "module":
 		x.module(n, n.Field("name"), n.Field("superclass").Child(0), n.Field("body"), func() {})
@@ -55,6 +60,12 @@ func (x *extractor) visit(n node) expr {
 		return x.operand(n, facts.UseValue)
 	}
 	return facts.Unknown
+}
+
+// isMainGuard reports whether a condition is `__FILE__ == $PROGRAM_NAME`, in any of its spellings.
+func isMainGuard(test node) bool {
+	text := test.Text()
+	return test.Field("operator").Is("==") && strings.Contains(text, "__FILE__") && (strings.Contains(text, "$0") || strings.Contains(text, "$PROGRAM_NAME"))
 }
 
 // statements returns the last one's value, or that of a rescue.

@@ -13,7 +13,9 @@ var (
 	callbacks = lang.Words(`to_s to_str to_a to_ary to_h to_hash to_proc to_i to_int to_json to_path inspect [] []= << + - * / hash
 		eql? == === <=> each coerce call method_missing respond_to_missing? initialize_copy initialize_dup marshal_dump marshal_load
 		included extended inherited prepended const_missing method_added`)
-	hooks = lang.Words("setup teardown before_setup after_setup before_teardown after_teardown")
+	hooks       = lang.Words("setup teardown before_setup after_setup before_teardown after_teardown")
+	coreClasses = lang.Words(`Object BasicObject Kernel Module Class String Symbol Integer Float Numeric Array Hash Range Set Regexp Proc
+		NilClass TrueClass FalseClass Enumerable Comparable Time Date DateTime IO File Dir Exception StandardError Struct`)
 	// memberMacros give a class or module members of its own.
 	memberMacros = lang.Words("include extend prepend attr_reader attr_writer attr_accessor define_method mattr_accessor")
 )
@@ -65,7 +67,8 @@ func (x *extractor) module(whole, name, super, body node, members func()) expr {
 		parent = x.DeclareIn(parent, facts.Namespace, "", 0, lang.Point(whole), lang.Span(whole))
 		x.Publish(parent, x.space)
 	}
-	id := x.DeclareIn(parent, kind, name.Text(), lang.If(whole.Is("module"), facts.Mixin), lang.Span(name), lang.Span(whole))
+	flags := lang.If(whole.Is("module"), facts.Mixin) | lang.If(coreClasses[space], facts.Reopens)
+	id := x.DeclareIn(parent, kind, name.Text(), flags, lang.Span(name), lang.Span(whole))
 	x.Publish(id, space)
 	defer x.open(id, nil)()
 	x.place = place{space: space, locals: x.locals}
@@ -174,6 +177,9 @@ func (x *extractor) function(name string, at, whole node, static bool, locals *n
 		id = x.DeclareIn(x.class, kind, name, flags, lang.Span(at), lang.Span(whole))
 	} else {
 		id = x.Declare(kind, name, flags, lang.Span(at), lang.Span(whole))
+	}
+	if x.isTestSupport(id) {
+		x.Decl(x.DeclareIn(x.support(), facts.Alias, name, 0, lang.Point(at), lang.Point(at))).Type = x.Ref(id)
 	}
 	leave = x.open(id, locals)
 	x.method, x.singleton = name, static

@@ -23,7 +23,8 @@ type extractor struct {
 	// shared are the names that hooks and helpers call, which a nested suite may define for them.
 	shared map[string]bool
 	// reflects says that the method being read calls `send` with a name that is not written there.
-	reflects bool
+	reflects   bool
+	supporting facts.DeclID // see support
 }
 
 // A place is what the code being read can see. It is restored on leaving a body.

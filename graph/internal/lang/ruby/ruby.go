@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 // Language is Ruby.
@@ -17,8 +18,10 @@ var Language = &lang.Language{
 	Name:         "ruby",
 	Family:       "ruby",
 	Extensions:   []string{".rb", ".rake", ".ru"},
+	Reads:        func(file string) bool { return namedFiles[path.Base(file)] },
 	IsTest:       isTest,
 	Extract:      extract,
+	Grammars:     []*syntax.Grammar{ruby},
 	IsManifest:   func(file string) bool { return path.Base(file) == gemfile },
 	ReadManifest: lang.NoSettings,
 	Resolve:      resolve,
@@ -31,6 +34,9 @@ var Language = &lang.Language{
 }
 
 const gemfile = "Gemfile"
+
+// namedFiles are Ruby, though they have no extension.
+var namedFiles = lang.Words("Rakefile rakefile Guardfile Capfile Thorfile Vagrantfile Fastfile")
 
 func isTest(file string) bool {
 	name := lang.Stem(file)

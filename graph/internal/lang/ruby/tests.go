@@ -122,3 +122,27 @@ func (x *extractor) helper(n node, name string, at node, eager bool) {
 	defer x.open(id, x.locals)()
 	x.body(node{}, n.Field("block").Field("body"), at.End())
 }
+
+// supportSpace holds the methods that a runner may give to any test, though no class of the test's says so.
+const supportSpace = "test support"
+
+// testBases are the classes of the test frameworks that projects open to add their helpers.
+var testBases = lang.Words("Test TestCase IntegrationTest SystemTestCase Spec")
+
+// isTestSupport reports whether a method is one of those: a test module's, as `config.include Helpers` and
+// `module Minitest::Assertions` have, or one that is added to a framework's class.
+func (x *extractor) isTestSupport(method facts.DeclID) bool {
+	d := x.Decl(method)
+	owner := x.Decl(d.Parent)
+	return d.Kind == facts.Method && d.Has(facts.InTest) && !d.Has(facts.Static|facts.Setup|facts.Constructor|facts.Callback) &&
+		(owner.Has(facts.Mixin) || testBases[owner.Name] && owner.Supers == nil)
+}
+
+// support returns the file's part of the supportSpace.
+func (x *extractor) support() facts.DeclID {
+	if x.supporting == 0 {
+		x.supporting = x.DeclareIn(0, facts.Namespace, "", 0, facts.Span{}, facts.Span{})
+		x.Decl(x.supporting).Inner = facts.SpaceName(supportSpace)
+	}
+	return x.supporting
+}

@@ -102,6 +102,9 @@ func (x *extractor) module(n node) {
 	if !body.OK() {
 		x.itemBinding(name, n)
 		x.Share(moduleKey(stem))
+		if beside := besideRoot(x.Path(), stem); beside != stem {
+			x.Share(rootModuleKey(beside))
+		}
 		x.Decl(x.define(facts.Alias, name, n, 0)).Type = x.Use(facts.UseImport, x.Module("/"+stem), lang.Span(name))
 		return
 	}

@@ -6,7 +6,6 @@ package rust
 
 import (
 	_ "embed" // the prelude
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 //go:embed prelude.txt
@@ -26,6 +26,7 @@ var Language = &lang.Language{
 	Extensions:   []string{".rs"},
 	IsTest:       isTest,
 	Extract:      extract,
+	Grammars:     []*syntax.Grammar{rust},
 	Prelude:      prelude,
 	IsManifest:   func(file string) bool { return path.Base(file) == "Cargo.toml" },
 	ReadManifest: readManifest,
@@ -49,56 +50,19 @@ func isTest(file string) bool {
 	return lang.InFolder(file, "tests", "benches") || testModule.MatchString(lang.Stem(file))
 }
 
-func crateKey(name string) string { return "rust crate " + name }
-
-func crateName(name string) string { return strings.ReplaceAll(name, "-", "_") }
-
-func readManifest(file, text string) ([]facts.Setting, error) {
-	doc, err := lang.ReadTOML(text)
-	names := lang.Strings(lang.Dig(doc, "package", "name"))
-	if err != nil || names == nil {
-		return nil, err
-	}
-	library := append(lang.Strings(lang.Dig(doc, "lib", "path")), "src/lib.rs")[0]
-	own := append(lang.Strings(lang.Dig(doc, "lib", "name")), names...)[0]
-	settings := []facts.Setting{{Key: crateKey(crateName(own)), Shared: true},
-		{Key: "lib", Values: []string{path.Join(path.Dir(file), library)}}}
-	if crateName(own) != crateName(names[0]) {
-		settings = append(settings, facts.Setting{Key: crateKey(crateName(names[0])), Shared: true})
-	}
-	if lang.Dig(doc, "package", "publish") != false {
-		settings = append(settings, facts.Setting{Key: "published", Values: []string{crateName(own)}})
-	}
-	if lang.Dig(doc, "package", "description") != nil {
-		settings = append(settings, facts.Setting{Key: "described", Values: names})
-	}
-	for _, table := range []string{"dependencies", "dev-dependencies", "build-dependencies"} {
-		dependencies, _ := doc[table].(map[string]any)
-		for _, name := range slices.Sorted(maps.Keys(dependencies)) {
-			if real := lang.Strings(lang.Dig(dependencies, name, "package")); real != nil {
-				settings = append(settings, facts.Setting{Key: "renamed " + crateName(name), Values: real})
-			}
-		}
-	}
-	return settings, nil
-}
-
-// externCrate finds a library of the workspace by its name.
-func externCrate(p lang.Project, from, name string) lang.Module {
-	if lang.Capitalised(name) {
-		return lang.Module{}
-	}
-	if real := p.Setting(lang.Nearest(p, from, "Cargo.toml"), "renamed "+name); real != nil {
-		name = crateName(real[0])
-	}
-	if manifest := lang.Closest(from, p.Sharing(crateKey(name))); manifest != "" {
-		return lang.FirstFile(p, p.Setting(manifest, "lib")...)
-	}
-	return lang.Module{}
-}
-
 // moduleKey is shared by the file that declares the module whose path, without `.rs` or `/mod.rs`, is given.
 func moduleKey(stem string) string { return "rust module " + stem }
+
+// rootModuleKey is moduleKey for the case that the declaring file is the root of a crate, which only a manifest can say.
+func rootModuleKey(stem string) string { return "rust root's module " + stem }
+
+// besideRoot returns where a file's module is if that file is a root: src/display and not src/editor/display.
+func besideRoot(file, stem string) string {
+	if rest, ok := strings.CutPrefix(stem, childFolder(file)+"/"); ok {
+		return path.Join(path.Dir(file), rest)
+	}
+	return stem
+}
 
 func moduleStem(file string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(file, ".rs"), "/mod")
@@ -119,7 +83,12 @@ func childFolder(file string) string {
 // resolve knows "super", "crate", and a module's stem after a slash.
 func resolve(p lang.Project, from, spec string) lang.Module {
 	if stem, ok := strings.CutPrefix(spec, "/"); ok {
-		return lang.FirstFile(p, stem+".rs", stem+"/mod.rs")
+		if beside := besideRoot(from, stem); beside != stem && isRoot(p, from) {
+			stem = beside
+		}
+		m := lang.FirstFile(p, stem+".rs", stem+"/mod.rs")
+		m.Unresolved = m.File == ""
+		return m
 	}
 	parent := parentOf(p, from)
 	if spec == "super" {
@@ -136,7 +105,12 @@ func parentOf(p lang.Project, file string) string {
 	if parents := p.Sharing(moduleKey(stem)); parents != nil {
 		return parents[max(0, slices.IndexFunc(parents, func(parent string) bool { return lang.Stem(parent) == "lib" }))]
 	}
-	if dir := path.Dir(stem); childFolder(file) == stem { // declared where it cannot be seen, as by a macro
+	for _, parent := range p.Sharing(rootModuleKey(stem)) {
+		if isRoot(p, parent) {
+			return parent
+		}
+	}
+	if dir := path.Dir(stem); childFolder(file) == stem && !isRoot(p, file) { // declared where it cannot be seen, as by a macro
 		return lang.FirstFile(p, dir+".rs", dir+"/mod.rs", dir+"/lib.rs", dir+"/main.rs").File
 	}
 	return ""

@@ -134,6 +134,10 @@ func (x *extractor) comprehension(n node) expr {
 
 // operand reads an expression. If it is a name or member, kind says how it is used.
 func (x *extractor) operand(n node, kind facts.UseKind) expr {
+	if n.Is("unit", "parenthesized_expression", "tuple_expression") && x.Text()[n.Start()] == '<' { // see withoutXML
+		x.Children(n)
+		return x.Called(x.Member(x.Space("scala.xml"), "Elem", facts.WantType), lang.Point(n), x.Spread(facts.Unknown))
+	}
 	switch n.Type() {
 	case "":
 		return facts.Unknown

@@ -32,13 +32,13 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 	x := &extractor{Walker: lang.Walker{Builder: b}, packages: []string{""}, named: map[string]bool{}}
 	x.enumCases = map[facts.DeclID]uint64{}
 	x.Visit, b.ImplicitSelf = x.visit, true
-	return lang.Walk(scala, b, text, func(root node) {
+	return lang.Walk(scala, b, braceOnItsOwnLine.Apply(withoutXML(text)), func(root node) {
 		b.Publish(0, "")
 		for n := range root.Children() {
 			x.named[name(n.Field("name"))] = n.Is("object_definition")
 		}
 		x.Children(root)
-	})
+	}, repairs()...)
 }
 
 func name(n node) string { return jvm.Unescaped(n.Text()) }

@@ -7,10 +7,11 @@ import (
 )
 
 var layout = &syntax.Layout{
-	Comments:   []string{"comment", "block_comment"},
-	Directives: lang.Directives("//> using"),
-	Literals:   []string{"string", "interpolated_string", "interpolated_string_expression", "interpolation"},
-	Leaves:     lang.Leaves{",": lang.TrailingComma(), ";": lang.Optional},
+	LacksIdeographs: true,
+	Comments:        []string{"comment", "block_comment"},
+	Directives:      lang.Directives("//> using"),
+	Literals:        []string{"string", "interpolated_string", "interpolated_string_expression", "interpolation"},
+	Leaves:          lang.Leaves{",": lang.TrailingComma(), ";": lang.Optional},
 }
 
 // ordinal makes the order of an enum's cases a part of the enum, although a case with parameters is a symbol of its own.

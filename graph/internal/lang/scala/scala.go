@@ -11,6 +11,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/lang/jvm"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 //go:embed prelude.txt
@@ -26,6 +27,7 @@ var Language = &lang.Language{
 			(strings.HasSuffix(file, "Spec.scala") || strings.HasSuffix(file, "Suite.scala"))
 	},
 	Extract:      extract,
+	Grammars:     []*syntax.Grammar{scala},
 	Prelude:      prelude,
 	IsManifest:   func(file string) bool { return file == sbt || strings.HasSuffix(file, "/"+sbt) },
 	ReadManifest: lang.NoSettings,
@@ -35,8 +37,9 @@ var Language = &lang.Language{
 
 func rules() lang.Rules {
 	r := jvm.Rules()
-	r.Call = "apply"
-	r.SilentImports = true // of implicits
+	r.Call, r.Companions, r.BareMethods = "apply", true, true
+	r.Converts["String"] = append(r.Converts["String"], "Seq", "Iterable") // by Predef's implicits
+	r.SilentImports = true                                                 // of implicits
 	return r
 }
 

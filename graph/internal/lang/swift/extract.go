@@ -11,13 +11,18 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
-var swift = syntax.NewGrammar(grammar.GetLanguage, layout)
+// The pinned scanner keeps four bytes of state in what it gets from calloc(0).
+var swift = syntax.NewGrammar(syntax.WithScannerState(grammar.GetLanguage), layout)
 
 // repairs cover the newer syntax that the grammar lacks.
 var repairs = []lang.Repair{
 	{Pattern: regexp.MustCompile(`(#)(?:expect|require|Preview|Predicate)\b`), With: "_"},
 	{Pattern: regexp.MustCompile(`(?m)^[ \t]*(#(?:if|else|elseif|endif|warning|error)\b.*)`)},
 	{Pattern: regexp.MustCompile(`(@unchecked|@retroactive|@preconcurrency|nonisolated\(unsafe\)|\bsending|\bconsuming|\bborrowing) \w`)},
+	{Pattern: regexp.MustCompile(`: (isolated|__shared|__owned) [\w(]`)},
+	{Pattern: regexp.MustCompile(`(?m)(?:^|switch|=)[ \t]*(consume|discard) \w`)},
+	{Pattern: regexp.MustCompile(`= (#)isolation\b`), With: "_"},
+	{Pattern: regexp.MustCompile(`(~)(?:Copyable|Escapable)\b`)},
 	{Pattern: regexp.MustCompile(`\bthrows(\([\w. ]+\))`)},
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 //go:embed prelude.txt
@@ -23,6 +24,7 @@ var Language = &lang.Language{
 	Extensions: []string{".swift"},
 	IsTest:     isTest,
 	Extract:    extract,
+	Grammars:   []*syntax.Grammar{swift},
 	Prelude:    prelude,
 	Visible:    visible,
 	Global:     global,

@@ -99,7 +99,7 @@ func published(p lang.Project, file string) []lang.Entry {
 	for _, subpath := range subpaths {
 		for _, filled := range fillings(subpath, file) {
 			name := path.Join(names[0], filled)
-			if entry := byPackage(p, file, name).File; entry != "" && (filled == subpath || entry == file) {
+			if entry := byPackage(byImport, p, file, name).File; entry != "" && (filled == subpath || entry == file) {
 				entries = append(entries, lang.Entry{File: entry, Name: name})
 			}
 		}

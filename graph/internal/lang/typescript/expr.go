@@ -177,7 +177,11 @@ func (x *extractor) call(n node) expr {
 		callee = callee.Child(0)
 	}
 	if source := list.Child(0); source.Is("string") && (callee.Is("import") || isRequire(n)) {
-		module := x.Use(facts.UseImport, x.Module(lang.Unquote(source)), lang.Span(source))
+		module := x.Module(lang.Unquote(source))
+		if isRequire(n) {
+			module = x.Loaded(lang.Unquote(source))
+		}
+		x.Use(facts.UseImport, module, lang.Span(source))
 		if holder := n.Parent(); !holder.Is("await_expression", "member_expression", "expression_statement") { // as in lazy(() => import("x"))
 			x.Use(facts.UseValue, module, lang.Span(source))
 		}

@@ -3,11 +3,11 @@ package typescript
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/smacker/go-tree-sitter/javascript"
-	"github.com/smacker/go-tree-sitter/typescript/tsx"
-	"github.com/smacker/go-tree-sitter/typescript/typescript"
+	typescript "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
@@ -23,7 +23,8 @@ type (
 var repairs = []lang.Repair{
 	{Pattern: regexp.MustCompile(`<\s*(typeof import\([^()\n]*\))`), With: "any"},
 	{Pattern: regexp.MustCompile(`export (type) \*`)},
-	{Pattern: regexp.MustCompile(`[<,]\s*(in out|in|out) [A-Z]\w*(?:\s*[,>=]| extends)`)},
+	{Pattern: regexp.MustCompile(`(?m)(?:[<,]|^)\s*(in out|in|out) [A-Z]\w*(?:\s*[,>=]| extends)`)},
+	{Pattern: regexp.MustCompile(`\bimport (defer) \*`)},
 	// A generic call signature that follows another with no separator.
 	{Pattern: regexp.MustCompile(`[\w>\]}][ \t\r]*\n(?:[ \t\r]*(?://.*|/\*.*|\*.*)?\n)*` +
 		`[ \t]*([ \t])<\s*(?:const )?[A-Z]\w*(?: extends | = |,|>\()`), With: ";"},
@@ -67,6 +68,9 @@ func extractWith(grammar *syntax.Grammar, b *facts.Builder, text string) (*facts
 		if strings.HasPrefix(path.Base(b.Path()), "jest.config.") {
 			x.noteNameMapper(root)
 		}
+		if slices.Contains(aliasConfigs, lang.Stem(b.Path())) {
+			x.noteAliases(root)
+		}
 		x.Children(root)
 	}, repairs...)
 }
@@ -85,14 +89,14 @@ func (x *extractor) globals(root node, text string) {
 }
 
 var (
-	typedGrammar   = syntax.NewGrammar(typescript.GetLanguage, layout)
-	tsxGrammar     = syntax.NewGrammar(tsx.GetLanguage, layout)
+	typedGrammar   = syntax.NewGrammar(syntax.Own(typescript.LanguageTypescript), layout)
+	tsxGrammar     = syntax.NewGrammar(syntax.Own(typescript.LanguageTSX), layout)
 	untypedGrammar = syntax.NewGrammar(javascript.GetLanguage, layout)
 )
 
 func extract(b *facts.Builder, text string) (*facts.File, error) {
 	grammar := untypedGrammar
-	switch path.Ext(b.Path()) {
+	switch b.Extension() {
 	case ".tsx":
 		grammar = tsxGrammar
 	case ".ts", ".mts", ".cts":

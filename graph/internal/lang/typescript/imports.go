@@ -13,6 +13,9 @@ func (x *extractor) imports(n node) {
 	required := n.Find("import_require_clause")
 	source := n.Field("source").Or(required.Field("source"))
 	module := x.Module(lang.Unquote(source))
+	if required.OK() {
+		module = x.Loaded(lang.Unquote(source))
+	}
 	alias := func(name node, target expr) { x.Alias(name.Text(), 0, lang.Span(name), target) }
 	whole := true
 	for clause := range n.Find("import_clause").Or(required).Children() {
@@ -114,7 +117,7 @@ func (x *extractor) exportValue(name string, at, value, whole node) expr {
 		x.SkipImport(whole)
 		meaning = lang.Digest(whole)
 		source := bare.Field("arguments").Child(0)
-		target = x.Use(facts.UseImport, x.Module(lang.Unquote(source)), lang.Span(source))
+		target = x.Use(facts.UseImport, x.Loaded(lang.Unquote(source)), lang.Span(source))
 	case isFunction(bare):
 		target = x.function(bare, x.Declare(facts.Function, shown, 0, lang.Span(at), lang.Span(whole)))
 	case bare.Is("class"):
@@ -190,7 +193,7 @@ func (x *extractor) requireInto(pattern, value, whole node) bool {
 	}
 	x.requireBindings(pattern, value, whole)
 	source := call.Field("arguments").Child(0)
-	target := x.Module(lang.Unquote(source))
+	target := x.Loaded(lang.Unquote(source))
 	if call != value {
 		target = x.imported(target, value.Field("property").Text(), value.Field("property"))
 	} else if !pattern.Is("object_pattern") {

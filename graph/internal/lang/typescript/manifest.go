@@ -36,11 +36,11 @@ func readManifest(file, text string) ([]facts.Setting, error) {
 		return nil, err
 	}
 	if path.Base(file) == "package.json" {
-		return packageSettings(doc), nil
+		return append(packageSettings(path.Dir(file), doc), conditionalSettings(standard)...), nil
 	}
 	options := lang.Dig(doc, "compilerOptions")
 	settings := append(mapping("paths", lang.Dig(options, "paths")), setting("extends", lang.Dig(doc, "extends")))
-	for _, key := range []string{"baseUrl", "rootDir", "outDir", "jsxImportSource"} {
+	for _, key := range []string{"baseUrl", "rootDir", "rootDirs", "outDir", "jsxImportSource", "moduleSuffixes", "customConditions"} {
 		settings = append(settings, setting(key, lang.Dig(options, key)))
 	}
 	references, _ := lang.Dig(doc, "references").([]any)
@@ -48,20 +48,21 @@ func readManifest(file, text string) ([]facts.Setting, error) {
 	for _, reference := range references {
 		referenced = append(referenced, lang.Dig(reference, "path"))
 	}
-	return append(settings, setting("references", referenced)), nil
+	others := facts.Setting{Key: facts.Extended}
+	for _, name := range lang.Strings([]any{lang.Dig(doc, "extends"), referenced}) {
+		if other := path.Join(path.Dir(file), name); isRelative(name) {
+			others.Values = append(others.Values, strings.TrimSuffix(other, ".json")+".json")
+		}
+	}
+	return append(settings, setting("references", referenced), others), nil
 }
 
 func setting(key string, value any) facts.Setting {
 	return facts.Setting{Key: key, Values: lang.Strings(value)}
 }
 
-func packageSettings(doc any) []facts.Setting {
-	exports := lang.Dig(doc, "exports")
-	if table, _ := exports.(map[string]any); exports != nil && !slices.ContainsFunc(slices.Collect(maps.Keys(table)), isRelative) {
-		exports = map[string]any{".": exports}
-	}
-	settings := slices.Concat(mapping("exports", exports), mapping("imports", lang.Dig(doc, "imports")))
-	settings = append(settings, mapping(nameMapper, lang.Dig(doc, "jest", nameMapper))...)
+func packageSettings(dir string, doc any) []facts.Setting {
+	settings := append(linkedDependencies(dir, doc), mapping(nameMapper, lang.Dig(doc, "jest", nameMapper))...)
 	settings = append(settings, setting("jest root", lang.Dig(doc, "jest", "rootDir")))
 	settings = append(settings, setting("main",
 		[]any{lang.Dig(doc, "source"), lang.Dig(doc, "module"), lang.Dig(doc, "main"), lang.Dig(doc, "types")}))
@@ -80,24 +81,29 @@ func mapping(name string, value any) []facts.Setting {
 	patterns := slices.Sorted(maps.Keys(table))
 	settings := []facts.Setting{{Key: name, Values: patterns}}
 	for _, pattern := range patterns {
-		settings = append(settings, facts.Setting{Key: name + " " + pattern, Values: targets(table[pattern])})
+		settings = append(settings, facts.Setting{Key: name + " " + pattern, Values: lang.Strings(table[pattern])})
 	}
 	return settings
 }
 
-// targets flattens the conditions of an export, with the ones that name source first and declarations last.
-func targets(value any) []string {
-	table, ok := value.(map[string]any)
-	if !ok {
-		return lang.Strings(value)
+// linkedDependencies returns the dependencies that are known by another name than their package's own.
+// For "common": "file:../shared", the setting "folder of common" is the folder, and for "ui": "workspace:@acme/ui@*",
+// "package of ui" is the package.
+func linkedDependencies(dir string, doc any) []facts.Setting {
+	var settings []facts.Setting
+	own := facts.Setting{Key: facts.OwnFolders}
+	for _, kind := range []string{"dependencies", "devDependencies", "optionalDependencies"} {
+		table, _ := lang.Dig(doc, kind).(map[string]any)
+		for _, name := range slices.Sorted(maps.Keys(table)) {
+			version, _ := table[name].(string)
+			switch protocol, rest, _ := strings.Cut(version, ":"); {
+			case protocol == "file", protocol == "link", protocol == "portal", protocol == "workspace" && isRelative(rest):
+				own.Values = append(own.Values, path.Join(dir, rest))
+				settings = append(settings, setting("folder of "+name, path.Join(dir, rest)))
+			case (protocol == "workspace" || protocol == "npm") && strings.LastIndexByte(rest, '@') > 0:
+				settings = append(settings, setting("package of "+name, rest[:strings.LastIndexByte(rest, '@')]))
+			}
+		}
 	}
-	var all []string
-	for _, condition := range slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(table))), func(a, b string) int {
-		return conditionRank[a] - conditionRank[b]
-	}) {
-		all = append(all, targets(table[condition])...)
-	}
-	return all
+	return append(settings, own)
 }
-
-var conditionRank = map[string]int{"source": -4, "development": -3, "import": -2, "default": -1, "types": 1}

@@ -12,7 +12,7 @@ var (
 	sourceExtensions = []string{".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".vue", ".svelte"}
 	// compiledFrom lists what an import with the extension of compiled output may mean.
 	compiledFrom = map[string][]string{".js": {".ts", ".tsx", ".js", ".jsx", ".d.ts"}, ".jsx": {".tsx", ".jsx"},
-		".mjs": {".mts", ".mjs"}, ".cjs": {".cts", ".cjs"}}
+		".mjs": {".mts", ".mjs", ".d.mts"}, ".cjs": {".cts", ".cjs", ".d.cts"}}
 	outputFolders = lang.Words("dist build lib out esm cjs es types")
 )
 
@@ -24,33 +24,90 @@ func isRelative(spec string) bool {
 const jsxRuntime = "jsx:"
 
 func resolve(p lang.Project, from, spec string) lang.Module {
+	if path.Ext(from) == ".cts" { // Its imports are compiled to require.
+		return resolveRequired(p, from, spec)
+	}
+	return resolveAs(byImport, p, from, spec)
+}
+
+func resolveRequired(p lang.Project, from, spec string) lang.Module {
+	return resolveAs(byRequire, p, from, spec)
+}
+
+func resolveAs(kind string, p lang.Project, from, spec string) lang.Module {
 	spec, _, _ = strings.Cut(spec, "?")
 	if rest, ok := strings.CutPrefix(spec, jsxRuntime); ok {
 		spec = rest
 		if strings.HasPrefix(spec, "/") {
-			spec = configured(p, from, "jsxImportSource") + spec
+			spec = strings.Join(configured(p, from, "jsxImportSource"), "") + spec
 		}
 	}
 	if name, ok := strings.CutPrefix(spec, autoImport); ok {
 		return nuxtComponent(p, from, name)
 	}
 	if isRelative(spec) {
-		base := path.Join(path.Dir(from), spec)
-		m := lang.Module{}
-		if !strings.HasSuffix(spec, "/") && !strings.HasSuffix(spec, ".") {
-			m = asFile(p, base)
-		}
-		if m.File == "" {
-			m = asFolder(p, base)
-		}
-		m.Missing = m.File == "" && (path.Ext(spec) == "" || compiledFrom[path.Ext(spec)] != nil)
-		return m
+		return byRelativePath(p, from, spec)
 	}
 	if strings.HasPrefix(spec, "node:") {
 		return lang.Module{}
 	}
-	for _, find := range []func(lang.Project, string, string) lang.Module{byConfig, byNameMapper, byPackage, byConvention} {
-		if m := find(p, from, spec); m.File != "" {
+	inPackage := func(p lang.Project, from, spec string) lang.Module { return byPackage(kind, p, from, spec) }
+	unresolved := false
+	for _, find := range []func(lang.Project, string, string) lang.Module{byConfig, byNameMapper, byAlias, inPackage, byConvention} {
+		m := find(p, from, spec)
+		if m.File != "" {
+			return m
+		}
+		unresolved = unresolved || m.Unresolved
+	}
+	return lang.Module{Unresolved: unresolved && namesCode(spec)}
+}
+
+// namesCode reports whether a specifier is of code, rather than of a picture or a style sheet.
+func namesCode(spec string) bool { return path.Ext(spec) == "" || compiledFrom[path.Ext(spec)] != nil }
+
+func byRelativePath(p lang.Project, from, spec string) lang.Module {
+	suffixes := configured(p, from, "moduleSuffixes")
+	find := func(base string) (m lang.Module) {
+		if !strings.HasSuffix(spec, "/") && !strings.HasSuffix(spec, ".") {
+			m = withSuffixes(p, base, suffixes)
+		}
+		if m.File == "" && suffixes != nil {
+			m = withSuffixes(p, path.Join(base, "index"), suffixes)
+		}
+		if m.File == "" {
+			m = asFolder(p, base)
+		}
+		return m
+	}
+	base := path.Join(path.Dir(from), spec)
+	if m := find(base); m.File != "" {
+		return m
+	}
+	for _, other := range inOtherRoots(p, from, base) {
+		if m := find(other); m.File != "" {
+			return m
+		}
+	}
+	m := withSuffixes(p, base, platforms)
+	m.Missing = m.File == "" && namesCode(spec)
+	return m
+}
+
+// platforms are the suffixes that React Native's bundler tries with no configuration.
+var platforms = []string{".native", ".ios", ".android", ".web"}
+
+// withSuffixes is asFile under moduleSuffixes: with [".ios", ""], ./button means button.ios.ts before button.ts.
+func withSuffixes(p lang.Project, base string, suffixes []string) lang.Module {
+	if suffixes == nil {
+		return asFile(p, base)
+	}
+	extension := ""
+	if compiledFrom[path.Ext(base)] != nil {
+		extension = path.Ext(base)
+	}
+	for _, suffix := range suffixes {
+		if m := asFile(p, strings.TrimSuffix(base, extension)+suffix+extension); m.File != "" {
 			return m
 		}
 	}
@@ -135,83 +192,6 @@ func mapped(p lang.Project, manifest, table, spec string) []string {
 	return filled
 }
 
-// configsFor returns the nearest tsconfig, and the projects that it refers to.
-func configsFor(p lang.Project, from string) []string {
-	nearest := lang.Nearest(p, from, "tsconfig.json", "jsconfig.json")
-	if nearest == "" {
-		return nil
-	}
-	configs := []string{nearest}
-	for _, reference := range p.Setting(nearest, "references") {
-		if strings.HasSuffix(reference, ".json") {
-			configs = append(configs, path.Join(path.Dir(nearest), reference))
-		}
-	}
-	return configs
-}
-
-// configured returns a compiler option, or "".
-func configured(p lang.Project, from, option string) string {
-	for _, config := range configsFor(p, from) {
-		for _, file := range extended(p, config, nil) {
-			if values := p.Setting(file, option); values != nil {
-				return values[0]
-			}
-		}
-	}
-	return ""
-}
-
-// byConfig applies paths and baseUrl.
-func byConfig(p lang.Project, from, spec string) lang.Module {
-	for _, config := range configsFor(p, from) {
-		chain := extended(p, config, nil)
-		base := ""
-		if i := slices.IndexFunc(chain, func(c string) bool { return p.Setting(c, "baseUrl") != nil }); i >= 0 {
-			base = path.Join(path.Dir(chain[i]), p.Setting(chain[i], "baseUrl")[0])
-		}
-		var candidates []string
-		if i := slices.IndexFunc(chain, func(c string) bool { return p.Setting(c, "paths") != nil }); i >= 0 {
-			for _, target := range mapped(p, chain[i], "paths", spec) {
-				if rest, ok := strings.CutPrefix(target, "${configDir}"); ok {
-					candidates = append(candidates, path.Join(path.Dir(config), rest))
-				} else if base != "" {
-					candidates = append(candidates, path.Join(base, target))
-				} else {
-					candidates = append(candidates, path.Join(path.Dir(chain[i]), target))
-				}
-			}
-		}
-		if base != "" {
-			candidates = append(candidates, path.Join(base, spec))
-		}
-		for _, candidate := range candidates {
-			if m := asPath(p, candidate); m.File != "" {
-				return m
-			}
-		}
-	}
-	return lang.Module{}
-}
-
-// extended appends a config and those that it extends, the overriding ones first.
-func extended(p lang.Project, config string, chain []string) []string {
-	if slices.Contains(chain, config) || !p.Exists(config) {
-		return chain
-	}
-	chain = append(chain, config)
-	for _, parent := range slices.Backward(p.Setting(config, "extends")) {
-		base := path.Join(path.Dir(config), parent)
-		if manifest, rest := workspacePackage(p, config, parent); manifest != "" && !isRelative(parent) {
-			base = path.Join(path.Dir(manifest), rest)
-		}
-		for _, file := range []string{base, base + ".json", path.Join(base, "tsconfig.json")} {
-			chain = extended(p, file, chain)
-		}
-	}
-	return chain
-}
-
 // workspacePackage returns the manifest of the package in the repository that a specifier starts with, and the rest.
 func workspacePackage(p lang.Project, from, spec string) (manifest, rest string) {
 	parts := strings.SplitN(spec, "/", 3)
@@ -220,11 +200,28 @@ func workspacePackage(p lang.Project, from, spec string) (manifest, rest string)
 		n = 2
 	}
 	name := strings.Join(parts[:n], "/")
+	rest = "." + spec[len(name):]
+	own := lang.Nearest(p, from, "package.json")
+	if folder := p.Setting(own, "folder of "+name); folder != nil {
+		return path.Join(folder[0], "package.json"), rest
+	}
+	if real := p.Setting(own, "package of "+name); real != nil {
+		name = real[0]
+	}
 	manifests := slices.DeleteFunc(p.Sharing(packageKey(name)), func(m string) bool { return isTest(m) && !isTest(from) })
-	return lang.Closest(from, manifests), "." + spec[len(name):]
+	return lang.Closest(from, manifests), rest
 }
 
-func byPackage(p lang.Project, from, spec string) lang.Module {
+// builtins are the modules of Node that no package can take the place of.
+var builtins = lang.Words(`assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns domain
+	events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl stream string_decoder
+	sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib assert/strict dns/promises fs/promises path/posix path/win32
+	readline/promises stream/consumers stream/promises stream/web timers/promises util/types`)
+
+func byPackage(kind string, p lang.Project, from, spec string) lang.Module {
+	if builtins[spec] {
+		return lang.Module{}
+	}
 	manifest, subpath := workspacePackage(p, from, spec)
 	table := "exports"
 	if strings.HasPrefix(spec, "#") {
@@ -234,18 +231,21 @@ func byPackage(p lang.Project, from, spec string) lang.Module {
 		return lang.Module{}
 	}
 	dir := path.Dir(manifest)
-	entries := mapped(p, manifest, table, subpath)
+	entries := chosen(mapped(p, manifest, table, subpath), kind, configured(p, from, "customConditions"))
 	if subpath == "." {
 		entries = slices.Concat(entries, p.Setting(manifest, "main"), []string{"index"})
 	} else if entries == nil {
 		entries = []string{subpath}
 	}
 	for _, entry := range entries {
+		if table == "imports" && !isRelative(entry) && !strings.HasPrefix(entry, "#") { // It names another package.
+			return byPackage(kind, p, manifest, entry)
+		}
 		if m := sourceOf(p, dir, entry); m.File != "" {
 			return m
 		}
 	}
-	return lang.Module{}
+	return lang.Module{Unresolved: true}
 }
 
 // byConvention knows the aliases that frameworks set up in code or in generated configs. No package can have their names.
@@ -256,7 +256,7 @@ func byConvention(p lang.Project, from, spec string) lang.Module {
 			return m
 		}
 	}
-	return lang.Module{}
+	return lang.Module{Unresolved: alias == "@" || alias == "~" || alias == "$lib"}
 }
 
 // autoImport starts the specifier of a component that a template uses without importing it.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 //go:embed prelude.txt
@@ -20,6 +21,7 @@ var prelude string
 var Language = func() *lang.Language {
 	l := Dialect("typescript", extract, ".ts", ".tsx", ".mts", ".cts")
 	l.IsManifest, l.ReadManifest, l.Rules = isManifest, readManifest, withTypes(l.Rules)
+	l.Grammars = []*syntax.Grammar{typedGrammar, tsxGrammar, untypedGrammar}
 	return l
 }()
 
@@ -30,7 +32,7 @@ var JavaScript = Dialect("javascript", extract, ".js", ".jsx", ".mjs", ".cjs")
 func Dialect(name string, extract func(*facts.Builder, string) (*facts.File, error), extensions ...string) *lang.Language {
 	return &lang.Language{
 		Name: name, Family: "javascript", Extensions: extensions, Extract: extract,
-		IsTest: isTest, Prelude: prelude, Resolve: resolve, Published: published,
+		IsTest: isTest, Prelude: prelude, Resolve: resolve, ResolveLoaded: resolveRequired, Published: published,
 		Rules: withContracts(lang.Dynamic(lang.Rules{
 			LooseArity: true, Futures: []string{"Promise", "PromiseLike"},
 			Iterate:  []string{"[Symbol.iterator]", "[Symbol.asyncIterator]"},

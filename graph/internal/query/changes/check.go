@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
@@ -132,7 +131,7 @@ func (c *comparison) newProblems(file *index.File, found []link.Problem) []probl
 		old = file
 	}
 	found = slices.DeleteFunc(found, func(p link.Problem) bool { return p.Proviso == link.IfBare && !imports(old, p.Name) })
-	if len(found) == 0 || extract.LanguageName(file.Path()) == "" {
+	if len(found) == 0 || !file.IsSource() {
 		return nil
 	}
 	had, codes := map[link.ProblemKey][]link.Problem{}, map[uint32]bool{}

@@ -36,7 +36,7 @@ func compareSymbols(g *index.Graph, before map[string]*index.File) []change {
 	var reordered []change
 	for _, path := range slices.Sorted(maps.Keys(before)) {
 		old, now := before[path], g.File(path)
-		if extract.LanguageName(path) == "" || unread(old) || unread(now) {
+		if !old.IsSource() && !now.IsSource() || unread(old) || unread(now) {
 			continue
 		}
 		olds, oldFields := symbolsOf(old)

@@ -117,6 +117,7 @@ func (s *search) stepTo(v walk.Vertex, from int32, depth int) step {
 func (s *search) dependents(number int32, visit func(walk.Vertex)) {
 	at, g := s.Vertices[number], s.Graph
 	isSeed := s.steps[number].depth == 0 && !s.steps[number].hidden
+	overrides := false
 	for _, e := range g.Incoming(at.Node) {
 		switch {
 		case e.Possible() && !s.guesses:
@@ -125,8 +126,9 @@ func (s *search) dependents(number int32, visit func(walk.Vertex)) {
 			base := g.Other(at.Node, e)
 			if !g.Info(at.Node).Has(facts.InTest) || g.Info(base).Has(facts.InTest) {
 				visit(walk.Vertex{Node: base, Dispatch: true})
+				overrides = true
 			}
-		case at.Dispatch && !index.Dispatches(e.Kind, e.Flags):
+		case at.Dispatch && (!index.Dispatches(e.Kind, e.Flags) || e.Flags&link.Narrowed != 0 && s.tellsSiblings(at.Node)):
 		case link.Depending.Has(e.Kind):
 			visit(walk.Vertex{Node: e.From})
 		case e.Kind == link.Overrides && isSeed && !g.Info(at.Node).Has(facts.HasBody):
@@ -136,12 +138,34 @@ func (s *search) dependents(number int32, visit func(walk.Vertex)) {
 	if at.Dispatch || at.File.IsBucket() {
 		return
 	}
+	if overrides {
+		s.subclassCallers(at.Node, visit)
+	}
 	if !g.Info(at.Node).Visible() && s.steps[number].via != number {
 		visit(walk.Vertex{Node: g.Shown(at.Node)})
 	}
 	if s.guesses {
 		for name := range g.Names(at.Node) {
 			visit(walk.Vertex{Node: name})
+		}
+	}
+}
+
+// tellsSiblings reports whether the calls of a method are few enough to be searched once for each override.
+func (s *search) tellsSiblings(base index.Node) bool { return len(s.Graph.Incoming(base)) <= 256 }
+
+// subclassCallers visits the code that calls an overridden method on a subclass, if that subclass may have the override.
+func (s *search) subclassCallers(override index.Node, visit func(walk.Vertex)) {
+	g := s.Graph
+	mayHave := g.Receivers(override)
+	for _, base := range g.Bases(override) {
+		if !s.tellsSiblings(base) {
+			continue
+		}
+		for _, e := range g.Incoming(base) {
+			if e.Flags&link.Narrowed != 0 && link.Using.Has(e.Kind) && (!e.Possible() || s.guesses) && mayHave(g.Other(base, e)) {
+				visit(walk.Vertex{Node: e.From})
+			}
 		}
 	}
 }

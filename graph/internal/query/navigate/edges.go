@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
@@ -97,19 +98,6 @@ func user(g *index.Graph, from index.Node, kind link.Kind) index.Node {
 	return from
 }
 
-// bases returns the methods that one overrides, at any distance.
-func bases(g *index.Graph, method index.Node) []index.Node {
-	all := []index.Node{method}
-	for i := 0; i < len(all); i++ {
-		for _, e := range g.Uses(all[i]) {
-			if e.Kind == link.Implements && !slices.Contains(all, g.Resolve(e.Other)) {
-				all = append(all, g.Resolve(e.Other))
-			}
-		}
-	}
-	return all[1:]
-}
-
 // Incoming returns the uses of a symbol: those that name it, those that name a method it overrides, and guesses.
 func Incoming(ctx context.Context, g *index.Graph, n index.Node) ([]model.Edge, error) {
 	var list EdgeList
@@ -122,9 +110,11 @@ func Incoming(ctx context.Context, g *index.Graph, n index.Node) ([]model.Edge, 
 	}
 	g.Uses(n)(func(in index.FileID, e index.Edge) bool { return add(in, e, "") })
 	g.UsesByName(n)(func(in index.FileID, e index.Edge) bool { return add(in, e, "") })
-	for _, base := range bases(g, n) {
+	for _, base := range g.Bases(n) {
+		mayHave := g.Receivers(n)
 		g.Uses(base)(func(in index.FileID, e index.Edge) bool {
-			return !index.Dispatches(e.Kind, e.Flags) || add(in, e, g.Symbol(base).ID)
+			onSibling := e.Flags&link.Narrowed != 0 && !mayHave(g.Resolve(e.Other))
+			return !index.Dispatches(e.Kind, e.Flags) || onSibling || add(in, e, g.Symbol(base).ID)
 		})
 	}
 	if err := ctx.Err(); err != nil {
@@ -137,10 +127,14 @@ func Incoming(ctx context.Context, g *index.Graph, n index.Node) ([]model.Edge, 
 // They are the lengths of the lists that Incoming's edges make, so one symbol may count in several.
 func CountUsers(g *index.Graph, n index.Node) (callers, references, possible int) {
 	calling, referring, guessed := map[index.Node]bool{}, map[index.Node]bool{}, map[index.Node]bool{}
+	mayHave := sync.OnceValue(func() func(index.Node) bool { return g.Receivers(n) })
 	count := func(callee index.Node, overridden bool) {
 		for _, e := range g.Incoming(callee) {
 			kind := edgeKinds[e.Kind]
 			if !link.Shown.Has(e.Kind) || kind != model.Calls && kind != model.References || overridden && !index.Dispatches(e.Kind, e.Flags) {
+				continue
+			}
+			if overridden && e.Flags&link.Narrowed != 0 && !mayHave()(g.Other(callee, e)) {
 				continue
 			}
 			switch from := user(g, e.From, e.Kind); {
@@ -154,7 +148,7 @@ func CountUsers(g *index.Graph, n index.Node) (callers, references, possible int
 		}
 	}
 	count(n, false)
-	for _, base := range bases(g, n) {
+	for _, base := range g.Bases(n) {
 		count(base, true)
 	}
 	for name := range g.Names(n) {

@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/smacker/go-tree-sitter/typescript/typescript"
 	"github.com/tailscale/hujson"
+	typescript "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
@@ -77,7 +77,7 @@ func Items(config Config, key string) []any {
 	return []any{value}
 }
 
-var grammar = syntax.NewGrammar(typescript.GetLanguage, &syntax.Layout{})
+var grammar = syntax.NewGrammar(syntax.Own(typescript.LanguageTypescript), &syntax.Layout{})
 
 // An evaluator works out the literal parts of a module.
 type evaluator struct {

@@ -1,0 +1,142 @@
+package python
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/ini.v1"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+)
+
+// projectFiles may put folders on the import path. All but setup.py are manifests.
+var projectFiles = []string{"pyproject.toml", "pytest.toml", "pytest.ini", "setup.cfg", "tox.ini", "setup.py"}
+
+func isManifest(file string) bool {
+	return path.Ext(file) != ".py" && slices.Contains(projectFiles, path.Base(file))
+}
+
+func readManifest(file, text string) ([]facts.Setting, error) {
+	if path.Ext(file) == ".toml" {
+		return readProject(text)
+	}
+	dialect := ini.LoadOptions{AllowPythonMultilineValues: true, SkipUnrecognizableLines: true, IgnoreInlineComment: true}
+	doc, err := ini.LoadSources(dialect, []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	value := func(section, key string) string { return doc.Section(section).Key(key).String() }
+	folders := map[string]any{}
+	for line := range strings.Lines(value("options", "package_dir")) {
+		if name, folder, ok := strings.Cut(line, "="); ok {
+			folders[strings.TrimSpace(name)] = strings.TrimSpace(folder)
+		}
+	}
+	roots := strings.Fields(value("pytest", "pythonpath") + " " + value("tool:pytest", "pythonpath") + " " + value("options.packages.find", "where"))
+	return importPath(roots, folders), nil
+}
+
+var (
+	packageDir = regexp.MustCompile(`package_dir["']?\s*[=:]\s*\{([^{}]*)\}`)
+	dictEntry  = regexp.MustCompile(`["']([\w.]*)["']\s*:\s*["']([^"']*)["']`)
+)
+
+// noteSetup gives a setup.py the settings of a manifest, for its package_dir.
+func (x *extractor) noteSetup(text string) {
+	folders := map[string]any{}
+	if dict := packageDir.FindStringSubmatch(text); dict != nil {
+		for _, entry := range dictEntry.FindAllStringSubmatch(dict[1], -1) {
+			folders[entry[1]] = entry[2]
+		}
+	}
+	for _, s := range importPath(nil, folders) {
+		if s.Shared {
+			x.Share(s.Key)
+		} else {
+			x.Set(s.Key, s.Values...)
+		}
+	}
+}
+
+// folderKey is shared by the project file that says in which folder a package is, and is that setting's key too.
+func folderKey(name string) string { return "python package-dir " + name }
+
+// importPath returns the settings for folders on the import path, and for a package-dir table: {"": "src"} puts src
+// on the path, and {"acme": "lib"} says that the package acme is the folder lib.
+func importPath(roots []string, folders map[string]any) []facts.Setting {
+	settings := []facts.Setting{{Key: "roots", Values: append(roots, lang.Strings(folders[""])...)}}
+	for _, name := range slices.Sorted(maps.Keys(folders)) {
+		if name != "" {
+			settings = append(settings, facts.Setting{Key: folderKey(name), Values: lang.Strings(folders[name])},
+				facts.Setting{Key: folderKey(name), Shared: true}, facts.Setting{Key: folderKey(strings.Split(name, ".")[0] + "."), Shared: true})
+		}
+	}
+	return settings
+}
+
+// byPackageDir finds a module whose package, or a package around it, is given a folder by package-dir.
+func byPackageDir(p lang.Project, from, dotted string) lang.Module {
+	parts := strings.Split(dotted, ".")
+	if p.Sharing(folderKey(parts[0]+".")) == nil {
+		return lang.Module{}
+	}
+	for n := len(parts); n > 0; n-- {
+		key := folderKey(strings.Join(parts[:n], "."))
+		manifest := lang.Closest(from, p.Sharing(key))
+		for _, folder := range p.Setting(manifest, key) {
+			return at(p, path.Join(path.Dir(manifest), folder, path.Join(parts[n:]...)))
+		}
+	}
+	return lang.Module{}
+}
+
+// readProject finds the folders that pyproject.toml puts on the import path.
+func readProject(text string) ([]facts.Setting, error) {
+	doc, err := lang.ReadTOML(text)
+	tool := lang.Dig(doc, "tool")
+	roots := slices.Concat(
+		lang.Strings(lang.Dig(tool, "pytest", "ini_options", "pythonpath")),
+		lang.Strings(lang.Dig(tool, "pytest", "pythonpath")),
+		lang.Strings(lang.Dig(tool, "setuptools", "packages", "find", "where")),
+		lang.Strings(lang.Dig(doc, "pytest", "pythonpath")),
+		lang.Strings(lang.Dig(tool, "pdm", "build", "package-dir")),
+		lang.Strings(lang.Dig(tool, "uv", "build-backend", "module-root")),
+		lang.Strings(lang.Dig(tool, "hatch", "build", "targets", "wheel", "sources")),
+		lang.Strings(lang.Dig(tool, "pyright", "extraPaths")),
+		lang.Strings(lang.Dig(tool, "maturin", "python-source")))
+	for _, folder := range lang.Strings(lang.Dig(tool, "hatch", "build", "targets", "wheel", "packages")) {
+		roots = append(roots, path.Dir(folder))
+	}
+	folders, _ := lang.Dig(tool, "setuptools", "package-dir").(map[string]any)
+	packages, _ := lang.Dig(tool, "poetry", "packages").([]any)
+	for _, p := range packages {
+		roots = append(roots, lang.Strings(lang.Dig(p, "from"))...)
+	}
+	groups, _ := lang.Dig(doc, "project", "entry-points").(map[string]any)
+	var distributed []string
+	if isDistributed(doc) {
+		distributed = lang.Strings([]any{lang.Dig(doc, "project", "name"), lang.Dig(tool, "poetry", "name")})
+	}
+	return append(importPath(roots, folders), []facts.Setting{
+		{Key: "distributed", Values: distributed},
+		{Key: "scripts", Values: entryPoints(lang.Dig(doc, "project", "scripts"), lang.Dig(tool, "poetry", "scripts"))},
+		{Key: "plugins", Values: entryPoints(slices.Collect(maps.Values(groups))...)},
+	}...), err
+}
+
+// entryPoints lists the entries of some tables as name=module:function.
+func entryPoints(tables ...any) []string {
+	var entries []string
+	for _, table := range tables {
+		targets, _ := table.(map[string]any)
+		for name, target := range targets {
+			entries = append(entries, name+"="+strings.Join(lang.Strings(target), ""))
+		}
+	}
+	slices.Sort(entries)
+	return entries
+}
