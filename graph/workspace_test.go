@@ -344,3 +344,30 @@ func TestWatch(t *testing.T) {
 		})
 	}
 }
+
+func TestFilesThatOthersBringInComeAndGoWithASave(t *testing.T) {
+	const module = "module shop\nrequire heat v0.0.0\n"
+	w := newTree(t, map[string]string{
+		"go.mod": module, "main.go": "package main\nimport \"heat\"\nfunc main() { heat.Boil() }\n",
+		"third_party/heat/go.mod": "module heat\n", "third_party/heat/a.go": "package heat\nfunc Boil() {}\n",
+		"tsconfig.json": "{}", "base.json": `{"compilerOptions": {"baseUrl": "lib"}}`, "a.ts": `import "b";`, "lib/b.ts": "export {};",
+		"tool": "#!/bin/sh\n",
+	})
+	workspace := w.Workspace
+	for _, step := range []struct{ file, with, without string }{
+		{"go.mod", module + "replace heat => ./third_party/heat\n", module},
+		{"tsconfig.json", `{"extends": "./base"}`, "{}"},
+		{"tool", "#!/usr/bin/python3\ndef main(): pass\n", "#!/bin/sh\n"},
+	} {
+		before := w.dump(workspace)
+		w.write(step.file, step.with)
+		w.ok(workspace.Update(t.Context(), step.file))
+		w.same("with "+step.file, w.dump(workspace), w.freshDump())
+		if len(fmt.Sprint(w.dump(workspace)[2:])) <= len(fmt.Sprint(before[2:])) {
+			t.Errorf("%s brought nothing in", step.file)
+		}
+		w.write(step.file, step.without)
+		w.ok(workspace.Update(t.Context(), step.file))
+		w.same("without "+step.file, w.dump(workspace), before)
+	}
+}

@@ -64,7 +64,7 @@ func TestGuessesAreMarked(t *testing.T) {
 	t.Parallel()
 	s := newProject(t, map[string]string{
 		"store.py":      "class Store:\n    def persist(self):\n        pass\n\ndef known():\n    Store().persist()\n\ndef unknown(thing):\n    thing.persist()\n",
-		"test_store.py": "from store import Store, unknown\n\ndef test_unknown():\n    unknown(Store())\n",
+		"test_store.py": "from store import Store, unknown\n\ndef test_unknown():\n    unknown(wrap(Store()))\n",
 	}).start(object{"initializationOptions": object{"lenses": "all"}})
 	s.open("store.py")
 	s.expect(s.calls("incoming", s.prepare("store.py", "persist")), "store.py::known 6:12", "possible · store.py::unknown 9:10")

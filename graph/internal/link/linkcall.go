@@ -96,6 +96,9 @@ func (l *linker) linkFunctions(kind Kind, functions []*value) {
 		functions = prefer(functions, func(f *value) bool { return f.ref.decl().Has(facts.HasBody) })
 	}
 	winners := best(l.evaluator, functions, func(f *value) Ref { return f.ref })
+	if l.rules.Includes && slices.ContainsFunc(functions, isRedefinition(winners)) {
+		winners = nil
+	}
 	for _, f := range functions {
 		if f.ref.decl().Has(facts.Prototype) {
 			l.linkDefaults(f.ref)
@@ -120,6 +123,15 @@ func (l *linker) linkFunctions(kind Kind, functions []*value) {
 		if l.rules.DuckTyping && owner.Has(facts.Interface) && kind == Calls {
 			l.guess(Runs, callKey(l.self.Lang, f.ref.decl().Name)) // a class need not name the interfaces that it fits
 		}
+	}
+}
+
+// isRedefinition tells a macro that an included file defines again, after an #undef. Which one holds is not known.
+func isRedefinition(winners []*value) func(*value) bool {
+	isMacro := func(f *value) bool { return isStatic(f.ref) && !f.ref.decl().Has(facts.HasBody|facts.Prototype) }
+	return func(f *value) bool {
+		return f.ref.Unit != winners[0].ref.Unit && isMacro(f) && isMacro(winners[0]) && !winners[0].ref.decl().Has(facts.Conditional) &&
+			!f.ref.decl().Has(facts.Conditional)
 	}
 }
 

@@ -28,7 +28,7 @@ func scan(f *framework.File) {
 	}
 	for _, c := range f.Calls("class_eval", "class_exec", "module_eval", "module_exec") {
 		for _, block := range f.Decls(facts.Closure) {
-			if block.Site().Pos.Line == c.Site.Pos.Line {
+			if block.Site().Pos.Line == c.Pos.Line {
 				f.Link(c.Site, framework.MayRun, framework.ByInjection, block.Children(facts.Function)...)
 			}
 		}

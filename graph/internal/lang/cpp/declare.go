@@ -298,6 +298,10 @@ func (x *extractor) function(n node, d declarator) {
 		x.unparsed(scan(n.Text(), max(1, n.Start())))
 		return
 	}
+	if !n.Field("type").OK() && !x.inClass() && (token{text: d.name.Text()}).shouts() && d.name.Is("identifier") {
+		x.definedByMacro(n, name)
+		return
+	}
 	defer x.leave(x.enterQualifiers(d.name, n, d.function))
 	kind, text, owner := facts.Function, spelling(name), x.Current()
 	pure := n.Has("pure_virtual_clause") || n.Field("default_value").OK()

@@ -92,3 +92,17 @@ func (x *extractor) test(n node, head tokens) {
 	}
 	x.body(n)
 }
+
+// definedByMacro reads a function whose head is a macro's call. `SYSCALL_DEFINE1(close, int, fd) {…}` is named
+// SYSCALL_DEFINE1(close), which tells it from the others and from the macro.
+func (x *extractor) definedByMacro(n, macro node) {
+	head := scan(x.Text()[macro.Start():n.Field("body").Or(macro).Start()], max(1, macro.Start()))
+	name := head.get(0).text + "(" + head.get(2).text + ")"
+	if len(head) == 6 { // A suite and a case.
+		name = head[0].text + "(" + head[2].text + ", " + head[4].text + ")"
+	}
+	x.Enter(x.Declare(facts.Function, name, facts.Private, lang.Span(macro), lang.Span(n)))
+	defer x.Leave()
+	x.Called(x.Global(head.get(0).text, 0, facts.WantAny), head.get(0).span(), x.Spread(facts.Unknown))
+	x.body(n)
+}

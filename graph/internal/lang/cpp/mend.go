@@ -95,7 +95,7 @@ func (s *source) macroAround(i int) int {
 			depth++
 		case t.is("(") && depth > 0:
 			depth--
-		case t.is("(") && s.isMacro(s.code[j-1]):
+		case t.is("(") && (s.isMacro(s.code[j-1]) || s.code.isGivenNoValue(j-1)):
 			return j - 1
 		case t.is("{", "}"):
 			braces++
@@ -105,6 +105,25 @@ func (s *source) macroAround(i int) int {
 		}
 	}
 	return -1
+}
+
+// isGivenNoValue reports whether a call starts at i that has a type or an operator for an argument, as `cast(char *, p)`
+// and `intop(+, a, b)` have. Only a macro can take those.
+func (ts tokens) isGivenNoValue(i int) bool {
+	before, end := ts.get(i-1), ts.past(i+1)
+	if before.is("*", "&") { // A type stands before those in a declaration.
+		before = ts.get(i - 2)
+	}
+	if !ts[i].word() || ts[i].is("if", "for", "while", "switch", "sizeof", "return") || before.is("*", "&", "::") || before.word() && !before.is("return") {
+		return false
+	}
+	for j := i + 2; j < end-1; j = max(j+1, ts.past(j)) {
+		first, last := ts[j-1].is("(", ","), ts[j+1].is(",", ")")
+		if last && ts[j].is("*") || first && (primitives[ts[j].text] || ts[j].is("struct", "const")) || first && last && len(ts[j].text) == 1 && !inWord(ts[j].text[0]) {
+			return true
+		}
+	}
+	return false
 }
 
 // mendCall blanks the arguments of the macro at i. If that has not helped, it blanks the macro too.

@@ -12,6 +12,7 @@ import (
 // A source is a file's text with what only a preprocessor could read blanked out. No position moves.
 type source struct {
 	text []byte
+	isC  bool
 	code tokens // without directives
 	// lost are the blanked tokens, in order. The names among them are still used.
 	lost tokens
@@ -27,8 +28,10 @@ type source struct {
 
 func prepare(text string, isC bool) *source {
 	s := &source{text: []byte(text), tests: map[int32]tokens{}, macros: map[int32]tokens{}, registered: map[string]bool{}}
+	s.isC = isC
 	s.defined, s.records = map[string]bool{}, map[string]bool{}
 	s.directives(scan(text, 0))
+	s.extensions()
 	if !isC {
 		s.modernise()
 	}
@@ -78,102 +81,6 @@ func (s *source) takeLost(within facts.Span) tokens {
 	return taken
 }
 
-// A conditional is an #if whose #endif is yet to come.
-type conditional struct {
-	lines  tokens
-	starts []int // where each branch starts in the code
-}
-
-// directives sorts tokens into code and preprocessor lines.
-func (s *source) directives(all tokens) {
-	var open []conditional
-	for _, t := range all {
-		if t.text[0] != '#' || len(t.text) < 3 {
-			s.code = append(s.code, t)
-			continue
-		}
-		words := scan(t.text[1:], t.at+1)
-		name := words.get(0)
-		if name.is("define") && words.get(1).word() { // the grammars stumble over comments in a macro's body
-			s.macros[t.at], s.defined[words[1].text] = words[1:], true
-			s.blankComments(t, words)
-		}
-		if name.is("if", "elif") {
-			s.maskArguments(words)
-		}
-		if name.is("if", "ifdef", "ifndef") {
-			open = append(open, conditional{})
-		} else if open == nil || !name.is("elif", "elifdef", "elifndef", "else", "endif") {
-			continue
-		}
-		c := &open[len(open)-1]
-		c.lines, c.starts = append(c.lines, t), append(c.starts, len(s.code))
-		if name.is("endif") {
-			s.settle(*c)
-			open = open[:len(open)-1]
-			if len(open) == 0 {
-				open = nil
-			}
-		}
-	}
-}
-
-// maskArguments makes one name of what a condition gives to a macro, as `__has_include(<sys/io.h>)` does a header.
-func (s *source) maskArguments(words tokens) {
-	for i, t := range words {
-		if end := words.past(i + 1); i > 0 && t.word() && end > i+3 && (end > i+4 || !words[i+2].word()) && words[end-1].at-t.at < 100 {
-			for at := words[i+2].at; at < words[end-1].at; at++ {
-				if s.text[at] != '\n' && s.text[at] != '\\' && s.text[at] != '\r' {
-					s.text[at] = '_'
-				}
-			}
-		}
-	}
-}
-
-func (s *source) blankComments(line token, words tokens) {
-	for i, t := range words {
-		end := line.span().End
-		if i+1 < len(words) {
-			end = words[i+1].at
-		}
-		if gap := line.text[t.span().End-line.at : end-line.at]; strings.Contains(gap, "/") {
-			s.blank(token{gap, t.span().End})
-			for at := t.span().End + 1; at < end; at++ {
-				if s.text[at] == '\n' {
-					s.text[at-1] = '\\'
-				}
-			}
-		}
-	}
-}
-
-// settle leaves a conditional to the grammar if its branches are whole statements. Otherwise it keeps only the first.
-func (s *source) settle(c conditional) {
-	whole := true
-	for i, start := range c.starts {
-		whole = whole && (s.code.get(start-1).is("", ";", "{", "}") || s.code.get(start-1).shouts()) && !s.code.get(start).is("else")
-		if i > 0 && whole {
-			depth := 0
-			for _, t := range s.code[c.starts[i-1]:start] {
-				switch t.text {
-				case "{":
-					depth++
-				case "}":
-					depth--
-				}
-				whole = whole && depth >= 0
-			}
-			whole = whole && depth == 0
-		}
-	}
-	if !whole {
-		s.blank(c.lines...)
-		s.lose(s.code[c.starts[1]:])
-		s.code = s.code[:c.starts[1]]
-	}
-}
-
 var (
 	specifiers = lang.Words(`static extern inline virtual explicit const constexpr volatile mutable friend typedef struct class union
 		enum typename final`)
@@ -195,7 +102,11 @@ func (s *source) declaration(i int) int {
 			if holds && !called {
 				return i + 1
 			}
-			return s.body(i)
+			end := s.body(i)
+			if s.isC && called && !holds && code.get(end).is(";") { // C's grammar takes no semicolon after a function.
+				s.blank(code[end])
+			}
+			return end
 		case t.is("operator") && !code.get(i+1).word():
 			for i, names = i+1, names+1; i+1 < len(code) && !code[i+1].is("(", ";"); {
 				i++
@@ -211,7 +122,10 @@ func (s *source) declaration(i int) int {
 			s.records[code.get(i+1).text] = true
 		case testMacros[t.text] && i == start && code.get(code.past(i+1)).is("{") && code.past(i+1) > i+3:
 			return s.body(s.test(i))
-		case t.shouts() && !before.is("::", "~", "namespace", "->") && s.decoration(i, start, names, called):
+		case i == start && t.word() && !specifiers[t.text] && s.endsItsLine(i): // `module_init(start)`, which needs no semicolon
+			s.lose(code[i:code.past(i+1)])
+			return code.past(i + 1)
+		case code.mayDecorate(i, names) && !before.is("::", "~", "namespace", "->") && s.decoration(i, start, names, called):
 			end := code.past(i + 1)
 			if i == start {
 				start = end
@@ -222,6 +136,14 @@ func (s *source) declaration(i int) int {
 		}
 	}
 	return i
+}
+
+// endsItsLine reports whether the word at i starts a line and has parentheses, after which another declaration starts a line.
+func (s *source) endsItsLine(i int) bool {
+	end := s.code.past(i + 1)
+	startsLine := func(t token) bool { return t.text == "" || t.at > 0 && s.text[t.at-1] == '\n' }
+	return end > i+1 && !s.code[i].shouts() && !s.records[s.code[i].text] && startsLine(s.code[i]) && startsLine(s.code.get(end)) &&
+		(end == len(s.code) || s.code[end].word())
 }
 
 // rest skips to the end of a declaration, or into the body of a class.
@@ -270,31 +192,6 @@ func (ts tokens) namesFrom(i int) (names int) {
 	return names
 }
 
-// decoration blanks the macro at i if the declaration is complete without it, as with API in `API int f()`.
-func (s *source) decoration(i, start, names int, called bool) bool {
-	code := s.code
-	end := code.past(i + 1)
-	next, following := code.get(end), code.namesFrom(end)
-	switch {
-	case code.get(i-1).is("class", "struct", "union"):
-		if !next.word() || next.is("final") || !code.get(end+1).is("{", ":", "final") {
-			return false
-		}
-	case called, names == 0 && s.records[next.text] && code.get(end+1).is("("): // after parameters, or before a constructor
-	case end > i+1 && names == 0 && following == 1 && !next.shouts() && code.get(end+1).is("(") &&
-		!slices.Contains(s.text[code[end-1].at:next.at], '\n'):
-		s.blank(code[i], code[i+1], code[end-1]) // API(int) f()
-		return true
-	case i == start && (next.is("", "}", "class", "struct", "template", "namespace", "typedef", "using", "enum", "public", "private",
-		"protected", "explicit", "~") ||
-		end > i+1 && next.word()):
-	case names+following < 2 || next.is("::", "<") || code.get(i-1).is(",") || names == 0 && next.is("*", "&"):
-		return false
-	}
-	s.lose(code[i:end])
-	return true
-}
-
 // test turns the head of a test into that of a function, and returns where its body starts.
 func (s *source) test(i int) int {
 	end := s.code.past(i + 1)
@@ -321,10 +218,12 @@ func (s *source) body(i int) int {
 			s.registered[s.code.get(i+2).text] = true
 		case t.shouts() && s.standsAlone(i):
 			s.lose(s.code[i:s.code.past(i+1)])
-		case s.code.get(i+1).text == "(" && s.code[i-1].is(";", "{", "}") &&
-			(t.shouts() || t.word() && len(t.text) > 2 && strings.Contains(t.text, "_")):
-			if end := s.code.past(i + 1); end > i+3 && s.code.get(end).is("{") {
+		case s.code.get(i+1).text == "(" && s.code[i-1].is(";", "{", "}", ")", ":", "else") &&
+			(t.shouts() || t.word() && len(t.text) > 2 && !lang.Capitalised(t.text) && !t.is("for", "while", "switch", "catch", "return")):
+			isLoop := strings.Contains(t.text, "for_each") || strings.Contains(t.text, "foreach")
+			if end := s.code.past(i + 1); end > i+3 && (s.code.get(end).is("{") || isLoop && !s.code.get(end).is(";")) {
 				s.lose(s.code[i : i+1])
+				s.lost = append(s.lost, s.code[i+1]) // so that it counts as called
 				copy(s.text[t.at:], "if")
 			}
 		}

@@ -12,7 +12,7 @@ import (
 var (
 	docLine    = regexp.MustCompile(`^\s*//[/!] ?\s*`)
 	hiddenLine = regexp.MustCompile(`^#(\s|$)`)
-	itemName   = regexp.MustCompile(`^(?:\s*(?://|#).*\n)*[^\n]*?\b(?:fn|struct|enum|union|trait|mod|type|static|macro_rules!)\s+(\w+)`)
+	itemName   = regexp.MustCompile(`^(?:\s*(?://|#).*\n)*\s*[^\n]*?\b(?:fn|struct|enum|union|trait|mod|type|static|macro_rules!)\s+(\w+)`)
 )
 
 // runs reports whether rustdoc runs a block whose fence is followed by these words, such as "rust,should_panic".
