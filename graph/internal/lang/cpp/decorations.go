@@ -44,7 +44,7 @@ func (ts tokens) pastExtension(i int, before token) int {
 		if end := ts.past(open); end > open {
 			return end
 		}
-	case t.text == "." && ts.get(i+2).is(".") && ts.get(i+4).is(":") && before.text != ".":
+	case t.text == "." && ts.get(i+2).is(".") && ts.get(i+4).is(":") && ts.get(i-2).is("case"):
 		return i + 4
 	case strings.HasPrefix(t.text, "__") && annotates(before, ts.get(i+1)):
 		return i + 1
