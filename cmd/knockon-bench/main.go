@@ -34,7 +34,7 @@ func main() {
 	var runs runEvidence
 	runs.addFlags(scoring("reach TRUTH.reach.json.gz CHECKOUT", "Score test gaps and test selection against real test runs", runs.scoreReach))
 	runs.addFlags(scoring("regressions TRUTH.regressions.json.gz CHECKOUT", "Score test selection against undone fixes", runs.scoreRegressions))
-	root.AddCommand(speedCommand(), regressionOracleCommand(), savingsCommand(), &cobra.Command{
+	root.AddCommand(speedCommand(), growthCommand(), regressionOracleCommand(), savingsCommand(), &cobra.Command{
 		Use: "go-oracle CHECKOUT", Short: "Print the calls of a Go repository as go/types resolves them", Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			sites, err := goOracle(args[0])

@@ -1,0 +1,193 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A shape is a way in which real projects repeat themselves, such as many methods of one name.
+type shape struct {
+	name string
+	// needs returns the snippet without which a language cannot have the shape. It is nil if all can.
+	needs func(dialect) string
+	// write writes the shape n times over, and then an edit to it.
+	write func(p *project, n int)
+}
+
+var shapes = []shape{
+	{name: "namesake-methods", write: namesakeMethods, needs: hasClasses},
+	{name: "namesake-functions", write: namesakeFunctions},
+	{name: "many-packages", write: func(p *project, n int) { callTree(p, n, ownPackage) }},
+	{name: "one-package", write: func(p *project, n int) { callTree(p, n, sharedPackage) }},
+	{name: "barrel", write: barrel, needs: func(d dialect) string { return d.reexport }},
+	{name: "star-imports", write: starImports, needs: func(d dialect) string { return d.importAll }},
+	{name: "renamed-function", write: renamedFunction},
+	{name: "renamed-base-method", write: renamedBaseMethod, needs: hasClasses},
+	{name: "overridden-method", write: overriddenMethod, needs: hasClasses},
+	{name: "huge-file", write: hugeFile},
+	{name: "huge-class", write: hugeClass, needs: hasClasses},
+}
+
+func hasClasses(d dialect) string { return d.class }
+
+func (s shape) suits(d dialect) bool { return s.needs == nil || s.needs(d) != "" }
+
+func (s shape) generate(d dialect, n int) *project {
+	p := newProject(d)
+	s.write(p, n)
+	p.finish()
+	return p
+}
+
+func numbered(prefix string, i int) string { return fmt.Sprint(prefix, i) }
+
+// ownPackage and sharedPackage put function i in a file of its own.
+func ownPackage(i int) address    { return address{numbered("p", i), numbered("M", i), numbered("Fn", i)} }
+func sharedPackage(i int) address { return address{"core", numbered("M", i), numbered("Fn", i)} }
+
+// namesakeMethods has n classes with a method Save, and n functions that call Save on a value of unknown type.
+func namesakeMethods(p *project, n int) {
+	for i := range n {
+		class, user := address{numbered("p", i/20), numbered("C", i), numbered("C", i)}, address{numbered("p", i/20), numbered("M", i), numbered("Fn", i)}
+		p.addClass(class, nil, p.method(class, "Save", "1"))
+		p.addFunctions(user, "", user.fill(p.untypedUser, "method", "Save"))
+		p.addTest(i, user)
+	}
+	first := address{"p0", "C0", "C0"}
+	p.asked = "Save"
+	p.beginEdit()
+	p.addClass(first, nil, p.method(first, "Save", "2"))
+}
+
+// namesakeFunctions has n packages, each with a function Run and a caller of it.
+func namesakeFunctions(p *project, n int) {
+	write := func(i int, result string) {
+		user := ownPackage(i)
+		run := address{user.pkg, user.file, "Run"}
+		p.addFunctions(user, "", run.fill(p.privateFunction(), "result", result)+p.returning(user, run.fill(p.call)))
+	}
+	for i := range n {
+		write(i, "1")
+		p.addTest(i, ownPackage(i))
+	}
+	p.asked = "Run"
+	p.beginEdit()
+	write(0, "2")
+}
+
+// callTree has n functions, of which each calls the one with half its number. So all lead to the first.
+func callTree(p *project, n int, at func(int) address) {
+	p.addFunctions(at(0), "", p.returning(at(0), "1"))
+	for i := 1; i < n; i++ {
+		p.addCaller(at(i), at(i/2))
+		p.addTest(i, at(i))
+	}
+	p.asked = at(0).name
+	p.beginEdit()
+	p.addFunctions(at(0), "", p.returning(at(0), "2"))
+}
+
+// barrel has n modules that one file passes on, as `export *` or an umbrella header does. Each imports from that file.
+func barrel(p *project, n int) {
+	var reexports strings.Builder
+	for i := range n {
+		own, callee := sharedPackage(i), sharedPackage(i/2)
+		reexports.WriteString(own.fill(p.reexport))
+		if i == 0 {
+			p.addFunctions(own, "", p.returning(own, "1"))
+			continue
+		}
+		p.addFunctions(own, callee.fill(p.importFromBarrel), p.returning(own, callee.fill(p.call)))
+		p.addTest(i, own)
+	}
+	p.add(p.barrelPath, reexports.String())
+	p.asked = "Fn0"
+	p.beginEdit()
+	p.addFunctions(sharedPackage(0), "", p.returning(address{name: "Renamed"}, "1"))
+}
+
+// starImports has one file that imports everything from n packages, and calls a function of each.
+func starImports(p *project, n int) {
+	var imports, functions strings.Builder
+	for i := range n {
+		callee := ownPackage(i)
+		p.addFunctions(callee, "", p.returning(callee, "1"))
+		imports.WriteString(callee.fill(p.importAll))
+		functions.WriteString(p.returning(address{name: numbered("Use", i)}, callee.name+"()"))
+		p.addTest(i, address{"app", "App", numbered("Use", i)})
+	}
+	p.addFunctions(address{"app", "App", ""}, imports.String(), functions.String())
+	p.asked = "Fn0"
+	p.beginEdit()
+	p.addFunctions(ownPackage(0), "", p.returning(address{name: "Renamed"}, "1"))
+}
+
+// renamedFunction has a function that n packages call, and renames it.
+func renamedFunction(p *project, n int) {
+	hub := address{"core", "Hub", "Old"}
+	p.addFunctions(hub, "", p.returning(hub, "1"))
+	for i := range n {
+		p.addCaller(ownPackage(i), hub)
+		p.addTest(i, ownPackage(i))
+	}
+	p.asked = hub.name
+	p.beginEdit()
+	p.addFunctions(hub, "", p.returning(address{name: "Renamed"}, "1"))
+}
+
+var baseClass = address{"core", "Base", "Base"}
+
+// renamedBaseMethod has a method that n subclasses call, and renames it.
+func renamedBaseMethod(p *project, n int) {
+	p.addClass(baseClass, nil, p.method(baseClass, "Old", "1"))
+	for i := range n {
+		class := address{"core", numbered("C", i), numbered("C", i)}
+		p.addClass(class, &baseClass, p.method(class, numbered("Go", i), class.fill(p.callOwn, "method", "Old")))
+	}
+	p.asked = "Old"
+	p.beginEdit()
+	p.addClass(baseClass, nil, p.method(baseClass, "Renamed", "1"))
+}
+
+// overriddenMethod has a method that n subclasses override and n functions call by the base's name, and edits it.
+func overriddenMethod(p *project, n int) {
+	p.addClass(baseClass, nil, p.method(baseClass, "Area", "1"))
+	for i := range n {
+		class, user := address{"core", numbered("C", i), numbered("C", i)}, sharedPackage(i)
+		p.addClass(class, &baseClass, p.overrideMark+p.method(class, "Area", "1"))
+		p.addFunctions(user, baseClass.fill(p.importClass), user.fill(p.typedUser, "method", "Area"))
+		p.addTest(i, user)
+	}
+	p.asked = "Area"
+	p.beginEdit()
+	p.addClass(baseClass, nil, p.method(baseClass, "Area", "2"))
+}
+
+// linesPerFile scales the shapes that repeat a line and not a file, so that they take as long to measure as the others.
+const linesPerFile = 10
+
+// hugeFile has one file of functions, of which each calls the one with half its number.
+func hugeFile(p *project, n int) {
+	at := func(i int) address { return address{"core", "Huge", numbered("Fn", i)} }
+	var callers strings.Builder
+	for i := 1; i < n*linesPerFile; i++ {
+		callers.WriteString(p.returning(at(i), at(i/2).fill(p.call)))
+	}
+	p.addFunctions(at(0), "", p.returning(at(0), "1")+callers.String())
+	p.addTest(0, at(n))
+	p.asked = "Fn0"
+	p.beginEdit()
+	p.addFunctions(at(0), "", p.returning(at(0), "2")+callers.String())
+}
+
+// hugeClass is hugeFile with the methods of one class. Its edit renames the first.
+func hugeClass(p *project, n int) {
+	var callers strings.Builder
+	for i := 1; i < n*linesPerFile; i++ {
+		callers.WriteString(p.method(baseClass, numbered("Fn", i), baseClass.fill(p.callOwn, "method", numbered("Fn", i/2))))
+	}
+	p.addClass(baseClass, nil, p.method(baseClass, "Fn0", "1")+callers.String())
+	p.asked = "Fn0"
+	p.beginEdit()
+	p.addClass(baseClass, nil, p.method(baseClass, "Renamed", "1")+callers.String())
+}
