@@ -15,7 +15,7 @@ var layers = []struct{ pattern, mayImport string }{
 	{"lsp", "tools tools/report tools/testrun graph"},
 	{"tools/*", "tools graph"},
 	{"tools", "graph"},
-	{"graph", ".config .repo .store .extract .facts .lang .link .index .model .query/* .runner .runner/all .evidence .evidence/*"},
+	{"graph", ".mention .config .repo .store .extract .facts .lang .link .index .model .query/* .runner .runner/all .evidence .evidence/*"},
 	{".evidence", ".evidence/* .index .facts .model"},
 	{".evidence/*", ""},
 	{".query/changes", ".query/api .query/navigate .query/walk .wiring .index .extract .link .facts .model"},

@@ -54,6 +54,12 @@ func (s *Snapshot) IncomingContext(ctx context.Context, of Symbol) ([]Edge, erro
 	return nil, nil
 }
 
+// FirstUses returns the first limit callers, other users and possible callers of some symbols, and how many there are.
+// Users outside tests come first, then they go by file and line. It costs far less than all uses of many namesakes do.
+func (s *Snapshot) FirstUses(ctx context.Context, of []Symbol, limit int) (FirstUses, error) {
+	return navigate.FirstUses(ctx, s.graph, s.graph.NodesOf(of...), limit)
+}
+
 // Outgoing returns the uses that a symbol makes.
 func (s *Snapshot) Outgoing(of Symbol) []Edge {
 	if n, ok := s.graph.Node(of.File, of.ID); ok {

@@ -1,10 +1,8 @@
 package graph
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -104,16 +102,6 @@ func (s *Snapshot) partial() []string {
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return !s.HasSyntaxErrors(path) })
 }
 
-// MayHide returns the files in which a syntax error may hide a use of a name:
-// those that have one, and whose saved text has the name as a word.
-func (w *Workspace) MayHide(s *Snapshot, name string) []string {
-	word := regexp.MustCompile(`\b` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `\b`)
-	return slices.DeleteFunc(s.partial(), func(path string) bool {
-		text, _ := w.repo.Read(path)
-		return !bytes.Contains(text, []byte(name)) || !word.Match(text)
-	})
-}
-
 // WhyAbsent says why a file of the working tree has no symbols in the graph. It
 // returns "" if the file has them, or if there is no such file.
 func (s *Snapshot) WhyAbsent(path string) string {
@@ -152,23 +140,29 @@ func (s *Snapshot) skipped() map[string]string {
 // on one question, see [Workspace.WarningsAbout].
 func (s *Snapshot) Warnings() []string { return s.warnings(s.skipped()) }
 
-func (s *Snapshot) warnings(skipped map[string]string) []string {
-	const named = 5
-	listing := s.scan.listing
-	warnings := slices.Clone(listing.Warnings)
+// namedInWarning is how many files or names a warning lists before it counts the rest.
+const namedInWarning = 5
+
+func skippedWarnings(skipped map[string]string) []string {
+	var warnings []string
 	for i, path := range slices.Sorted(maps.Keys(skipped)) {
-		if i == named && len(skipped) > named+1 {
-			warnings = append(warnings, fmt.Sprintf("%d more files were skipped; `knockon status` lists them, and `exclude` in %s silences them",
-				len(skipped)-named, config.FileName))
-			break
+		if i == namedInWarning && len(skipped) > namedInWarning+1 {
+			return append(warnings, fmt.Sprintf("%d more files were skipped; `knockon status` lists them, and `exclude` in %s silences them",
+				len(skipped)-namedInWarning, config.FileName))
 		}
 		warnings = append(warnings, fmt.Sprintf("%s was skipped: %s", path, skipped[path]))
 	}
+	return warnings
+}
+
+func (s *Snapshot) warnings(skipped map[string]string) []string {
+	listing := s.scan.listing
+	warnings := slices.Concat(listing.Warnings, skippedWarnings(skipped))
 	if len(s.scan.files)+len(s.edits) == 0 {
 		warnings = append(warnings, "the graph is empty: no source files in a supported language were found")
 	}
 	if n := len(listing.Conflicts); n > 0 {
-		warnings = append(warnings, fmt.Sprintf("unresolved conflicts in %d file(s), which may be read only in part: %s", n, strings.Join(listing.Conflicts[:min(n, named)], ", ")))
+		warnings = append(warnings, fmt.Sprintf("unresolved conflicts in %d file(s), which may be read only in part: %s", n, strings.Join(listing.Conflicts[:min(n, namedInWarning)], ", ")))
 	}
 	if slices.ContainsFunc(listing.Sparse, func(path string) bool { return wants(s.scan.config, path) }) {
 		warnings = append(warnings, "this is a sparse checkout, so code outside it is not in the graph")

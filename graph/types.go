@@ -46,6 +46,8 @@ type (
 	Impacted = model.Impacted
 	// Counts sum up the answers about one function.
 	Counts = model.Counts
+	// FirstUses is the start of the lists of the users of some symbols.
+	FirstUses = model.FirstUses
 	// Reach says how tests get to a function.
 	Reach = model.Reach
 	// TestHit is a test that may run changed code.

@@ -60,45 +60,75 @@ func callers(ctx context.Context, env Env, in CallersInput) (*CallersResult, err
 		}
 		return nil, err
 	}
-	r := CallersResult{Notes: Notes{Warnings: env.Workspace.WarningsAbout(ctx, env.Snapshot, func() []graph.Symbol { return targets })}}
+	r := CallersResult{}
 	r.Routes, err = routesOf(ctx, env.Snapshot, targets)
 	if err != nil {
 		return nil, err
 	}
+	if len(targets) == 1 && targets[0].Kind == graph.KindFile {
+		return nil, fmt.Errorf("%q is a file; name a function in it, or ask for its dependents", targets[0].ID)
+	}
+	targets = slices.DeleteFunc(targets, func(target graph.Symbol) bool { return target.Kind == graph.KindFile })
+	r.Warnings = env.Workspace.WarningsAbout(ctx, env.Snapshot, func() []graph.Symbol { return targets })
+	if limit := cmp.Or(in.Limit, env.AnswerSize/smallestCaller); limit > 0 && len(targets) > 1 {
+		err = r.addFirstUsers(ctx, env.Snapshot, targets, limit)
+	} else {
+		err = r.addAllUsers(ctx, env.Snapshot, targets)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return limited(r, in.Limit), nil
+}
+
+// smallestCaller is fewer bytes than any Caller takes as JSON.
+const smallestCaller = 64
+
+func (r *CallersResult) addAllUsers(ctx context.Context, s *graph.Snapshot, targets []graph.Symbol) error {
 	for _, target := range targets {
-		if target.Kind == graph.KindFile {
-			if len(targets) > 1 {
-				continue
-			}
-			return nil, fmt.Errorf("%q is a file; name a function in it, or ask for its dependents", target.ID)
-		}
-		r.Targets = append(r.Targets, symbol(target))
-		edges, err := env.Snapshot.IncomingContext(ctx, target)
+		edges, err := s.IncomingContext(ctx, target)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		found := usersOf(target, edges)
-		r.Callers = append(r.Callers, found.callers...)
-		r.References = append(r.References, found.references...)
-		r.PossibleCallers = append(r.PossibleCallers, found.possible...)
+		r.addTarget(target, edges)
 	}
-	seen := map[string]bool{}
-	for _, target := range r.Targets {
-		seen[target.File] = true
+	r.sort()
+	return nil
+}
+
+// addFirstUsers adds at least the first limit entries of each list, and notes how long the whole lists are.
+func (r *CallersResult) addFirstUsers(ctx context.Context, s *graph.Snapshot, targets []graph.Symbol, limit int) error {
+	first, err := s.FirstUses(ctx, targets, limit)
+	if err != nil {
+		return err
 	}
+	edges := map[string][]graph.Edge{}
+	for _, edge := range first.Edges {
+		edges[edge.To.ID] = append(edges[edge.To.ID], edge)
+	}
+	for _, target := range targets {
+		r.addTarget(target, edges[target.ID])
+	}
+	r.sort()
+	r.Totals = map[string]int{"callers": first.Callers, "references": first.References, "possible_callers": first.PossibleCallers}
+	r.Truncated = max(first.Callers, first.References, first.PossibleCallers) > limit
+	return nil
+}
+
+func (r *CallersResult) addTarget(target graph.Symbol, edges []graph.Edge) {
+	found := usersOf(target, edges)
+	r.Targets = append(r.Targets, symbol(target))
+	r.Callers = append(r.Callers, found.callers...)
+	r.References = append(r.References, found.references...)
+	r.PossibleCallers = append(r.PossibleCallers, found.possible...)
+}
+
+func (r *CallersResult) sort() {
 	for _, list := range [][]Caller{r.Callers, r.PossibleCallers, r.References} {
-		for _, caller := range list {
-			seen[caller.File] = true
-		}
 		slices.SortFunc(list, func(a, b Caller) int {
 			return cmp.Or(falseFirst(a.InTest, b.InTest), cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.ID, b.ID), cmp.Compare(a.Target, b.Target))
 		})
 	}
-	name := targets[0].Name
-	if files := slices.DeleteFunc(env.Workspace.MayHide(env.Snapshot, name), func(file string) bool { return seen[file] }); len(files) > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("syntax errors may hide a use of %s in %s", name, some(files)))
-	}
-	return limited(r, in.Limit), nil
 }
 
 // usesLeft answers for a name that the change removed, renamed or moved, with the uses that still have it. It returns nil
@@ -110,6 +140,11 @@ func (e Env) usesLeft(ctx context.Context, name, file string) *CallersResult {
 	}
 	name = strings.TrimSuffix(strings.TrimSpace(name), "()")
 	var r CallersResult
+	var targets []graph.Symbol
+	former := map[string][]graph.Edge{}
+	for _, edge := range diff.Former {
+		former[edge.To.ID] = append(former[edge.To.ID], edge)
+	}
 	for _, change := range diff.Symbols {
 		id := cmp.Or(change.OldID, change.ID)
 		isNamed := id == name || strings.HasSuffix(id, "::"+name) || strings.HasSuffix(id, "."+name) && change.Kind != graph.KindFile
@@ -117,18 +152,18 @@ func (e Env) usesLeft(ctx context.Context, name, file string) *CallersResult {
 			continue
 		}
 		target := change.Symbol
-		edges := slices.DeleteFunc(slices.Clone(diff.Former), func(edge graph.Edge) bool { return edge.To.ID != id })
+		edges := former[id]
 		if len(edges) > 0 {
 			target = edges[0].To
 		}
-		found := usersOf(target, edges)
-		r.Targets, r.Warnings = append(r.Targets, symbol(target)), append(r.Warnings, fmt.Sprintf("%s was %s; these uses of it are left", id, change.Change))
-		r.Callers, r.References = append(r.Callers, found.callers...), append(r.References, found.references...)
-		r.PossibleCallers = append(r.PossibleCallers, found.possible...)
+		targets = append(targets, target)
+		r.addTarget(target, edges)
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s was %s; these uses of it are left", id, change.Change))
 	}
-	if r.Targets == nil {
+	if targets == nil {
 		return nil
 	}
+	r.Warnings = append(r.Warnings, e.Workspace.WarningsAbout(ctx, e.Snapshot, func() []graph.Symbol { return targets })...)
 	return &r
 }
 

@@ -54,16 +54,27 @@ func (e Env) find(ctx context.Context, name, file string) ([]graph.Symbol, error
 	if err != nil {
 		return nil, err
 	}
-	return nil, fmt.Errorf("nothing is named %q%s%s", name, where, suggest(near, "only what this repository declares is in the graph"))
+	message := fmt.Sprintf("nothing is named %q%s%s", name, where, suggest(near, "only what this repository declares is in the graph"))
+	if warnings := e.Workspace.WarningsAboutName(ctx, e.Snapshot, bareName(name)); warnings != nil {
+		message += " (it may be in a file that was not fully read: " + strings.Join(warnings, "; ") + ")"
+	}
+	return nil, errors.New(message)
+}
+
+// bareName returns the last name of an id: that of `a.py::Store.save#2` is `save`.
+func bareName(id string) string {
+	name := id[strings.LastIndexAny(id, ".:")+1:]
+	if i := strings.LastIndexByte(name, '#'); i > 0 { // At the start it marks a private member.
+		name = name[:i]
+	}
+	return cmp.Or(name, id)
 }
 
 // nearSymbols returns the ids that a mistyped or misplaced name may mean.
 func (e Env) nearSymbols(ctx context.Context, name string) ([]string, error) {
-	bare := name[strings.LastIndexAny(name, ".:")+1:]
-	bare, _, _ = strings.Cut(bare, "#")
 	names, err := e.Snapshot.NamesContext(ctx)
 	var ids []string
-	for _, near := range nearest(bare, names, func(name string) string { return name }) {
+	for _, near := range nearest(bareName(name), names, func(name string) string { return name }) {
 		for _, s := range e.Snapshot.Find(near) {
 			ids = append(ids, s.ID)
 		}

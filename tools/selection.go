@@ -88,10 +88,6 @@ func Select(ctx context.Context, env Env, sel Selection) (*Change, error) {
 		}
 	}
 	c.Warnings = append(env.Workspace.WarningsAbout(ctx, env.Snapshot, func() []graph.Symbol { return c.reached(ctx, env) }), c.Warnings...)
-	partial := slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return !env.Snapshot.HasSyntaxErrors(file) })
-	if len(partial) > 0 {
-		c.Warnings = append(c.Warnings, "syntax errors, or syntax that the parser does not know, may hide code in "+some(partial))
-	}
 	return c, ctx.Err()
 }
 
@@ -111,10 +107,15 @@ func (c *Change) follow(ctx context.Context, env Env, sel Selection) error {
 func (c *Change) reached(ctx context.Context, env Env) []graph.Symbol {
 	var symbols []graph.Symbol
 	for _, file := range c.Files {
-		symbols = append(symbols, graph.Symbol{Name: path.Base(file), File: file, Kind: graph.KindFile})
+		symbols = append(symbols, graph.Symbol{ID: file, Name: path.Base(file), File: file, Kind: graph.KindFile})
 	}
 	for _, s := range c.Symbols {
 		symbols = append(symbols, s.Symbol)
+	}
+	for _, id := range c.Seeds.Gone { // A use that is left of a renamed symbol has the old name.
+		if id != fileOf(id) {
+			symbols = append(symbols, graph.Symbol{ID: id, Name: bareName(id), File: fileOf(id)})
+		}
 	}
 	impact, _ := env.Snapshot.ImpactContext(ctx, c.Seeds, 0, true) // It fails only once the question is cancelled.
 	for _, s := range impact.Symbols {
@@ -209,14 +210,14 @@ func (c *Change) take(diff *graph.Diff, files map[string]bool, wanted func(graph
 			c.Symbols = append(c.Symbols, s)
 		}
 	}
+	changed := set(diff.Files)
 	for _, edge := range diff.Former {
-		if files[edge.To.File] || !slices.Contains(diff.Files, edge.To.File) {
+		if files[edge.To.File] || !changed[edge.To.File] {
 			c.Seeds.Former = append(c.Seeds.Former, edge)
 		}
 	}
 	c.diff = diff
 	// The cause of a rebound use may be a file that did not change, as when an import is turned towards it.
-	changed := set(diff.Files)
 	anyChanged := slices.ContainsFunc(diff.Files, func(file string) bool { return files[file] })
 	for _, edge := range diff.Rebound {
 		if files[edge.To.File] || files[edge.From.File] || !changed[edge.To.File] && anyChanged {

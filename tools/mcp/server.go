@@ -127,7 +127,7 @@ func (s *server) call(ctx context.Context, tool tools.Tool, input json.RawMessag
 	if fresh.err != nil {
 		return nil, fresh.err
 	}
-	if result, err = tool.Run(ctx, tools.Env{Workspace: s.workspace, Snapshot: fresh.snapshot}, input); err != nil {
+	if result, err = tool.Run(ctx, tools.Env{Workspace: s.workspace, Snapshot: fresh.snapshot, AnswerSize: answerSize}, input); err != nil {
 		return nil, err
 	}
 	var asked struct{ Limit int }

@@ -26,16 +26,12 @@ const maxRelatives = 64
 // Receivers returns a test of whether an instance of a class may have a method. One of Pine cannot have Oak.leaves,
 // unless some class derives from both.
 func (g *Graph) Receivers(method Node) func(class Node) bool {
-	owner := g.whole(Node{method.File, g.Info(method).Parent})
-	var owners []Node
-	if d := g.Info(owner); d.Kind == facts.Class && !d.Has(facts.Mixin) {
-		owners = g.subclasses(owner)
-	}
+	owners := g.Owners(method)
 	known := map[Node]bool{}
 	return func(class Node) bool {
 		may, ok := known[class]
 		if !ok && owners != nil {
-			others := g.subclasses(class)
+			others := g.Subclasses(class)
 			may = others == nil || slices.ContainsFunc(others, func(n Node) bool { return slices.Contains(owners, n) })
 			known[class] = may
 		}
@@ -43,8 +39,17 @@ func (g *Graph) Receivers(method Node) func(class Node) bool {
 	}
 }
 
-// subclasses returns a class and all that derive from it, or nil if they are too many.
-func (g *Graph) subclasses(class Node) []Node {
+// Owners returns a method's class and all that derive from it, or nil if any class may have the method.
+func (g *Graph) Owners(method Node) []Node {
+	owner := g.whole(Node{method.File, g.Info(method).Parent})
+	if d := g.Info(owner); d.Kind != facts.Class || d.Has(facts.Mixin) {
+		return nil
+	}
+	return g.Subclasses(owner)
+}
+
+// Subclasses returns a class and all that derive from it, or nil if they are too many.
+func (g *Graph) Subclasses(class Node) []Node {
 	all := []Node{class}
 	for i := 0; i < len(all); i++ {
 		for _, e := range g.Incoming(all[i]) {

@@ -68,3 +68,10 @@ type TestHit struct {
 	Possible bool // Only by way of a guess, or of code outside the repository.
 	FromRun  bool // A recorded run of it ran the change, or a function that uses that.
 }
+
+// FirstUses is the start of three lists, of which each has an entry for every pair of a user and a target.
+type FirstUses struct {
+	Edges []Edge // Those of the first entries of each list.
+	// These are the full lengths of the lists.
+	Callers, References, PossibleCallers int
+}

@@ -1,0 +1,87 @@
+package tools_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/tools"
+)
+
+// With a limit, the users of namesakes are counted and not listed. That must give the start of the whole answer.
+func TestLimitedCallersAreTheStartOfAllCallers(t *testing.T) {
+	archives, _ := filepath.Glob("../graph/testdata/*.txtar")
+	compared := 0
+	for _, archive := range archives {
+		env := envOf(t, archive)
+		for _, name := range env.Snapshot.Names() {
+			if len(env.Snapshot.Find(name)) < 2 {
+				continue
+			}
+			all, err := tools.Callers(t.Context(), env, tools.CallersInput{FunctionName: name})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, limit := range []int{1, 3} {
+				first, err := tools.Callers(t.Context(), env, tools.CallersInput{FunctionName: name, Limit: limit})
+				if err != nil {
+					t.Fatal(err)
+				}
+				got, _ := json.Marshal(first)
+				want, _ := json.Marshal(startOf(*all, limit))
+				if string(got) != string(want) {
+					t.Errorf("%s, %s, limit %d:\n got %s\nwant %s", archive, name, limit, got, want)
+				}
+				compared++
+			}
+		}
+	}
+	if compared == 0 {
+		t.Error("no case has namesakes")
+	}
+}
+
+func startOf(r tools.CallersResult, limit int) tools.CallersResult {
+	totals := map[string]int{"targets": len(r.Targets), "callers": len(r.Callers), "possible_callers": len(r.PossibleCallers), "references": len(r.References)}
+	if r.Routes != nil {
+		totals["routes"] = len(r.Routes)
+	}
+	for _, total := range totals {
+		if total > limit {
+			r.Truncated, r.Totals = true, totals
+		}
+	}
+	r.Targets, r.Routes = r.Targets[:min(limit, len(r.Targets))], r.Routes[:min(limit, len(r.Routes))]
+	for _, list := range []*[]tools.Caller{&r.Callers, &r.PossibleCallers, &r.References} {
+		*list = (*list)[:min(limit, len(*list))]
+	}
+	return r
+}
+
+// envOf builds the graph of a txtar archive's files.
+func envOf(t *testing.T, file string) tools.Env {
+	t.Helper()
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	archive, err := txtar.ParseFile(file)
+	must(err)
+	files, err := txtar.FS(archive)
+	must(err)
+	root := t.TempDir()
+	must(os.CopyFS(root, files))
+	t.Setenv("KNOCKON_CACHE_DIR", t.TempDir())
+	workspace, err := graph.Open(root, graph.Options{})
+	must(err)
+	defer func() { must(workspace.Close()) }()
+	snapshot, err := workspace.Refresh(t.Context(), nil)
+	must(err)
+	return tools.Env{Workspace: workspace, Snapshot: snapshot}
+}
