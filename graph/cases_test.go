@@ -15,6 +15,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
 )
 
@@ -49,7 +50,12 @@ func TestCases(t *testing.T) {
 				lower(t, &reach.ExactSize, 0)
 				lower(t, &reach.SmallSlice, 1)
 				lower(t, &index.MaxGainedKeys, 1)
+				lower(t, &link.ManyStars, 1)
+				lower(t, &link.ManyIncludes, 1)
 				large := newCase(t, archive, func(text []byte) []byte { return text })
+				if !slices.Equal(large.edges, c.edges) {
+					t.Error("the edges differ when barrels have tables")
+				}
 				large.large = true
 				large.check(archive)
 			})

@@ -16,6 +16,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
 )
 
@@ -165,6 +166,8 @@ func TestUpdatesEqualAFreshBuild(t *testing.T) {
 			if seed%2 == 1 {
 				lower(t, &reach.SmallSlice, 1)
 				lower(t, &index.MaxGainedKeys, 3)
+				lower(t, &link.ManyStars, 1)
+				lower(t, &link.ManyIncludes, 1)
 			}
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
 			files := map[string]string{}

@@ -78,7 +78,7 @@ func TestEveryAnswerAboutANameWarnsOfHiddenUses(t *testing.T) {
 	p := repository(t, partlyRead)
 	p.equal([]string{p.warnings("callers", "save")}, "syntax errors may hide a use of save in hides_save.py")
 	p.equal([]string{p.warnings("dependents", "store.py")}, "syntax errors may hide a use of save in hides_save.py")
-	for _, command := range []string{"blast", "tests"} {
+	for _, command := range []string{"blast-radius", "tests"} {
 		p.contains(p.warnings(command, "--symbol", "save"), "may hide a use of checkout, save in hides_checkout.py, hides_save.py")
 	}
 	p.edit("store.py", "save", "keep")
@@ -91,6 +91,6 @@ func TestAnUnknownNameMayBeInAFileThatWasNotRead(t *testing.T) {
 	p.write("bundle.js", strings.Repeat("function bundled(b){return c(b)+d(b)};", 2000))
 	p.fails("hides_checkout.py", "callers", "only_here")
 	p.fails("hides_checkout.py", "tests", "--symbol", "Cart.only_here")
-	p.fails("bundle.js was skipped", "blast", "--symbol", "bundled")
+	p.fails("bundle.js was skipped", "blast-radius", "--symbol", "bundled")
 	p.lacks(p.exits(2, "callers", "nowhere").stderr, "hides_", "bundle.js")
 }

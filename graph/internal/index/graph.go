@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/wiring"
 )
 
@@ -25,6 +26,7 @@ type Graph struct {
 	keys     *postings
 	topology *Topology
 	table    func() *wiring.Table
+	barrels  link.Tables
 }
 
 // A Topology is a token that graphs share while the same declarations lead to the same declarations. For example, an
@@ -162,8 +164,21 @@ func (g *Graph) publishers(key uint32) []FileID {
 	return g.SortByPath(slices.Collect(g.keys.lookup(key, g.files)))
 }
 
-// Readers returns the files whose linking read any of the keys. It sorts the keys.
+// Readers returns the files whose linking read any of the keys, itself or through a barrel's table. It sorts the keys.
 func (g *Graph) Readers(keys []uint32) []FileID {
+	found := g.directReaders(keys)
+	var tables []uint32
+	for _, id := range found {
+		if key := link.TableKey(g.files[id].path); g.links[id].reads.Has(key) {
+			tables = append(tables, key)
+		}
+	}
+	found = append(found, g.directReaders(tables)...)
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func (g *Graph) directReaders(keys []uint32) []FileID {
 	if len(keys) == 0 {
 		return nil
 	}

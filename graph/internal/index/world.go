@@ -23,6 +23,8 @@ func (w world) Publishers(key uint32) []*link.Unit {
 	return units
 }
 
+func (w world) Tables() *link.Tables { return &w.graph.barrels }
+
 func (w world) Count(key uint32) int { return len(w.graph.publishers(key)) }
 
 func (w world) Has(key uint32) bool {

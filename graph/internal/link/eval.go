@@ -18,7 +18,8 @@ type evaluator struct {
 	aliases  map[*value]Ref // see noteAlias
 	depth    int
 	rules    *lang.Rules
-	included map[*Unit]bool     // see includes
+	tables   *Tables            // nil in an evaluator that builds one
+	included []map[string]bool  // see includes
 	implicit map[*Unit][]string // see implicitlyImported
 	underway []lookupKey        // the modules being searched through star imports
 	// parameters holds what has been inferred of untyped parameters. It is nil in an evaluator that infers none.
@@ -43,6 +44,7 @@ func newEvaluator(w World, u *Unit) *evaluator {
 		lookups:  make(map[lookupKey][]Ref, size/2),
 		implicit: map[*Unit][]string{},
 		rules:    &u.Lang.Rules,
+		tables:   w.Tables(),
 	}
 }
 

@@ -30,11 +30,12 @@ type Dangler struct {
 	Supplied bool
 }
 
-// Dangling returns the uses in a file that would mean a declaration of one of the base units, the earlier
-// versions of files, if it still existed. After `save` is deleted, for example, each call of it dangles.
-func Dangling(w World, u *Unit, baseUnits []*Unit) []Dangler {
+// Dangling returns the uses in a file that would mean a declaration of one of the earlier versions of files, if it still
+// existed. After `save` is deleted, for example, each call of it dangles.
+func (f *Fallback) Dangling(u *Unit) []Dangler {
+	w := f.world
 	withBase, plain := newLinker(w, u), newEvaluator(w, u)
-	withBase.baseUnits = baseUnits
+	withBase.base, withBase.tables = f, &f.tables
 	var found []Dangler
 	for _, use := range u.Uses {
 		withBase.edges = withBase.edges[:0]
@@ -43,7 +44,7 @@ func Dangling(w World, u *Unit, baseUnits []*Unit) []Dangler {
 			if Running.Has(edge.Kind) || edge.To.Unit == nil {
 				continue
 			}
-			inBase := slices.Contains(baseUnits, edge.To.Unit)
+			inBase := f.has(edge.To.Unit)
 			absence := plain.absence(use, inBase && w.Unit(edge.To.Unit.Path) == nil)
 			if inBase || absence == Missing { // If it is not in the base, only the way to it is gone, such as its import.
 				found = append(found, Dangler{edge, absence, plain.harmless(use), expectsFailure(u, use), plain.supplied(use)})

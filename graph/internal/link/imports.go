@@ -124,16 +124,8 @@ func (e *evaluator) inSight(from *Unit, found []Ref) []Ref {
 // includes reports whether the file being linked includes another, by any number of steps.
 func (e *evaluator) includes(other *Unit) bool {
 	if e.included == nil {
-		e.included = map[*Unit]bool{e.self: true}
-		for queue := []*Unit{e.self}; len(queue) > 0; queue = queue[1:] {
-			for _, include := range e.children(Ref{Unit: queue[0]}, facts.IncludeName) {
-				if v := e.typeOf(include); v.kind == kModule && !e.included[v.ref.Unit] {
-					e.included[v.ref.Unit] = true
-					queue = append(queue, v.ref.Unit)
-				}
-			}
-		}
+		e.included = e.followIncludes()
 	}
-	// An earlier version of a file, which is asked for what has gone from it, stands where the file does.
-	return e.included[other] || slices.Contains(e.baseUnits, other) && e.included[e.world.Unit(other.Path)]
+	// It goes by path, so an earlier version of a file, which is asked for what has gone from it, stands where the file does.
+	return slices.ContainsFunc(e.included, func(paths map[string]bool) bool { return paths[other.Path] })
 }

@@ -24,6 +24,7 @@ func File(w World, u *Unit, trace func(Tracer)) (edges []Edge, reads []uint32) {
 	for id := range u.Decls {
 		l.structure(Ref{u, facts.DeclID(id)})
 	}
+	l.readTables()
 	return l.edges, slices.Sorted(maps.Keys(l.reads))
 }
 

@@ -13,8 +13,7 @@ type reader struct {
 	world World
 	self  *Unit
 	reads map[uint32]struct{}
-	// baseUnits are earlier versions of files. A lookup that finds nothing falls back on them.
-	baseUnits []*Unit
+	base  *Fallback // may be nil
 }
 
 func (r *reader) read(key uint32) { r.reads[key] = struct{}{} }
@@ -34,10 +33,8 @@ func (r *reader) children(in Ref, name string) []Ref {
 		r.read(key)
 	}
 	found := in.Unit.filed(nil, key)
-	for _, baseUnit := range r.baseUnits {
-		if found == nil && baseUnit.Path == in.Unit.Path {
-			found = baseUnit.filed(nil, key)
-		}
+	if earlier := r.base.unit(in.Unit.Path); found == nil && earlier != nil {
+		found = earlier.filed(nil, key)
 	}
 	return named(found, name)
 }
@@ -51,8 +48,8 @@ func (r *reader) published(l *lang.Language, space, name string) []Ref {
 		found = u.filed(found, key)
 	}
 	if found == nil {
-		for _, baseUnit := range r.baseUnits {
-			found = baseUnit.filed(found, key)
+		for _, earlier := range r.base.publishers(key) {
+			found = earlier.filed(found, key)
 		}
 	}
 	return named(found, name)
@@ -70,16 +67,7 @@ func (r *reader) unit(file string) *Unit {
 	if u := r.world.Unit(file); u != nil {
 		return u
 	}
-	return r.baseUnit(file)
-}
-
-func (r *reader) baseUnit(file string) *Unit {
-	for _, baseUnit := range r.baseUnits {
-		if baseUnit.Path == file {
-			return baseUnit
-		}
-	}
-	return nil
+	return r.base.unit(file)
 }
 
 // project answers one language's questions through a reader.
@@ -95,18 +83,17 @@ func NewProject(w World, l *lang.Language) lang.Project {
 
 func (p project) Exists(file string) bool {
 	p.read(fileKey(file))
-	return p.world.Has(fileKey(file)) && p.world.Unit(file) != nil || p.baseUnit(file) != nil
+	return p.world.Has(fileKey(file)) && p.world.Unit(file) != nil || p.base.unit(file) != nil
 }
 
 func (p project) Marked(mark string) bool {
 	p.read(markKey(p.lang, mark))
-	return p.world.Has(markKey(p.lang, mark)) ||
-		slices.ContainsFunc(p.baseUnits, func(u *Unit) bool { return slices.Contains(u.File.Marks, mark) })
+	return p.world.Has(markKey(p.lang, mark)) || p.base.publishers(markKey(p.lang, mark)) != nil
 }
 
 func (p project) Setting(manifest, key string) []string {
 	p.read(settingKey(manifest, key))
-	if u := cmp.Or(p.world.Unit(manifest), p.baseUnit(manifest)); u != nil {
+	if u := cmp.Or(p.world.Unit(manifest), p.base.unit(manifest)); u != nil {
 		for _, s := range u.Settings {
 			if s.Key == key {
 				return s.Values
@@ -128,9 +115,9 @@ func (p project) paths(key uint32) []string {
 	for _, u := range p.world.Publishers(key) {
 		paths = append(paths, u.Path)
 	}
-	for _, baseUnit := range p.baseUnits {
-		if p.world.Unit(baseUnit.Path) == nil && slices.Contains(Published(baseUnit.File, baseUnit.Lang), key) {
-			paths = append(paths, baseUnit.Path)
+	for _, earlier := range p.base.publishers(key) {
+		if p.world.Unit(earlier.Path) == nil {
+			paths = append(paths, earlier.Path)
 		}
 	}
 	return paths

@@ -9,9 +9,12 @@ import (
 // throughStars searches a container's star imports, the last first.
 func (e *evaluator) throughStars(in Ref, name string, want facts.Want) *value {
 	key := lookupKey{in, name}
-	stars := e.starsFor(in, name, want)
+	stars, result, isTabled := e.starsByTable(in, name)
+	if !isTabled {
+		stars, result = e.starsFor(in, name, want), undeclared
+	}
 	if len(stars) == 0 || slices.Contains(e.underway, key) {
-		return undeclared
+		return result
 	}
 	// The key stays until the outermost search ends, so that a web of stars is searched once rather than path by path.
 	outermost := len(e.underway) == 0
@@ -22,7 +25,6 @@ func (e *evaluator) throughStars(in Ref, name string, want facts.Want) *value {
 	if in.decl().Inner != "" && stars[0].Unit != stars[len(stars)-1].Unit { // of those that files share, the nearest first
 		stars = slices.SortedStableFunc(slices.Values(stars), func(a, b Ref) int { return e.rank(a) - e.rank(b) })
 	}
-	result := undeclared
 	for _, star := range slices.Backward(stars) {
 		underway := e.underway
 		e.underway = nil
@@ -47,17 +49,24 @@ func (e *evaluator) starsFor(in Ref, name string, want facts.Want) []Ref {
 		return stars
 	}
 	for i, star := range stars {
-		head := star.Unit.Exprs[e.typeExpr(star)]
-		for head.Op.HasOperand() {
-			head = star.Unit.Exprs[head.A]
-		}
 		isReceiver := star.decl().Has(facts.Receives)
-		startsWithName := head.Op == facts.OpName && star.Unit.Name(head) == name
-		if isReceiver && want == facts.WantType || !isReceiver && startsWithName {
+		if isReceiver && want == facts.WantType || !isReceiver && e.headOf(star) == name {
 			return stars[:i]
 		}
 	}
 	return stars
+}
+
+// headOf returns the name with which a star's target starts, as `shapes` does in `use shapes::round::*`; or "".
+func (e *evaluator) headOf(star Ref) string {
+	head := star.Unit.Exprs[e.typeExpr(star)]
+	for head.Op.HasOperand() {
+		head = star.Unit.Exprs[head.A]
+	}
+	if head.Op != facts.OpName {
+		return ""
+	}
+	return star.Unit.Name(head)
 }
 
 func (e *evaluator) fromStar(star Ref, source *value, name string, want facts.Want) *value {

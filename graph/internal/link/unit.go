@@ -1,9 +1,9 @@
 // Package link turns one file's facts into edges, by evaluating its expressions against the other files' facts.
 //
 // One evaluator serves every language and names none: differences arrive as lang.Rules. Linking a file is a pure
-// function of the facts that it reads. Nothing is cached between files, so no result depends on the order of linking,
-// and every read is recorded as a key, misses included. An update therefore relinks exactly the readers of the keys
-// whose contents changed, and equals a fresh build.
+// function of the facts that it reads. Nothing but the Tables of barrels is cached between files, so no result depends
+// on the order of linking, and every read is recorded as a key, misses included. An update therefore relinks exactly the
+// readers of the keys whose contents changed, and equals a fresh build.
 package link
 
 import (
@@ -28,6 +28,8 @@ type World interface {
 	Count(key uint32) int
 	// Prelude returns a language's standard declarations, or nil.
 	Prelude(*lang.Language) *Unit
+	// Tables returns the same Tables for as long as the world's files stay the same.
+	Tables() *Tables
 }
 
 // A Unit is a file's facts, filed for lookup.
@@ -43,6 +45,8 @@ type Unit struct {
 	dependencyKeys []uint32 // for each declaration, the key that a reader of its flags, parameters or supertypes depends on
 	exports        facts.DeclID
 	bodies         func() *bodies
+	barrels        []facts.DeclID // the containers with many stars; see Tables
+	isUmbrella     bool           // it has many includes
 	// These are built on first use, for callers.go.
 	callsByName         func() map[string][]facts.ExprID
 	membersOfParameters func() map[facts.Expr][]string
@@ -114,6 +118,7 @@ func NewUnit(f *facts.File, l *lang.Language) *Unit {
 			u.exports = id
 		}
 	}
+	u.findBarrels()
 	return u
 }
 
@@ -269,6 +274,12 @@ func (u *Unit) contents() map[uint32]uint32 {
 		lookupKeys(u, facts.DeclID(id), func(key uint32, _ bool) { add(key, sum) })
 		add(u.dependencyKeys[id], sum)
 		add(typeKey(u.dependencyKeys[id]), facts.Mix(d.Key, exprs.Of(d.Type, d.Context)))
+		if parent := &u.Decls[d.Parent]; id != 0 && parent.Inner == "" && (parent.Has(facts.Exports) || !parent.HoldsMethods() && !parent.Callable()) {
+			add(exportKey(u.Lang, d.Name), parent.Key)
+		}
+		if u.hasTables() {
+			add(TableKey(u.Path), facts.Mix(sum, exprs.Of(d.Type, d.Context)))
+		}
 	}
 	for name, calls := range u.callsByName() {
 		add(u.callingKey(name), facts.Mix(traits, exprs.Of(calls...)))

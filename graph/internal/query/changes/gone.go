@@ -19,8 +19,9 @@ import (
 func (c *comparison) findDangling(ctx context.Context) ([]model.Edge, error) {
 	baseUnits := c.unitsWithLosses()
 	files := c.now.SortByPath(possibleUsers(c.now, baseUnits))
+	fallback := link.NewFallback(c.now.World(), baseUnits)
 	found, err := parallel.Map(ctx, len(files), func(i int) []link.Dangler {
-		return link.Dangling(c.now.World(), c.now.At(files[i]).Unit(), baseUnits)
+		return fallback.Dangling(c.now.At(files[i]).Unit())
 	})
 	var former navigate.EdgeList
 	for i, danglers := range found {
