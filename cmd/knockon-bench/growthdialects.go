@@ -25,6 +25,7 @@ type dialect struct {
 	overrideMark    string
 	callOwn         string // A call of {method} from another method.
 	typedUser       string // A function that calls {method} on a Base.
+	baseInterface   string // What typedUser takes in place of a Base, where only an interface has overrides.
 	untypedUser     string // A function that calls {method} on a value whose type knockon cannot know.
 
 	rootModule, packageModule, moduleLine string // The files that must list the modules, and an entry of them.
@@ -79,8 +80,9 @@ var dialects = []dialect{
 		importFunction: "import \"app/{pkg}\"\n", importAll: "import . \"app/{pkg}\"\n",
 		class: "type {name} struct{}\n{methods}", subclass: "type {name} struct{ Base }\n{methods}",
 		method: "func (x {name}) {method}() int { return {result} }\n", callOwn: "x.{method}()",
-		typedUser:   "type {name}Shape interface{ {method}() int }\nfunc {name}(o ...{name}Shape) int { return o[0].{method}() }\n",
-		untypedUser: "func {name}() int { return generated().{method}() }\n",
+		typedUser:     "func {name}(o ...Shape) int { return o[0].{method}() }\n",
+		baseInterface: "type Shape interface{ {method}() int }\n",
+		untypedUser:   "func {name}() int { return generated[0].{method}() }\n",
 	},
 	{
 		name: "java", manifests: map[string]string{"pom.xml": "<project><artifactId>app</artifactId></project>\n"},

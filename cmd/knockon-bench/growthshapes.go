@@ -22,9 +22,13 @@ var shapes = []shape{
 	{name: "barrel", write: barrel, needs: func(d dialect) string { return d.reexport }},
 	{name: "star-imports", write: starImports, needs: func(d dialect) string { return d.importAll }},
 	{name: "renamed-function", write: renamedFunction},
+	{name: "all-renamed", write: allRenamed},
+	{name: "all-namesakes-edited", write: allNamesakesEdited, needs: hasClasses},
+	{name: "call-chain", write: callChain},
 	{name: "renamed-base-method", write: renamedBaseMethod, needs: hasClasses},
 	{name: "overridden-method", write: overriddenMethod, needs: hasClasses},
 	{name: "huge-file", write: hugeFile},
+	{name: "huge-file-renamed", write: hugeFileRenamed},
 	{name: "huge-class", write: hugeClass, needs: hasClasses},
 }
 
@@ -48,15 +52,19 @@ func sharedPackage(i int) address { return address{"core", numbered("M", i), num
 // namesakeMethods has n classes with a method Save, and n functions that call Save on a value of unknown type.
 func namesakeMethods(p *project, n int) {
 	for i := range n {
-		class, user := address{numbered("p", i/20), numbered("C", i), numbered("C", i)}, address{numbered("p", i/20), numbered("M", i), numbered("Fn", i)}
+		class, user := namesakeClass(i), address{numbered("p", i/20), numbered("M", i), numbered("Fn", i)}
 		p.addClass(class, nil, p.method(class, "Save", "1"))
 		p.addFunctions(user, "", user.fill(p.untypedUser, "method", "Save"))
 		p.addTest(i, user)
 	}
-	first := address{"p0", "C0", "C0"}
+	first := namesakeClass(0)
 	p.asked = "Save"
 	p.beginEdit()
 	p.addClass(first, nil, p.method(first, "Save", "2"))
+}
+
+func namesakeClass(i int) address {
+	return address{numbered("p", i/20), numbered("C", i), numbered("C", i)}
 }
 
 // namesakeFunctions has n packages, each with a function Run and a caller of it.
@@ -135,6 +143,41 @@ func renamedFunction(p *project, n int) {
 	p.addFunctions(hub, "", p.returning(address{name: "Renamed"}, "1"))
 }
 
+// allRenamed has n packages with a function and a caller of it in another file. Its edit renames every function.
+func allRenamed(p *project, n int) {
+	callee := func(i int) address { return address{numbered("p", i), numbered("Lib", i), numbered("OldName", i)} }
+	for i := range n {
+		p.addFunctions(callee(i), "", p.returning(callee(i), fmt.Sprint(i)))
+		p.addCaller(ownPackage(i), callee(i))
+		p.addTest(i, ownPackage(i))
+	}
+	p.asked = callee(0).name
+	p.beginEdit()
+	for i := range n {
+		p.addFunctions(callee(i), "", p.returning(address{name: numbered("NewName", i)}, fmt.Sprint(i)))
+	}
+}
+
+// allNamesakesEdited is namesakeMethods with an edit to every method.
+func allNamesakesEdited(p *project, n int) {
+	namesakeMethods(p, n)
+	for i := range n {
+		p.addClass(namesakeClass(i), nil, p.method(namesakeClass(i), "Save", "2"))
+	}
+}
+
+// callChain has n files, of which each calls the one before.
+func callChain(p *project, n int) {
+	p.addFunctions(ownPackage(0), "", p.returning(ownPackage(0), "1"))
+	for i := 1; i < n; i++ {
+		p.addCaller(ownPackage(i), ownPackage(i-1))
+		p.addTest(i, ownPackage(i))
+	}
+	p.asked = "Fn0"
+	p.beginEdit()
+	p.addFunctions(ownPackage(0), "", p.returning(ownPackage(0), "2"))
+}
+
 var baseClass = address{"core", "Base", "Base"}
 
 // renamedBaseMethod has a method that n subclasses call, and renames it.
@@ -152,6 +195,9 @@ func renamedBaseMethod(p *project, n int) {
 // overriddenMethod has a method that n subclasses override and n functions call by the base's name, and edits it.
 func overriddenMethod(p *project, n int) {
 	p.addClass(baseClass, nil, p.method(baseClass, "Area", "1"))
+	if p.baseInterface != "" {
+		p.addSource(address{"core", "Shape", ""}, "", baseClass.fill(p.baseInterface, "method", "Area"))
+	}
 	for i := range n {
 		class, user := address{"core", numbered("C", i), numbered("C", i)}, sharedPackage(i)
 		p.addClass(class, &baseClass, p.overrideMark+p.method(class, "Area", "1"))
@@ -178,6 +224,30 @@ func hugeFile(p *project, n int) {
 	p.asked = "Fn0"
 	p.beginEdit()
 	p.addFunctions(at(0), "", p.returning(at(0), "2")+callers.String())
+}
+
+// hugeFileRenamed has one file of functions and one of their callers. Its edit renames every function.
+func hugeFileRenamed(p *project, n int) {
+	library, app := address{"core", "Huge", ""}, address{"core", "App", ""}
+	var before, after, imports, callers strings.Builder
+	seen := map[string]bool{}
+	for i := range n * linesPerFile {
+		library.name = numbered("OldName", i)
+		before.WriteString(p.returning(library, fmt.Sprint(i)))
+		after.WriteString(p.returning(address{name: numbered("NewName", i)}, fmt.Sprint(i)))
+		line, call := p.reach(app, library)
+		if !seen[line] {
+			imports.WriteString(line)
+		}
+		seen[line] = true
+		callers.WriteString(p.returning(address{name: numbered("Use", i)}, call))
+	}
+	p.addFunctions(library, "", before.String())
+	p.addFunctions(app, imports.String(), callers.String())
+	p.addTest(0, address{app.pkg, app.file, "Use0"})
+	p.asked = library.name
+	p.beginEdit()
+	p.addFunctions(library, "", after.String())
 }
 
 // hugeClass is hugeFile with the methods of one class. Its edit renames the first.

@@ -32,9 +32,16 @@ type comparison struct {
 	tree      Tree
 	kept      *Base
 
-	changes []change
-	gone    map[string]change // by old id: what was removed, renamed or moved
-	edited  map[string]bool   // the ids of the symbols whose code is new or differs
+	changes     []change
+	gone        map[string]change   // by old id: what was removed, renamed or moved
+	edited      map[string]bool     // the ids of the symbols whose code is new or differs
+	editedNames map[string]bool     // their bare names
+	movedFrom   map[string][]string // by file: the files from which code was moved to it
+
+	// These are filled as they are asked for, and never from several goroutines.
+	subclasses map[index.Node]subclasses
+	declaring  map[string]map[string]bool // see familiesDeclaring
+	guessed    map[uint32]bool            // the keys that findGuesses has looked for
 
 	affected        []index.FileID // see affectedFiles
 	broken, suspect []model.Broken
@@ -77,12 +84,18 @@ func (b *Base) Compare(ctx context.Context, g *index.Graph, before map[string]*i
 
 func (c *comparison) indexChanges() {
 	c.gone, c.edited, c.public = map[string]change{}, map[string]bool{}, map[string]map[link.Ref]bool{}
+	c.editedNames, c.movedFrom = map[string]bool{}, map[string][]string{}
+	c.subclasses, c.declaring, c.guessed = map[index.Node]subclasses{}, map[string]map[string]bool{}, map[uint32]bool{}
 	for _, ch := range c.changes {
+		if ch.how == model.Moved {
+			c.movedFrom[ch.File] = append(c.movedFrom[ch.File], ch.old.File)
+		}
 		if ch.how == model.Removed || ch.how == model.Renamed || ch.how == model.Moved {
 			c.gone[ch.old.ID] = ch
 		}
 		if ch.how != model.Removed {
 			c.edited[ch.ID] = true
+			c.editedNames[ch.Name] = true
 		}
 	}
 }
@@ -126,11 +139,15 @@ func (c *comparison) verdicts() (broken, suspect []model.Broken) {
 		})
 	}
 	c.broken = distinct(c.broken)
-	saysNoMore := func(use model.Broken) bool {
-		return slices.ContainsFunc(c.broken, func(b model.Broken) bool {
-			return b.Site.Line == use.Site.Line && b.Site.File == use.Site.File && b.Target == use.Target
-		})
+	type useOnLine struct {
+		file, target string
+		line         int
 	}
+	isBroken := map[useOnLine]bool{}
+	for _, use := range c.broken {
+		isBroken[useOnLine{use.Site.File, use.Target, use.Site.Line}] = true
+	}
+	saysNoMore := func(use model.Broken) bool { return isBroken[useOnLine{use.Site.File, use.Target, use.Site.Line}] }
 	return c.broken, slices.DeleteFunc(distinct(c.suspect), saysNoMore)
 }
 

@@ -177,8 +177,8 @@ func (c *comparison) origins(file, old *index.File) []*index.File {
 	if old != nil {
 		origins = append(origins, old)
 	}
-	for _, ch := range c.changes {
-		if from := c.before[ch.old.File]; ch.how == model.Moved && ch.File == file.Path() && !slices.Contains(origins, from) {
+	for _, path := range c.movedFrom[file.Path()] {
+		if from := c.before[path]; !slices.Contains(origins, from) {
 			origins = append(origins, from)
 		}
 	}
@@ -223,17 +223,14 @@ func (c *comparison) reportProblem(in index.FileID, p problem) {
 // unlessSomeoneHas judges a member that a class lacks, in a language where the value may be of another class.
 func (c *comparison) unlessSomeoneHas(p problem) link.Level {
 	class, ok := c.now.Node(fileOfID(p.target), p.target)
-	if !ok || len(subclasses(c.now, class)) > 0 && (p.isNew || c.subclassHas(p.target, p.Name)) {
+	if !ok || c.subclassesOf(class).exist && (p.isNew || c.subclassHas(p.target, p.Name)) {
 		return link.Fine
 	}
-	for _, f := range c.now.Files() {
-		switch {
-		case !f.MayDeclare(p.Name) || f.Language().Family != c.now.At(class.File).Language().Family:
-		case p.isNew:
+	if c.familiesDeclaring(p.Name)[c.now.At(class.File).Language().Family] {
+		if p.isNew {
 			return link.Fine
-		default:
-			return link.Suspect
 		}
+		return link.Suspect
 	}
 	if p.isNew && c.ifConstructed(class) != link.Broken { // It may be a mixin for classes elsewhere.
 		return link.Fine
@@ -241,12 +238,25 @@ func (c *comparison) unlessSomeoneHas(p problem) link.Level {
 	return link.Broken
 }
 
+// familiesDeclaring returns the families of languages in which some file may declare a name.
+func (c *comparison) familiesDeclaring(name string) map[string]bool {
+	if c.declaring[name] == nil {
+		c.declaring[name] = map[string]bool{}
+		for _, f := range c.now.Files() {
+			if f.MayDeclare(name) {
+				c.declaring[name][f.Language().Family] = true
+			}
+		}
+	}
+	return c.declaring[name]
+}
+
 // ifConstructed is Broken for a class that code constructs, and Fine for one that only its subclasses complete.
 func (c *comparison) ifConstructed(class index.Node) link.Level {
 	switch {
 	case slices.ContainsFunc(c.now.Incoming(class), func(e index.InEdge) bool { return e.Kind == link.Calls && !e.Possible() }):
 		return link.Broken
-	case len(subclasses(c.now, class)) > 0:
+	case c.subclassesOf(class).exist:
 		return link.Fine
 	}
 	return link.Suspect

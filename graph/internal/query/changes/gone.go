@@ -111,7 +111,7 @@ func (c *comparison) judge(d link.Dangler, lost change, old *index.File) (link.L
 // editsCatchAll reports whether the change adds or edits a member such as `__getattr__`, as it would to keep an old name working.
 func (c *comparison) editsCatchAll(in *index.File) bool {
 	for _, names := range in.Language().CatchAll {
-		if slices.ContainsFunc(c.changes, func(ch change) bool { return ch.how != model.Removed && slices.Contains(names, ch.Name) }) {
+		if slices.ContainsFunc(names, func(name string) bool { return c.editedNames[name] }) {
 			return true
 		}
 	}
@@ -160,29 +160,4 @@ func goneReason(c change) string {
 		return c.old.Name + " was removed"
 	}
 	return c.old.Name + " still exists, but the import or export that led to it is gone"
-}
-
-// subclassHas reports whether a use of a member that a class lacks may still find one in a subclass. In Python, for
-// example, `self.area()` in Shape works without Shape.area as long as every shape in use has its own.
-func (c *comparison) subclassHas(classID, name string) bool {
-	class, ok := c.now.Node(fileOfID(classID), classID)
-	if !ok || c.now.Decl(class).Kind != facts.Class || !c.now.At(class.File).Language().SubclassMembers {
-		return false
-	}
-	return slices.ContainsFunc(subclasses(c.now, class), func(sub index.Node) bool {
-		return slices.ContainsFunc(c.now.At(sub.File).Outline().Decls, func(m facts.Decl) bool { return m.Parent == sub.Decl && m.Name == name })
-	})
-}
-
-// subclasses returns the classes that derive from one, at any distance.
-func subclasses(g *index.Graph, class index.Node) []index.Node {
-	all := []index.Node{class}
-	for i := 0; i < len(all); i++ {
-		for _, e := range g.Incoming(all[i]) {
-			if e.Kind == link.Inherits && !slices.Contains(all, e.From) {
-				all = append(all, e.From)
-			}
-		}
-	}
-	return all[1:]
 }

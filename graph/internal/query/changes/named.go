@@ -144,9 +144,10 @@ func (c *comparison) findGuesses(lost change) {
 	was, l := lost.old.decl, lost.old.ref.Unit.Lang
 	key := link.GuessKey(l, was)
 	isLibrarys := was.Has(facts.Overrides|facts.Callback|facts.InTest|facts.Inline) || link.CallsSuper(lost.old.ref)
-	if key == 0 || isLibrarys || !compound.MatchString(was.Name) || c.cannotCompare(lost.old.File) {
+	if key == 0 || isLibrarys || !compound.MatchString(was.Name) || c.cannotCompare(lost.old.File) || c.guessed[key] {
 		return
 	}
+	c.guessed[key] = true // Of namesakes that are gone, the first is reported.
 	var uses []model.Broken
 	for id, e := range c.now.Guesses([]uint32{key}) {
 		if e.Pos.Line > 0 {
@@ -154,13 +155,8 @@ func (c *comparison) findGuesses(lost change) {
 				Target: lost.old.ID, Reason: goneReason(lost) + "; this fails if the value here is of its class"})
 		}
 	}
-	if uses == nil || link.NewProject(c.now.World(), l).Marked(facts.SuppliedMark(was.Name)) {
+	if uses == nil || link.NewProject(c.now.World(), l).Marked(facts.SuppliedMark(was.Name)) || len(c.familiesDeclaring(was.Name)) > 0 {
 		return
-	}
-	for _, f := range c.now.Files() {
-		if f.MayDeclare(was.Name) {
-			return
-		}
 	}
 	c.suspect = append(c.suspect, uses...)
 }

@@ -29,6 +29,9 @@ func (c *comparison) findOrphans(ctx context.Context) ([]model.Orphan, error) {
 	}
 	c.kept.uses = map[*index.File][]baseUse{}
 	seen := map[string]bool{}
+	for _, use := range c.broken { // What a broken use still names is not left unused.
+		seen[c.idNow(use.Target)] = true
+	}
 	var orphans []model.Orphan
 	for i, path := range paths {
 		c.kept.uses[c.before[path]] = uses[i]
@@ -99,8 +102,7 @@ func (c *comparison) isOrphan(n index.Node) bool {
 			return false
 		}
 	}
-	isBroken := slices.ContainsFunc(c.broken, func(b model.Broken) bool { return c.idNow(b.Target) == s.ID })
-	return !isBroken && !c.membersInUse(n, s.ID) && !c.isPublic(n)
+	return !c.membersInUse(n, s.ID) && !c.isPublic(n)
 }
 
 func (c *comparison) keepsInUse(e index.InEdge, id string) bool {
