@@ -60,6 +60,17 @@ func (s *Snapshot) FirstUses(ctx context.Context, of []Symbol, limit int) (First
 	return navigate.FirstUses(ctx, s.graph, s.graph.NodesOf(of...), limit)
 }
 
+// UsersOf counts the users of some symbols, by id. It costs far less than all uses of many namesakes do.
+func (s *Snapshot) UsersOf(ctx context.Context, symbols []Symbol) (map[string]Users, error) {
+	nodes := s.graph.NodesOf(symbols...)
+	counts, err := navigate.UsersOf(ctx, s.graph, nodes)
+	byID := make(map[string]Users, len(counts))
+	for i, users := range counts {
+		byID[s.graph.Symbol(nodes[i]).ID] = users
+	}
+	return byID, err
+}
+
 // Outgoing returns the uses that a symbol makes.
 func (s *Snapshot) Outgoing(of Symbol) []Edge {
 	if n, ok := s.graph.Node(of.File, of.ID); ok {

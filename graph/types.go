@@ -48,6 +48,8 @@ type (
 	Counts = model.Counts
 	// FirstUses is the start of the lists of the users of some symbols.
 	FirstUses = model.FirstUses
+	// Users counts the symbols that use one.
+	Users = model.Users
 	// Reach says how tests get to a function.
 	Reach = model.Reach
 	// TestHit is a test that may run changed code.

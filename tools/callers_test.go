@@ -85,3 +85,34 @@ func envOf(t *testing.T, file string) tools.Env {
 	must(err)
 	return tools.Env{Workspace: workspace, Snapshot: snapshot}
 }
+
+// A review ranks by counts that namesakes share. They must be those of each symbol's own edges.
+func TestUsersAreCountedAsTheyAreListed(t *testing.T) {
+	archives, _ := filepath.Glob("../graph/testdata/*.txtar")
+	for _, archive := range archives {
+		s := envOf(t, archive).Snapshot
+		var symbols []graph.Symbol
+		for _, file := range s.Files() {
+			symbols = append(symbols, s.Symbols(file)[1:]...)
+		}
+		counted, err := s.UsersOf(t.Context(), symbols)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, symbol := range symbols {
+			sure, all := map[string]bool{}, map[string]bool{}
+			for _, edge := range s.Incoming(symbol) {
+				if edge.Kind == graph.Imports || edge.From.InTest || edge.From.ID == symbol.ID {
+					continue
+				}
+				all[edge.From.ID] = true
+				if !edge.Possible {
+					sure[edge.From.ID] = true
+				}
+			}
+			if got := counted[symbol.ID]; got.Dependents != len(sure) || got.PossibleDependents != len(all)-len(sure) {
+				t.Errorf("%s, %s: got %+v, want %d dependents of which %d are certain", archive, symbol.ID, got, len(all), len(sure))
+			}
+		}
+	}
+}

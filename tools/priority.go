@@ -83,15 +83,12 @@ func sortByScore(ranking []evidence) {
 }
 
 func (r ranker) gather(ctx context.Context) ([]evidence, error) {
-	broken, suspect, former := map[string]int{}, map[string]int{}, map[string][]graph.Edge{}
+	broken, suspect := map[string]int{}, map[string]int{}
 	for _, b := range r.Broken {
 		broken[b.Target]++
 	}
 	for _, b := range r.Suspect {
 		suspect[b.Target]++
-	}
-	for _, edge := range r.Seeds.Former {
-		former[edge.To.ID] = append(former[edge.To.ID], edge)
 	}
 	breaksAPI, served, unguarded := map[string]bool{}, map[string][]string{}, map[string]bool{}
 	for _, b := range r.APIBreaks {
@@ -121,18 +118,36 @@ func (r ranker) gather(ctx context.Context) ([]evidence, error) {
 		if (c.Change == modified || c.Change == signature) && !c.InTest && !e.generated {
 			e.nature = natureOf(e.lines.Diff)
 		}
-		uses := former[c.ID]
 		if c.Change != removed {
-			if uses, err = r.snapshot.IncomingContext(ctx, c.Symbol); err != nil {
-				return nil, err
-			}
 			e.reach = reach[c.ID]
 		}
 		e.gap = r.sources.isGap(c.Symbol, e.reach)
-		e.countUsers(uses)
 		ranking = append(ranking, e)
 	}
-	return ranking, nil
+	return ranking, r.countUsers(ctx, ranking)
+}
+
+func (r ranker) countUsers(ctx context.Context, ranking []evidence) error {
+	former := map[string][]graph.Edge{}
+	for _, edge := range r.Seeds.Former {
+		former[edge.To.ID] = append(former[edge.To.ID], edge)
+	}
+	symbols := make([]graph.Symbol, len(ranking))
+	for i := range ranking {
+		symbols[i] = ranking[i].Symbol
+	}
+	users, err := r.snapshot.UsersOf(ctx, symbols)
+	for i := range ranking {
+		e := &ranking[i]
+		if e.Change.Change == removed {
+			e.countFormerUsers(former[e.ID])
+			continue
+		}
+		found := users[e.ID]
+		e.counts = UserCounts{found.Callers, found.References, found.PossibleCallers}
+		e.users, e.guessed = found.Dependents, found.PossibleDependents
+	}
+	return err
 }
 
 func addReachReasons(ctx context.Context, s *graph.Snapshot, ranking []evidence) error {
@@ -149,7 +164,7 @@ func addReachReasons(ctx context.Context, s *graph.Snapshot, ranking []evidence)
 	return err
 }
 
-func (e *evidence) countUsers(edges []graph.Edge) {
+func (e *evidence) countFormerUsers(edges []graph.Edge) {
 	e.counts = usersOf(e.Symbol, edges).counts()
 	certain := map[string]bool{}
 	for _, edge := range edges {

@@ -202,19 +202,34 @@ const maxAliases = 4
 func (t Type) expanded(depth int) string {
 	u := t.Of.Unit
 	return typeNames.ReplaceAllStringFunc(t.Spelled, func(name string) string {
-		id := slices.IndexFunc(u.Exprs, func(x facts.Expr) bool {
-			return x.Want == facts.WantType && u.Name(x) == unqualified(name) && (x.Op == facts.OpMember) == strings.Contains(name, ".")
-		})
-		if id < 0 || depth == 0 {
+		id, isWritten := u.typesByName()[typeName{unqualified(name), strings.Contains(name, ".")}]
+		if !isWritten || depth == 0 {
 			return name
 		}
-		for _, ref := range t.In.e.denoted(u, facts.ExprID(id)).declarations() {
+		for _, ref := range t.In.e.denoted(u, id).declarations() {
 			if d := ref.decl(); d.Has(facts.TypeAlias) && d.Spelled != "" && d.TypeParams == nil && !ref.Unit.Outside {
 				return Type{In: t.In, Of: ref, Spelled: d.Spelled}.expanded(depth - 1)
 			}
 		}
 		return name
 	})
+}
+
+// A typeName is the last name of a type, and whether another stands before it, as in `http.Handler`.
+type typeName struct {
+	name        string
+	isQualified bool
+}
+
+// indexTypes finds the first expression of a file that names each type.
+func (u *Unit) indexTypes() map[typeName]facts.ExprID {
+	first := map[typeName]facts.ExprID{}
+	for id, x := range slices.Backward(u.Exprs) {
+		if x.Want == facts.WantType {
+			first[typeName{u.Name(x), x.Op == facts.OpMember}] = facts.ExprID(id)
+		}
+	}
+	return first
 }
 
 // Value returns the class that the type names, as if it were exported.

@@ -47,6 +47,7 @@ type Unit struct {
 	bodies         func() *bodies
 	barrels        []facts.DeclID // the containers with many stars; see Tables
 	isUmbrella     bool           // it has many includes
+	typesByName    func() map[typeName]facts.ExprID
 	// These are built on first use, for callers.go.
 	callsByName         func() map[string][]facts.ExprID
 	membersOfParameters func() map[facts.Expr][]string
@@ -108,6 +109,7 @@ func NewUnit(f *facts.File, l *lang.Language) *Unit {
 	u := &Unit{File: f, Lang: l, pathHash: facts.HashText(f.Path), dependencyKeys: make([]uint32, len(f.Decls))}
 	u.bodies = sync.OnceValue(func() *bodies { return newBodies(f) })
 	u.callsByName, u.membersOfParameters = sync.OnceValue(u.indexCalls), sync.OnceValue(u.indexMembersOfParameters)
+	u.typesByName = sync.OnceValue(u.indexTypes)
 	u.heads = make(map[uint32]int32, len(f.Decls))
 	for id := facts.DeclID(len(f.Decls) - 1); id >= 0; id-- { // backwards, so that chains are in source order
 		u.dependencyKeys[id] = lookupKeys(u, id, func(key uint32, _ bool) {

@@ -75,3 +75,11 @@ type FirstUses struct {
 	// These are the full lengths of the lists.
 	Callers, References, PossibleCallers int
 }
+
+// Users counts the symbols that use one.
+type Users struct {
+	// These are the lengths of the three lists of its users. Test code counts too.
+	Callers, References, PossibleCallers int
+	// These count the other symbols outside tests that use or override it: certainly, and by a guess alone.
+	Dependents, PossibleDependents int
+}

@@ -8,22 +8,8 @@ import (
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/index"
-	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
 )
-
-// A role is one of the three lists in which a user may stand. One user may stand in several.
-type role int
-
-const (
-	caller role = iota
-	referrer
-	possibleCaller
-	roleCount
-)
-
-// A tally has a number for each role.
-type tally [roleCount]int
 
 // FirstUses returns the start of the lists that Incoming's edges make for many targets together, and their full lengths.
 //
@@ -45,7 +31,7 @@ func FirstUses(ctx context.Context, g *index.Graph, nodes []index.Node, limit in
 		}
 	}
 	var list EdgeList
-	for r := range roleCount {
+	for _, r := range []role{caller, referrer, possibleCaller} {
 		for _, p := range firstPairs(g, targets, r, limit) {
 			for _, set := range p.target.sets {
 				for _, u := range set.byUser[p.user] {
@@ -119,67 +105,5 @@ func inListOrder(g *index.Graph, users []index.Node) []index.Node {
 		}
 		return -1
 	})
-	return users
-}
-
-// rolesOf has a 1 for each list in which some sets of uses put a user. As in EdgeList.Sorted, a guess does not count
-// where a fact says the same.
-func rolesOf(user index.Node, sets []*useSet) (roles tally) {
-	type statement struct {
-		site model.Site
-		kind link.Kind
-	}
-	certain := map[statement]bool{}
-	for _, set := range sets {
-		for _, u := range set.byUser[user] {
-			said := statement{u.site, u.Kind}
-			certain[said] = certain[said] || !u.Possible()
-		}
-	}
-	for said, isFact := range certain {
-		switch kind := edgeKinds[said.kind]; {
-		case isFact && kind == model.Calls:
-			roles[caller] = 1
-		case isFact:
-			roles[referrer] = 1
-		case kind != model.Inherits:
-			roles[possibleCaller] = 1
-		}
-	}
-	return roles
-}
-
-// A unionCounter counts the users in some sets together. It remembers the count after each set, so the methods of one name
-// pay once for the large set of guesses that they share, and then each for its own few callers.
-type unionCounter struct {
-	users tally
-	next  map[*useSet]*unionCounter // the counters for one more set
-}
-
-// count takes the largest sets first, as those are the ones that are worth remembering.
-func (c *unionCounter) count(sets []*useSet) tally {
-	sets = slices.Clone(sets)
-	slices.SortStableFunc(sets, func(a, b *useSet) int { return len(b.byUser) - len(a.byUser) })
-	for i, set := range sets {
-		if c.next == nil {
-			c.next = map[*useSet]*unionCounter{}
-		}
-		if c.next[set] == nil {
-			c.next[set] = &unionCounter{users: withLast(c.users, sets[:i+1])}
-		}
-		c = c.next[set]
-	}
-	return c.users
-}
-
-// withLast returns the count for some sets, given that for all but the last.
-func withLast(users tally, sets []*useSet) tally {
-	last := len(sets) - 1
-	for user := range sets[last].byUser {
-		before, after := rolesOf(user, sets[:last]), rolesOf(user, sets)
-		for r := range users {
-			users[r] += after[r] - before[r]
-		}
-	}
 	return users
 }

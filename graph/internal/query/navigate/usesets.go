@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
@@ -17,7 +18,7 @@ type useSets struct {
 	byBase map[index.Node]*baseUses
 }
 
-// A useSet holds calls, references and subclassings.
+// A useSet holds edges that users see, imports aside.
 type useSet struct {
 	byUser map[index.Node][]use
 	via    string // the id of the overridden method that the uses name, or ""
@@ -26,8 +27,9 @@ type useSet struct {
 // A use is a stored edge with the file that holds it.
 type use struct {
 	index.Edge
-	in   index.FileID
-	site model.Site
+	in     index.FileID
+	site   model.Site
+	inTest bool // its user is test code
 }
 
 // baseUses are the uses of a method that may mean an override of it.
@@ -118,12 +120,15 @@ func (b *baseUses) setFor(classes []index.Node) *useSet {
 }
 
 func (set *useSet) add(g *index.Graph, in index.FileID, e index.Edge) {
-	if !link.Shown.Has(e.Kind) || e.Kind == link.Imports || e.Kind == link.Overrides {
+	if !link.Shown.Has(e.Kind) || e.Kind == link.Imports {
 		return
 	}
 	if set.byUser == nil {
 		set.byUser = map[index.Node][]use{}
 	}
 	from := g.Shown(user(g, index.Node{File: in, Decl: e.From}, e.Kind))
-	set.byUser[from] = append(set.byUser[from], use{e, in, g.At(in).Site(e.Pos)})
+	if e.Kind == link.Overrides { // It is a fact, and comes from the overriding method.
+		from, e.Flags = g.Shown(g.Resolve(e.Other)), e.Flags&^link.Possible
+	}
+	set.byUser[from] = append(set.byUser[from], use{e, in, g.At(in).Site(e.Pos), g.Decl(from).Has(facts.InTest)})
 }
