@@ -16,6 +16,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
+	"github.com/knockon-lsp/knockon/graph/internal/store"
 )
 
 // TestCases checks the small repositories in testdata. The expectations are model-labelled. Each starts with one a line:
@@ -49,6 +50,8 @@ func TestCases(t *testing.T) {
 				lower(t, &reach.ExactSize, 0)
 				lower(t, &reach.SmallSlice, 1)
 				lower(t, &index.MaxGainedKeys, 1)
+				lower(t, &index.MaxDecodedBytes, 0)
+				lower(t, &store.MaxUnarchived, 0)
 				large := newCase(t, archive, func(text []byte) []byte { return text })
 				large.large = true
 				large.check(archive)
@@ -153,6 +156,10 @@ func newCase(t *testing.T, archive *txtar.Archive, save func([]byte) []byte) *te
 	c.Workspace = c.open()
 	t.Cleanup(func() { c.must(c.Close()) })
 	c.snapshot = c.ok(c.Refresh(t.Context(), nil))
+	if store.MaxUnarchived == 0 { // The questions go to a process that has only the archive.
+		c.Workspace = c.open()
+		c.snapshot = c.ok(c.Refresh(t.Context(), nil))
+	}
 	if skipped := c.snapshot.Coverage().Skipped; len(skipped) > 0 {
 		t.Fatal("skipped: ", skipped)
 	}

@@ -7,18 +7,21 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/store"
 )
 
-// checkpointEvery is the most parsing that a killed build loses.
-const checkpointEvery = time.Second
+// A killed build loses at most a second of parsing, or a tenth of it if that is more.
+const (
+	checkpointEvery = time.Second
+	checkpointShare = 10
+)
 
 // A checkpoint stores parsed facts now and then, for a build that never ends.
 type checkpoint struct {
 	workspace *Workspace
 
-	mu      sync.Mutex
-	last    time.Time
-	records []store.Record
-	stored  int // How many of the records.
-	failed  bool
+	mu            sync.Mutex
+	started, last time.Time
+	records       []store.Record
+	stored        int // How many of the records.
+	failed        bool
 }
 
 // add may be called by several workers at once. While one of them writes, the others go on parsing.
@@ -26,7 +29,7 @@ func (c *checkpoint) add(r reading) {
 	c.mu.Lock()
 	c.records = append(c.records, store.Record{Path: r.path, FileInfo: r.FileInfo, Facts: r.file.Bytes()})
 	var due []store.Record
-	if time.Since(c.last) > checkpointEvery {
+	if time.Since(c.last) > max(checkpointEvery, time.Since(c.started)/checkpointShare) {
 		due = c.takeUnstored()
 	}
 	c.mu.Unlock()

@@ -115,7 +115,7 @@ func (w *Workspace) scanOnce(ctx context.Context, progress func(Progress), parse
 		}
 	}
 	var change changeSet
-	checkpoint := checkpoint{workspace: w, last: time.Now()}
+	checkpoint := checkpoint{workspace: w, started: time.Now(), last: time.Now()}
 	var mu sync.Mutex
 	done := 0
 	// The largest go first, so that no core is left alone with one at the end.

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -63,7 +64,7 @@ func (d *savedState) info(path string) (store.FileInfo, bool) {
 	return info, ok
 }
 
-// Len, Paths and Record make a savedState a store.Graph.
+// The methods below make a savedState a store.Graph.
 
 func (d *savedState) Len() int {
 	n := len(d.scan.files)
@@ -87,20 +88,36 @@ func (d *savedState) Paths() []string {
 	})
 }
 
-func (d *savedState) Record(path string) (store.Record, bool) {
+func (d *savedState) Record(path string, beside *store.Archive) (store.Record, bool) {
 	info, ok := d.info(path)
 	record := store.Record{Path: path, FileInfo: info.Lasting()}
 	if ok && info.Indexed {
-		stored := d.graph.Stored(path)
+		stored := d.graph.Stored(path, archiveOrNil(beside))
 		record.Facts, record.Links = stored.Facts, stored.Links
 	}
 	return record, ok
 }
 
+func (d *savedState) Unarchived(beside *store.Archive) int {
+	return d.graph.Unarchived(archiveOrNil(beside))
+}
+
+func (d *savedState) Entries() iter.Seq2[[]byte, []byte] { return d.graph.Entries() }
+
+func (d *savedState) MoveTo(archive *store.Archive) { d.graph.MoveTo(archive) }
+
+// archiveOrNil keeps a nil pointer from becoming an interface that is not nil.
+func archiveOrNil(archive *store.Archive) index.Archive {
+	if archive == nil {
+		return nil
+	}
+	return archive
+}
+
 func emptyState() *savedState { return &savedState{graph: index.Empty(), scan: &scan{}} }
 
 // restore is the reverse of Record. Only a scan can follow it.
-func restore(records []store.Record) (*savedState, error) {
+func restore(records []store.Record, archive *store.Archive) (*savedState, error) {
 	files := make(map[string]store.FileInfo, len(records))
 	stored := make([]index.Stored, 0, len(records))
 	for _, r := range records {
@@ -109,6 +126,6 @@ func restore(records []store.Record) (*savedState, error) {
 			stored = append(stored, index.Stored{Path: r.Path, Facts: r.Facts, Links: r.Links})
 		}
 	}
-	graph, err := index.Restore(stored)
+	graph, err := index.Restore(stored, archiveOrNil(archive))
 	return &savedState{graph: graph, scan: &scan{files: files}}, err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"iter"
 	"maps"
 	"os"
 	"slices"
@@ -73,9 +74,12 @@ func TestReplacedRoot(t *testing.T) {
 
 type records map[string]store.Record
 
-func (r records) Len() int        { return len(r) }
-func (r records) Paths() []string { return slices.Sorted(maps.Keys(r)) }
-func (r records) Record(path string) (store.Record, bool) {
+func (r records) Len() int                           { return len(r) }
+func (r records) Paths() []string                    { return slices.Sorted(maps.Keys(r)) }
+func (r records) Unarchived(*store.Archive) int      { return 0 }
+func (r records) Entries() iter.Seq2[[]byte, []byte] { return nil }
+func (r records) MoveTo(*store.Archive)              {}
+func (r records) Record(path string, _ *store.Archive) (store.Record, bool) {
 	record, ok := r[path]
 	return record, ok
 }

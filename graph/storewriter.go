@@ -33,7 +33,7 @@ func (w *storeWriter) load() (d *savedState, pending map[string]store.Record, da
 	w.writing.Lock()
 	defer w.writing.Unlock()
 	contents, damage := w.store.Load()
-	d, err := restore(contents.Graph)
+	d, err := restore(contents.Graph, contents.Archive)
 	if err != nil {
 		w.store.Distrust()
 		d = emptyState()

@@ -17,6 +17,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
+	"github.com/knockon-lsp/knockon/graph/internal/store"
 )
 
 var editSeeds = flag.Int("edit-seeds", 4, "how many edit sequences TestUpdatesEqualAFreshBuild tries")
@@ -106,6 +107,12 @@ func (w *tree) dump(workspace *graph.Workspace) []string {
 
 // templates are the files that random edits choose from. Each <a|b> is a choice.
 var templates = map[string]string{
+	"c/main.c":      "#include \"outer.h\"\nint main(void) { return pick() + shared(); }\n",
+	"c/outer.h":     "#include \"<middle.h|left.h|moved.h>\"\n",
+	"c/middle.h":    "#include \"<left.h|right.h|outer.h>\"\n",
+	"c/left.h":      "static int pick(void) { return 1; }\n",
+	"c/right.h":     "static int <pick|other>(void) { return 2; }\n",
+	"c/lib.c":       "<static |>int shared(void) { return 3; }\n",
 	".knockon.toml": `<||exclude = ["web/b.ts"]|tests = ["pkg/a.py"]|include = ["pkg", "lib"]>`,
 	".gitignore":    "<||b.go>",
 	"notes.txt":     "<one|two>",
@@ -165,6 +172,10 @@ func TestUpdatesEqualAFreshBuild(t *testing.T) {
 			if seed%2 == 1 {
 				lower(t, &reach.SmallSlice, 1)
 				lower(t, &index.MaxGainedKeys, 3)
+				lower(t, &index.MaxDecodedBytes, 5000)
+			}
+			if seed%4 > 0 { // Every few edits make a new archive.
+				lower(t, &store.MaxUnarchived, 1500)
 			}
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
 			files := map[string]string{}
@@ -181,6 +192,9 @@ func TestUpdatesEqualAFreshBuild(t *testing.T) {
 					other := w.open()
 					w.ok(other.Refresh(t.Context(), nil))
 					w.same(fmt.Sprintf("step %d, %s, from the store", step, edit), w.dump(other), want)
+					if random.IntN(2) == 0 { // It takes over.
+						w.Workspace, other = other, w.Workspace
+					}
 					w.must(other.Close())
 				}
 			}

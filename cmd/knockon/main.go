@@ -168,9 +168,7 @@ func (a *app) withBuild(ctx context.Context, build build, use func(tools.Env) er
 	if !tools.Enabled() {
 		return tools.ErrDisabled
 	}
-	if os.Getenv("GOGC") == "" { // A command is soon over, so it trades some memory for time.
-		debug.SetGCPercent(200)
-	}
+	paceCollector(commandGrowth)
 	workspace, err := graph.Open(a.dir, a.graphOptions())
 	if err != nil {
 		return err

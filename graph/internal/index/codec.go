@@ -5,21 +5,17 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
 
-// The stored form of a file's links has four parts:
+// The head of a file's links is its wiring, which is empty unless it uses a framework. The body has two parts:
 //
 //  1. the keys that linking it read;
-//  2. its wiring, which is empty unless it uses a framework;
-//  3. the ends of its edges: a mask of the name buckets, then the hashes of the files' paths;
-//  4. the edges, ordered by end and then by target. Each holds only what differs from the one before.
-//
-// The edges and the wiring are decoded on first use, and the rest when a graph is restored.
+//  2. its edges. First come their ends: a mask of the name buckets, then the hashes of the files' paths. Then each end
+//     has a section with the edges into it, ordered by target. An edge holds only what differs from the one before.
 
 // A storedTarget is a Target that means the same in every process: a path's hash, or a bucket's number.
 type storedTarget struct {
@@ -39,12 +35,12 @@ func encodeLinks(file *linkedFile, matched []storedEdge) []byte {
 	wired.matched = digest(matched)
 	edges := append(storedEdges(file.unit, file.edges), matched...)
 	ends := endsOf(edges)
-	w := make(wire.Writer, 0, 4*len(reads)+8*len(ends)+10*len(edges)+16)
-	w.Bytes(wire.NewSet(reads))
-	wired.write(&w)
+	var head wire.Writer
+	wired.write(&head)
+	w := make(wire.Writer, 0, 10*len(ends)+10*len(edges)+16)
 	writeEnds(&w, ends)
 	writeEdges(&w, edges, ends)
-	return slices.Clone(w)
+	return writeBody(head, wire.NewSet(reads), w)
 }
 
 // storedEdges files each edge under the declaration where a walk towards the tests will look for it.
@@ -123,25 +119,36 @@ func byTarget(edges []storedEdge) []int32 {
 }
 
 func writeEdges(w *wire.Writer, edges []storedEdge, ends []uint64) {
-	writeTarget := func(t storedTarget) {
-		place, _ := slices.BinarySearch(ends, t.file)
-		w.Int(place)
-		w.Hash(t.key)
+	order := byTarget(edges)
+	var section wire.Writer
+	for _, end := range ends {
+		n := 0
+		for n < len(order) && edges[order[n]].to.file == end {
+			n++
+		}
+		section = section[:0]
+		writeSection(&section, edges, order[:n], ends)
+		w.Bytes(section)
+		order = order[n:]
 	}
-	w.Int(len(edges))
+}
+
+func writeSection(w *wire.Writer, edges []storedEdge, order []int32, ends []uint64) {
 	var last *storedEdge
 	var from facts.DeclID
 	var line int32
-	for _, i := range byTarget(edges) {
+	for _, i := range order {
 		e := &edges[i]
 		e.newTarget = last == nil || e.to != last.to
 		w.Int(e.pack())
 		if e.newTarget {
-			writeTarget(e.to)
+			w.Hash(e.to.key)
 		}
 		w.Delta(int32(e.from - from))
 		if link.HasOther(e.kind, e.flags) {
-			writeTarget(e.other)
+			place, _ := slices.BinarySearch(ends, e.other.file)
+			w.Int(place)
+			w.Hash(e.other.key)
 		}
 		if link.Positioned.Has(e.kind) {
 			w.Delta(e.pos.Line - line)
@@ -178,13 +185,28 @@ func unpackHeader(n int) header {
 	return header{link.Kind(kind), link.Flags(rest % link.FlagLimit), link.Origin(rest / link.FlagLimit), n%2 == 1}
 }
 
-func loadLinks(data []byte, ids *fileIDs) (*links, error) {
+func (l *links) load(file uint64, data []byte, ids *fileIDs, archived *place) error {
+	r := l.body.load(file, data, linksParts, archived)
+	l.ids, l.wiring = ids, readWiring(&r)
+	return r.Err
+}
+
+// sections are a file's edges, split by the file or bucket that they lead to, and still encoded.
+type sections struct {
+	targets []FileID
+	data    []byte
+	starts  []int32 // beside targets
+}
+
+func readSections(data []byte, ids *fileIDs) (*sections, error) {
 	r := wire.Reader{Data: data}
-	l := &links{data: data, reads: r.Bytes()}
-	l.wiring = readWiring(&r)
-	l.targets = readEnds(&r, ids)
-	l.decoded = sync.OnceValue(func() decodedLinks { return decoded(readEdges(r, l.targets)) })
-	return l, r.Err
+	s := &sections{targets: readEnds(&r, ids), data: data}
+	s.starts = make([]int32, len(s.targets))
+	for i := range s.starts {
+		s.starts[i] = int32(len(data) - len(r.Data))
+		r.Bytes()
+	}
+	return s, r.Err
 }
 
 func readEnds(r *wire.Reader, ids *fileIDs) []FileID {
@@ -207,38 +229,29 @@ func readEnds(r *wire.Reader, ids *fileIDs) []FileID {
 	return ends
 }
 
-func readEdges(r wire.Reader, ends []FileID) (decodedLinks, error) {
-	edges := make([]Edge, r.Count())
-	if len(ends) == 0 && len(edges) > 0 {
-		return decodedLinks{}, wire.ErrDamaged
-	}
-	starts := make([]int32, 0, len(ends)+1)
-	var e Edge
-	for i := range edges {
+// appendEdges decodes the section at a place among the targets.
+func (s *sections) appendEdges(edges []Edge, place int) ([]Edge, error) {
+	r := wire.Reader{Data: s.data[s.starts[place]:]}
+	r.Data = r.Bytes()
+	e := Edge{To: Target{File: s.targets[place]}}
+	for len(r.Data) > 0 {
 		h := unpackHeader(r.Below(headerLimit))
 		e.Kind, e.Flags, e.Origin = h.kind, h.flags, h.origin
 		if h.newTarget {
-			place := r.Below(len(ends))
-			e.To = Target{ends[place], r.Hash()}
-			for len(starts) <= place {
-				starts = append(starts, int32(i))
-			}
+			e.To.key = r.Hash()
 		}
 		e.From += facts.DeclID(r.Delta())
 		e.Other = Target{}
 		if link.HasOther(e.Kind, e.Flags) {
-			place := r.Below(len(ends))
-			e.Other = Target{ends[place], r.Hash()}
+			other := r.Below(len(s.targets))
+			e.Other = Target{s.targets[other], r.Hash()}
 		}
 		if link.Positioned.Has(e.Kind) {
 			e.Pos.Line += r.Delta()
 			e.Pos.Column = int32(r.Int())
 			e.Pos.Width = int32(r.Int())
 		}
-		edges[i] = e
+		edges = append(edges, e)
 	}
-	for len(starts) <= len(ends) {
-		starts = append(starts, int32(len(edges)))
-	}
-	return decodedLinks{edges, starts}, r.Err
+	return edges, r.Err
 }

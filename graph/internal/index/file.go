@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -15,33 +13,39 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
 
-// A File is the facts of one source file or manifest. It keeps their stored form, and decodes a part when first asked.
+// A File is the facts of one source file or manifest. It keeps their stored form, and decodes a part when asked.
 type File struct {
 	path     string
-	hash     uint64 // of the path
 	lang     *lang.Language
-	data     []byte
-	identity *identity
 	isSource bool
+	body     body
 
-	// The parts of data.
-	problem     string
-	flags       facts.Flags
-	packageKey  uint32
-	keys        wire.Set // by which other files and questions find this one
-	outlineData []byte
-	detailData  []byte
+	// The head.
+	problem    string
+	flags      facts.Flags
+	packageKey uint32
+	traits     traits
 
-	facts   atomic.Pointer[facts.File] // the outline, or more once the linker has needed it
-	unit    func() *link.Unit
-	byKey   func() map[uint32]facts.DeclID
-	symbols func() *symbolTable
+	keySet  cachedSet
+	outline cached[facts.File]
+	unit    cached[link.Unit]
+	byKey   cached[map[uint32]facts.DeclID]
+	table   cached[symbolTable]
 }
+
+// traits are what a scan of all files asks of each.
+type traits int
+
+const (
+	hasTests    traits = 1 << iota
+	bringsFiles        // a manifest with facts.OwnFolders or facts.Extended
+)
 
 // NewFile makes a File of what extract.File returned.
 func NewFile(found *facts.File, problem error) *File {
 	l := extract.LanguageOf(cmp.Or(found.ReadAs, found.Path))
 	keys := link.Published(found, l)
+	var has traits
 	for i := 1; i < len(found.Decls); i++ {
 		d := &found.Decls[i]
 		if !d.Visible() {
@@ -49,7 +53,7 @@ func NewFile(found *facts.File, problem error) *File {
 		}
 		keys = append(keys, nameKey(d.Name))
 		if d.Kind == facts.Test {
-			keys = append(keys, testsKey)
+			has |= hasTests
 		}
 		if guess := link.GuessKey(l, d); guess != 0 {
 			keys = append(keys, guess)
@@ -60,7 +64,7 @@ func NewFile(found *facts.File, problem error) *File {
 	}
 	for _, s := range found.Settings {
 		if (s.Key == facts.OwnFolders || s.Key == facts.Extended) && s.Values != nil {
-			keys = append(keys, settingsKey)
+			has |= bringsFiles
 		}
 	}
 	slices.Sort(keys)
@@ -69,38 +73,35 @@ func NewFile(found *facts.File, problem error) *File {
 		reason = problem.Error()
 	}
 	outline, detail := found.Encode()
-	w := make(wire.Writer, 0, len(reason)+4*len(keys)+len(outline)+len(detail)+24)
-	w.String(found.ReadAs)
-	w.String(reason)
-	w.Uint64(uint64(found.Decls[0].Flags))
-	w.Int(int(link.PackageKey(l, &found.Decls[0])))
-	w.Bytes(wire.NewSet(slices.Compact(keys)))
-	w.Bytes(outline)
-	w.Bytes(detail)
-	f, _ := Load(found.Path, w) // It was just written, so it is sound.
-	f.facts.Store(found)
+	var head wire.Writer
+	head.String(found.ReadAs)
+	head.String(reason)
+	head.Uint64(uint64(found.Decls[0].Flags))
+	head.Hash(link.PackageKey(l, &found.Decls[0]))
+	head.Int(int(has))
+	f, _ := Load(found.Path, writeBody(head, wire.NewSet(slices.Compact(keys)), outline, detail)) // It was just written, so it is sound.
+	f.unit.get(func() (*link.Unit, int) { return f.newUnit(found) })
 	return f
 }
 
 // Load returns the File whose Bytes are given. It keeps the slice.
 func Load(path string, data []byte) (*File, error) {
-	r := wire.Reader{Data: data}
-	f := &File{path: path, hash: pathHash(path), data: data, identity: new(identity)}
+	f := new(File)
+	return f, f.load(path, data, nil)
+}
+
+func (f *File) load(path string, data []byte, archived *place) error {
+	r := f.body.load(pathHash(path), data, factsParts, archived)
 	kind := cmp.Or(string(r.Bytes()), path)
-	f.lang, f.isSource = extract.LanguageOf(kind), extract.LanguageName(kind) != ""
+	f.path, f.lang, f.isSource = path, extract.LanguageOf(kind), extract.LanguageName(kind) != ""
 	f.problem = string(r.Bytes())
 	f.flags = facts.Flags(r.Uint64())
-	f.packageKey = uint32(r.Int())
-	f.keys = r.Bytes()
-	f.outlineData = r.Bytes()
-	f.detailData = r.Bytes()
+	f.packageKey = r.Hash()
+	f.traits = traits(r.Int())
 	if r.Err != nil {
-		return nil, fmt.Errorf("%s: %w", path, r.Err)
+		return fmt.Errorf("%s: %w", path, r.Err)
 	}
-	f.unit = sync.OnceValue(f.newUnit)
-	f.symbols = sync.OnceValue(func() *symbolTable { return newSymbolTable(f.Outline()) })
-	f.byKey = sync.OnceValue(f.declsByKey)
-	return f, nil
+	return nil
 }
 
 // IsDamage reports whether an error comes from stored bytes that do not decode. The cure is to build the graph again.
@@ -115,30 +116,54 @@ func decoded[T any](v T, err error) T {
 	return v
 }
 
-func (f *File) newUnit() *link.Unit {
-	whole := f.facts.Load()
-	if whole == nil || whole.Exprs == nil {
-		whole = decoded(facts.Decode(f.path, f.outlineData, f.detailData))
-		f.facts.Store(whole)
-	}
-	return link.NewUnit(whole, f.lang)
+// About how many bytes each thing takes once it is decoded, with its entries in tables.
+const (
+	bytesPerDecl   = 260
+	bytesPerExpr   = 24
+	bytesPerUse    = 32
+	bytesPerEdge   = 40
+	bytesPerKey    = 24
+	bytesPerSymbol = 160
+)
+
+func (f *File) newUnit(whole *facts.File) (*link.Unit, int) {
+	size := f.body.size + bytesPerDecl*len(whole.Decls) + bytesPerExpr*len(whole.Exprs) + bytesPerUse*len(whole.Uses)
+	return link.NewUnit(whole, f.lang), size
 }
 
+// keys returns the keys by which other files and questions find this one.
+func (f *File) keys() wire.Set { return f.keySet.of(&f.body, partKeys) }
+
+// declWithKey returns the declaration that has a Key, or 0.
+func (f *File) declWithKey(key uint32) facts.DeclID { return f.declsByKey()[key] }
+
 func (f *File) declsByKey() map[uint32]facts.DeclID {
-	decls := f.Outline().Decls
-	ids := make(map[uint32]facts.DeclID, len(decls))
-	for id := range decls {
-		ids[decls[id].Key] = facts.DeclID(id)
-	}
-	return ids
+	return *f.byKey.get(func() (*map[uint32]facts.DeclID, int) {
+		decls := f.Outline().Decls
+		ids := make(map[uint32]facts.DeclID, len(decls))
+		for id := range decls {
+			ids[decls[id].Key] = facts.DeclID(id)
+		}
+		return &ids, bytesPerKey * len(ids)
+	})
+}
+
+func (f *File) symbols() *symbolTable {
+	return f.table.get(func() (*symbolTable, int) {
+		t := newSymbolTable(f.Outline())
+		return t, bytesPerSymbol * len(t.ids)
+	})
 }
 
 // Outline returns the file's declarations, perhaps without their types and bodies.
 func (f *File) Outline() *facts.File {
-	if f.facts.Load() == nil {
-		f.facts.CompareAndSwap(nil, decoded(facts.DecodeOutline(f.path, f.outlineData)))
+	if u := f.unit.peek(); u != nil {
+		return u.File
 	}
-	return f.facts.Load()
+	return f.outline.get(func() (*facts.File, int) {
+		outline := decoded(facts.DecodeOutline(f.path, f.body.read(partOutline)))
+		return outline, bytesPerDecl * len(outline.Decls)
+	})
 }
 
 // Unit returns all of the file's facts, filed for the linker. It returns nil for a nil File.
@@ -146,7 +171,9 @@ func (f *File) Unit() *link.Unit {
 	if f == nil {
 		return nil
 	}
-	return f.unit()
+	return f.unit.get(func() (*link.Unit, int) {
+		return f.newUnit(decoded(facts.Decode(f.path, f.body.read(partOutline), f.body.read(partDetail))))
+	})
 }
 
 // nameKeys returns the keys by which edges may mean a declaration without naming it. For example, the method save is
@@ -167,26 +194,20 @@ func nameKey(name string) uint32 { return facts.Mix(3, facts.HashText(name)) }
 
 func mentionKey(name string) uint32 { return facts.Mix(4, facts.HashText(name)) }
 
-// testsKey is among the keys of every file that declares a test.
-var testsKey = facts.Mix(5, 0)
-
-// settingsKey is among the keys of every manifest that brings files into the graph.
-var settingsKey = facts.Mix(5, 1)
-
 // HasTests reports, without decoding the file, whether it declares a test.
-func (f *File) HasTests() bool { return f.keys.Has(testsKey) }
+func (f *File) HasTests() bool { return f.traits&hasTests != 0 }
 
 // MayMention reports, without decoding the file, whether it may have a Text with that facts.MentionedName.
-func (f *File) MayMention(name string) bool { return f.keys.Has(mentionKey(name)) }
+func (f *File) MayMention(name string) bool { return f.keys().Has(mentionKey(name)) }
 
 // MayDeclare reports, without decoding the file, whether it may have a symbol of that bare name.
-func (f *File) MayDeclare(name string) bool { return f.keys.Has(nameKey(name)) }
+func (f *File) MayDeclare(name string) bool { return f.keys().Has(nameKey(name)) }
 
 // Path returns the file's path from the root.
 func (f *File) Path() string { return f.path }
 
 // PathHash returns a hash of the path that is the same in every process.
-func (f *File) PathHash() uint64 { return f.hash }
+func (f *File) PathHash() uint64 { return f.body.file }
 
 // Language returns the language that read the file.
 func (f *File) Language() *lang.Language { return f.lang }
@@ -196,7 +217,7 @@ func (f *File) IsSource() bool { return f != nil && f.isSource }
 
 // Brings returns the values of facts.OwnFolders or facts.Extended. It decodes only a manifest that has some.
 func (f *File) Brings(key string) []string {
-	if f == nil || !f.keys.Has(settingsKey) {
+	if f == nil || f.traits&bringsFiles == 0 {
 		return nil
 	}
 	for _, s := range f.Unit().Settings {
@@ -217,4 +238,7 @@ func (f *File) Problem() string { return f.problem }
 func (f *File) SyntaxErrors() bool { return f.flags&facts.SyntaxErrors != 0 }
 
 // Bytes returns the stored form.
-func (f *File) Bytes() []byte { return f.data }
+func (f *File) Bytes() []byte { return f.body.bytes(factsParts, nil) }
+
+// Size returns about the length of the stored form, without reading it.
+func (f *File) Size() int { return f.body.size }

@@ -16,7 +16,6 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/query/impact"
 	"github.com/knockon-lsp/knockon/graph/internal/query/navigate"
 	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
-	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
 
 // samples returns the files of the graph's cases.
@@ -53,7 +52,7 @@ func survives(t *testing.T, path string, text []byte) {
 		if g, _, err = g.Update(t.Context(), []*index.File{f}, nil, nil); err != nil {
 			t.Fatalf("%v\n%s", err, text)
 		}
-		links[i] = g.Stored(path).Links
+		links[i] = g.Stored(path, nil).Links
 		navigate.Edges(g, path)
 		seeds := model.Seeds{WholeFiles: []string{path}}
 		_, impactErr := impact.Of(t.Context(), g, seeds, 0, true)
@@ -90,9 +89,8 @@ func TestHalfTypedSource(t *testing.T) {
 
 func FuzzDecodeFacts(f *testing.F) {
 	for _, sample := range samples(f)[:40] {
-		r := wire.Reader{Data: newFile(sample.Name, sample.Data, false).Bytes()}
-		_, _, _, _ = r.Bytes(), r.Uint64(), r.Int(), r.Bytes()
-		f.Add(r.Bytes(), r.Bytes())
+		outline, detail := newFile(sample.Name, sample.Data, false).Unit().Encode()
+		f.Add(outline, detail)
 	}
 	f.Fuzz(func(t *testing.T, outline, detail []byte) {
 		decoded, err := facts.Decode("a", outline, detail)

@@ -1,9 +1,9 @@
 // Package index stores the linked graph of a set of files, and keeps it up to date.
 //
 // A Graph is immutable: Update returns a new one that shares all that did not change. Files and edges stay in their
-// stored form until something reads them, so that opening a large graph costs next to nothing.
+// stored form, in memory or in an Archive, until something reads them. What has been decoded is kept within a budget.
 //
-// The package does no I/O, and must never know a question or its cache. Those are in the packages under query.
+// The package opens no file, and must never know a question or its cache. Those are in the packages under query.
 package index
 
 import (
@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knockon-lsp/knockon/graph/internal/wire"
 	"github.com/knockon-lsp/knockon/graph/internal/wiring"
 )
 
@@ -20,7 +21,8 @@ type Graph struct {
 	ids      *fileIDs
 	files    []*File
 	links    []*links
-	sources  [][]FileID // the files that have edges into each, in the order of their paths
+	sources  [][]FileID // see Sources; nil where an archive says
+	includes []*includeList
 	incoming []*incoming
 	keys     *postings
 	topology *Topology
@@ -39,54 +41,70 @@ type Stored struct {
 
 // Empty returns a graph with no files.
 func Empty() *Graph {
-	g, _ := Restore(nil) // There is nothing to decode.
+	g, _ := Restore(nil, nil) // There is nothing to decode.
 	return g
 }
 
-// Restore returns the graph whose Stored files are given. It keeps their slices.
-func Restore(stored []Stored) (*Graph, error) {
-	g := &Graph{ids: &fileIDs{byHash: make(map[uint64]FileID, len(stored))}, topology: new(Topology)}
-	stored = slices.Clone(stored)
-	slices.SortFunc(stored, func(a, b Stored) int { return strings.Compare(a.Path, b.Path) })
-	for _, s := range stored {
-		g.ids.add(s.Path)
-	}
-	g.grow(nameBuckets + len(stored))
-	counts := make([]int, len(g.files))
-	for _, s := range stored {
-		file, err := Load(s.Path, s.Facts)
-		if err != nil {
+// Restore returns the graph whose files were Stored beside an archive, which may be nil. They must be sorted by path.
+// It keeps their slices.
+func Restore(stored []Stored, archive Archive) (g *Graph, err error) {
+	g = &Graph{ids: &fileIDs{byHash: make(map[uint64]FileID, len(stored))}, topology: new(Topology)}
+	var a *archived
+	var at *place
+	if archive != nil {
+		if a, err = openArchived(archive, g.ids); err != nil {
 			return nil, err
 		}
-		links, err := loadLinks(s.Links, g.ids)
+		at = a.place
+	}
+	ids := make([]FileID, len(stored))
+	for i, s := range stored {
+		ids[i] = g.ids.add(s.Path)
+	}
+	g.grow(nameBuckets + len(g.ids.byHash))
+	sources := map[FileID][]FileID{} // by the links that are not archived
+	for i, s := range stored {
+		file, l := new(File), new(links)
+		g.files[ids[i]], g.links[ids[i]] = file, l
+		if err := file.load(s.Path, s.Facts, at); err != nil {
+			return nil, err
+		}
+		err := l.load(file.body.file, s.Links, g.ids, at)
+		if err == nil && l.body.inMemory() {
+			err = addSource(sources, ids[i], l)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Path, err)
 		}
-		id := g.ids.add(s.Path)
-		g.files[id], g.links[id] = file, links
-		for _, to := range links.targets {
-			counts[to]++
+	}
+	if a != nil {
+		a.describe(g, sources)
+	} else {
+		for to, from := range sources {
+			g.sources[to] = from
 		}
 	}
-	for id, n := range counts {
-		g.sources[id] = make([]FileID, 0, n)
-	}
-	for id := range g.Files() {
-		for _, to := range g.links[id].targets {
-			g.sources[to] = append(g.sources[to], id)
-		}
-	}
-	g.keys = newPostings(g.files)
+	g.keys = newPostings(g.files, a)
 	g.table = g.lazyTable(nil)
 	return g, nil
 }
 
+func addSource(sources map[FileID][]FileID, from FileID, l *links) error {
+	r := wire.Reader{Data: l.body.read(partEdges)}
+	for _, to := range readEnds(&r, l.ids) {
+		sources[to] = append(sources[to], from)
+	}
+	return r.Err
+}
+
 func (g *Graph) grow(size int) {
-	for len(g.files) < size {
-		g.files = append(g.files, nil)
-		g.links = append(g.links, nil)
-		g.sources = append(g.sources, nil)
-		g.incoming = append(g.incoming, &incoming{})
+	n := max(0, size-len(g.files))
+	g.files = append(g.files, make([]*File, n)...)
+	g.links = append(g.links, make([]*links, n)...)
+	g.sources = append(g.sources, make([][]FileID, n)...)
+	for range n {
+		g.incoming = append(g.incoming, new(incoming))
+		g.includes = append(g.includes, new(includeList))
 	}
 }
 
@@ -129,10 +147,11 @@ func (g *Graph) File(path string) *File {
 	return nil
 }
 
-// Stored returns a file's stored form. It depends on the source tree alone, not on how the graph came to be.
-func (g *Graph) Stored(path string) Stored {
+// Stored returns a file's stored form, without what an archive holds of it. With a nil archive it depends on the source
+// tree alone, not on how the graph came to be.
+func (g *Graph) Stored(path string, beside Archive) Stored {
 	if id, ok := g.ID(path); ok {
-		return Stored{path, g.files[id].data, g.links[id].data}
+		return Stored{path, g.files[id].body.bytes(factsParts, beside), g.links[id].body.bytes(linksParts, beside)}
 	}
 	return Stored{Path: path}
 }
@@ -157,6 +176,14 @@ func (g *Graph) SortByPath(ids []FileID) []FileID {
 	return slices.Compact(ids)
 }
 
+func (g *Graph) pathsOf(ids []FileID) []string {
+	var paths []string
+	for _, id := range ids {
+		paths = append(paths, g.files[id].path)
+	}
+	return paths
+}
+
 // publishers returns the files that have a key, in the order of their paths.
 func (g *Graph) publishers(key uint32) []FileID {
 	return g.SortByPath(slices.Collect(g.keys.lookup(key, g.files)))
@@ -170,7 +197,7 @@ func (g *Graph) Readers(keys []uint32) []FileID {
 	slices.Sort(keys)
 	var found []FileID
 	for id, l := range g.links {
-		if l != nil && l.reads.Meets(keys) {
+		if l != nil && l.reads().Meets(keys) {
 			found = append(found, FileID(id))
 		}
 	}
@@ -178,20 +205,30 @@ func (g *Graph) Readers(keys []uint32) []FileID {
 }
 
 // Mentioning returns, in the order of their paths, the files that may mention any of the names. See File.MayMention.
-func (g *Graph) Mentioning(names []string) []*File {
-	keys := make([]uint32, len(names))
-	for i, name := range names {
-		keys[i] = mentionKey(name)
-	}
-	slices.Sort(keys)
-	var found []*File
-	for _, f := range g.Files() {
-		if f.keys.Meets(keys) {
-			found = append(found, f)
+func (g *Graph) Mentioning(names ...string) []FileID { return g.having(names, mentionKey) }
+
+// Declaring returns, in the order of their paths, the files that may have a symbol with any of the bare names.
+func (g *Graph) Declaring(names ...string) []FileID { return g.having(names, nameKey) }
+
+// having is publishers for one question, for which a scan costs less than building a table of the unarchived files.
+func (g *Graph) having(names []string, keyOf func(string) uint32) []FileID {
+	a := g.keys.archived
+	var found []FileID
+	var keys []uint32
+	for _, name := range names {
+		keys = append(keys, keyOf(name))
+		if a != nil {
+			found = slices.AppendSeq(found, a.postings(keyOf(name)))
 		}
 	}
-	slices.SortFunc(found, func(a, b *File) int { return strings.Compare(a.path, b.path) })
-	return found
+	found = slices.DeleteFunc(found, func(id FileID) bool { return !a.has(id, g.files[id]) })
+	slices.Sort(keys)
+	for id, f := range g.Files() {
+		if !a.has(id, f) && f.keys().Meets(keys) {
+			found = append(found, id)
+		}
+	}
+	return g.SortByPath(found)
 }
 
 // SameLine reports whether two graphs come from the same one by updates, so that a FileID means the same in both.

@@ -50,13 +50,15 @@ func (s *fileIDs) find(hash uint64) (FileID, bool) {
 	return id, ok
 }
 
-func (s *fileIDs) add(path string) FileID {
+func (s *fileIDs) add(path string) FileID { return s.addHash(pathHash(path)) }
+
+func (s *fileIDs) addHash(hash uint64) FileID {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	id, ok := s.byHash[pathHash(path)]
+	id, ok := s.byHash[hash]
 	if !ok {
 		id = FileID(nameBuckets + len(s.byHash))
-		s.byHash[pathHash(path)] = id
+		s.byHash[hash] = id
 	}
 	return id
 }

@@ -139,9 +139,10 @@ func (in *incoming) fill(g *Graph, id FileID) {
 
 // collect appends the edges into a file. Two calls of one function by one caller count once.
 func (in *incoming) collect(all []placedEdge, g *Graph, id FileID, place func(uint32) facts.DeclID) []placedEdge {
-	for _, from := range g.sources[id] {
+	var edges []Edge
+	for _, from := range g.Sources(id) {
 		var last placedEdge
-		edges := g.links[from].into(id)
+		edges = g.links[from].appendInto(edges[:0], id)
 		for i := range edges {
 			e := &edges[i]
 			next := placedEdge{InEdge{From: Node{from, e.From}, Kind: e.Kind, Flags: e.Flags, Origin: e.Origin}, last.to}
@@ -183,8 +184,10 @@ func (in *incoming) group(all []placedEdge) {
 // listNames finds the names of a bucket, and returns how to find one's node by its key.
 func (in *incoming) listNames(g *Graph, bucket FileID) func(uint32) facts.DeclID {
 	var names []uint32
-	for _, from := range g.sources[bucket] {
-		for _, e := range g.links[from].into(bucket) {
+	var edges []Edge
+	for _, from := range g.Sources(bucket) {
+		edges = g.links[from].appendInto(edges[:0], bucket)
+		for _, e := range edges {
 			names = append(names, e.To.key)
 		}
 	}
@@ -206,5 +209,5 @@ func (in *incoming) listDecls(f *File) func(uint32) facts.DeclID {
 		in.decls[id] = DeclInfo{d.Flags, d.Parent, int32(len(in.keys)), uint8(min(len(keys), math.MaxUint8)), d.Kind}
 		in.keys = append(in.keys, keys...)
 	}
-	return func(key uint32) facts.DeclID { return f.byKey()[key] }
+	return f.declWithKey
 }

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"bytes"
 	"iter"
 	"slices"
 	"sort"
@@ -35,33 +34,66 @@ func Origin(o link.Origin) model.Origin {
 
 // links are the edges that start in one file, and the keys that were read to find them.
 type links struct {
-	data    []byte
-	reads   wire.Set
-	wiring  storedWiring
-	targets []FileID // the files that edges lead to
-	decoded func() decodedLinks
+	body   body
+	wiring storedWiring
+	ids    *fileIDs
+
+	readSet cachedSet
+	split   cached[sections]
+	whole   cached[decodedLinks]
 }
 
 type decodedLinks struct {
-	edges  []Edge  // by target
-	starts []int32 // beside targets: where the edges into each start
+	targets []FileID // the files that edges lead to
+	starts  []int32  // beside targets: where the edges into each start
+	edges   []Edge   // by target
+}
+
+func (l *links) reads() wire.Set { return l.readSet.of(&l.body, partReads) }
+
+func (l *links) sections() *sections {
+	return l.split.get(func() (*sections, int) {
+		s := decoded(readSections(l.body.read(partEdges), l.ids))
+		return s, len(s.data) + 8*len(s.targets)
+	})
+}
+
+func (l *links) decoded() *decodedLinks {
+	return l.whole.get(func() (*decodedLinks, int) {
+		s := l.sections()
+		d := &decodedLinks{targets: s.targets, starts: make([]int32, len(s.targets)+1), edges: make([]Edge, 0, len(s.data)/8)}
+		for place := range s.targets {
+			d.edges = decoded(s.appendEdges(d.edges, place))
+			d.starts[place+1] = int32(len(d.edges))
+		}
+		return d, bytesPerEdge * cap(d.edges)
+	})
 }
 
 func (l *links) targetsOrNil() []FileID {
 	if l == nil {
 		return nil
 	}
-	return l.targets
+	return l.sections().targets
 }
 
 // into returns the edges that lead into a file.
 func (l *links) into(id FileID) []Edge {
-	place := slices.Index(l.targets, id)
+	d := l.decoded()
+	place := slices.Index(d.targets, id)
 	if place < 0 {
 		return nil
 	}
-	d := l.decoded()
 	return d.edges[d.starts[place]:d.starts[place+1]]
+}
+
+// appendInto appends the edges that lead into a file. Unlike into, it decodes no others and keeps nothing.
+func (l *links) appendInto(edges []Edge, id FileID) []Edge {
+	s := l.sections()
+	if place := slices.Index(s.targets, id); place >= 0 {
+		return decoded(s.appendEdges(edges, place))
+	}
+	return edges
 }
 
 // Edges returns the edges that start in a file. Those with one target stand together.
@@ -71,7 +103,12 @@ func (g *Graph) Edges(from FileID) []Edge { return g.links[from].decoded().edges
 func (g *Graph) Targets(from FileID) []FileID { return g.links[from].targetsOrNil() }
 
 // Sources returns the files that have edges into a file, in the order of their paths.
-func (g *Graph) Sources(to FileID) []FileID { return g.sources[to] }
+func (g *Graph) Sources(to FileID) []FileID {
+	if g.sources[to] == nil && g.keys.archived != nil {
+		return g.keys.archived.sourcesOf(to)
+	}
+	return g.sources[to]
+}
 
 // EdgesBetween returns the edges from one file into another.
 func (g *Graph) EdgesBetween(from, to FileID) []Edge { return g.links[from].into(to) }
@@ -88,14 +125,18 @@ func (l *links) onto(t Target) []Edge {
 
 // SameEdges reports whether a file has the same edges, at the same places, in another graph of the same line.
 func (g *Graph) SameEdges(other *Graph, from FileID) bool {
-	return g.links[from] == other.links[from] || bytes.Equal(g.links[from].data, other.links[from].data)
+	return g.links[from] == other.links[from] || g.links[from].body.digest == other.links[from].body.digest
 }
 
 // Imports reports whether one file imports another.
 func (g *Graph) Imports(importer, imported string) bool {
 	from, hasFrom := g.ID(importer)
 	to, hasTo := g.ID(imported)
-	return hasFrom && hasTo && slices.ContainsFunc(g.EdgesBetween(from, to), func(e Edge) bool { return e.Kind == link.Imports })
+	return hasFrom && hasTo && g.imports(from, to)
+}
+
+func (g *Graph) imports(from, to FileID) bool {
+	return slices.ContainsFunc(g.EdgesBetween(from, to), func(e Edge) bool { return e.Kind == link.Imports })
 }
 
 // Uses yields the edges that name a declaration, each with the file that holds it.
@@ -118,7 +159,7 @@ func (g *Graph) Guesses(keys []uint32) iter.Seq2[FileID, Edge] {
 func (g *Graph) edgesOnto(targets ...Target) iter.Seq2[FileID, Edge] {
 	return func(yield func(FileID, Edge) bool) {
 		for _, t := range targets {
-			for _, from := range g.sources[t.File] {
+			for _, from := range g.Sources(t.File) {
 				for _, e := range g.links[from].onto(t) {
 					if !yield(from, e) {
 						return
@@ -137,7 +178,7 @@ func (g *Graph) target(n Node) Target {
 }
 
 // Resolve returns the declaration that a Target in a file names.
-func (g *Graph) Resolve(t Target) Node { return Node{t.File, g.files[t.File].byKey()[t.key]} }
+func (g *Graph) Resolve(t Target) Node { return Node{t.File, g.files[t.File].declWithKey(t.key)} }
 
 // maxGuessTargets bounds the methods that one guess is shown to lead to. A name more common than that says nothing
 // about the call, though each such method still lists it among its possible callers.

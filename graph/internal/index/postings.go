@@ -6,85 +6,115 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+
+	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
 
-// postings find the files that have a key: a table built once, and the keys that files have gained since.
-// Entries are never removed; one whose file has changed is checked when it is found.
+const keyBits = 32
+
+// postings find the files that have a key. They are those of an archive, a table of the other files that is built
+// once, and the keys that files have gained since. Entries are never removed; one whose file has changed is checked
+// when it is found.
 type postings struct {
-	base   func() *table
-	gained map[uint32][]FileID
+	archived *archived // or nil
+	base     func() *table
+	gained   map[uint32][]FileID
 }
 
-// A table holds the postings, grouped by the top bits of their keys.
+// A table holds postings, grouped by the top bits of their keys.
 type table struct {
-	files   []*identity // by FileID: the keys as they were
-	shift   int
+	digests []uint64 // by FileID: of the facts as they were
+	bits    int
 	starts  []int32
-	entries []posting
+	keys    []uint32
+	files   []FileID // beside keys
 }
-
-type posting struct {
-	key  uint32
-	file FileID
-}
-
-// An identity stands for one version of a file, without keeping the file alive.
-type identity struct{ _ byte }
 
 // MaxGainedKeys is the number of new keys after which the table is built anew. Tests lower it.
 var MaxGainedKeys = 4096
 
-func newPostings(files []*File) *postings {
-	return &postings{base: sync.OnceValue(func() *table { return newTable(files) })}
+func newPostings(files []*File, a *archived) *postings {
+	return &postings{archived: a, base: sync.OnceValue(func() *table {
+		others := slices.Clone(files)
+		for id, f := range others {
+			if a.has(FileID(id), f) {
+				others[id] = nil
+			}
+		}
+		return newTable(others)
+	})}
 }
 
 func newTable(files []*File) *table {
-	t, total := &table{files: make([]*identity, len(files))}, 0
+	t, total := &table{digests: make([]uint64, len(files))}, 0
+	sets := make([]wire.Set, len(files))
+	for at, f := range files {
+		if f != nil {
+			t.digests[at], sets[at] = f.body.digest, f.body.read(partKeys)
+			total += sets[at].Len()
+		}
+	}
 	each := func(visit func(uint32, FileID)) {
-		for at, f := range files {
-			for i := 0; f != nil && i < f.keys.Len(); i++ {
-				visit(f.keys.At(i), FileID(at))
+		for at, keys := range sets {
+			for i := range keys.Len() {
+				visit(keys.At(i), FileID(at))
 			}
 		}
 	}
-	for at, f := range files {
-		if f != nil {
-			t.files[at] = f.identity
-			total += f.keys.Len()
-		}
-	}
-	width := max(1, bits.Len(uint(total))-2)
-	t.shift = 32 - width
-	t.starts = make([]int32, 1<<width+2)
-	t.entries = make([]posting, total)
-	each(func(key uint32, _ FileID) { t.starts[key>>t.shift+2]++ })
+	t.bits = max(1, bits.Len(uint(total))-3)
+	t.starts = make([]int32, 1<<t.bits+2)
+	t.keys, t.files = make([]uint32, total), make([]FileID, total)
+	each(func(key uint32, _ FileID) { t.starts[t.group(key)+2]++ })
 	for i := 1; i < len(t.starts); i++ {
 		t.starts[i] += t.starts[i-1]
 	}
 	each(func(key uint32, at FileID) {
-		next := &t.starts[key>>t.shift+1]
-		t.entries[*next] = posting{key, at}
+		next := &t.starts[t.group(key)+1]
+		t.keys[*next], t.files[*next] = key, at
 		*next++
 	})
 	return t
 }
 
+func (t *table) group(key uint32) int { return int(key >> (keyBits - t.bits)) }
+
+// shardBits is the number of a key's top bits that name its entry in an archive. An entry holds up to 16 groups.
+func (t *table) shardBits() int { return max(1, t.bits-4) }
+
+func (t *table) shards() int { return 1 << t.shardBits() }
+
+func (t *table) encodeShard(shard int) []byte {
+	var w wire.Writer
+	spare := t.bits - t.shardBits()
+	for i := t.starts[shard<<spare]; i < t.starts[(shard+1)<<spare]; i++ {
+		w.Hash(t.keys[i])
+		w.Int(int(t.files[i]))
+	}
+	return w
+}
+
 // lookup yields the files that have the key, some perhaps twice.
 func (p *postings) lookup(key uint32, files []*File) iter.Seq[FileID] {
 	return func(yield func(FileID) bool) {
+		if p.archived != nil {
+			for at := range p.archived.postings(key) {
+				if f := files[at]; f != nil && (p.archived.has(at, f) || f.keys().Has(key)) && !yield(at) {
+					return
+				}
+			}
+		}
 		t := p.base()
-		for _, entry := range t.entries[t.starts[key>>t.shift]:t.starts[key>>t.shift+1]] {
-			if entry.key != key {
+		for i, end := t.starts[t.group(key)], t.starts[t.group(key)+1]; i < end; i++ {
+			if t.keys[i] != key {
 				continue
 			}
-			f := files[entry.file]
-			stillHas := f != nil && (f.identity == t.files[entry.file] || f.keys.Has(key))
-			if stillHas && !yield(entry.file) {
+			at := t.files[i]
+			if f := files[at]; f != nil && (f.body.digest == t.digests[at] || f.keys().Has(key)) && !yield(at) {
 				return
 			}
 		}
 		for _, at := range p.gained[key] {
-			if f := files[at]; f != nil && f.keys.Has(key) && !yield(at) {
+			if f := files[at]; f != nil && f.keys().Has(key) && !yield(at) {
 				return
 			}
 		}
@@ -95,16 +125,23 @@ func (p *postings) lookup(key uint32, files []*File) iter.Seq[FileID] {
 func (p *postings) after(changed []FileID, before, now []*File) *postings {
 	next := p
 	for _, at := range changed {
-		for i := 0; now[at] != nil && i < now[at].keys.Len(); i++ {
-			key := now[at].keys.At(i)
-			if int(at) < len(before) && before[at] != nil && before[at].keys.Has(key) || slices.Contains(next.gained[key], at) {
+		var had, has wire.Set
+		if int(at) < len(before) && before[at] != nil {
+			had = before[at].keys()
+		}
+		if now[at] != nil {
+			has = now[at].keys()
+		}
+		for i := range has.Len() {
+			key := has.At(i)
+			if had.Has(key) || slices.Contains(next.gained[key], at) {
 				continue
 			}
 			if len(next.gained) >= MaxGainedKeys {
-				return newPostings(now)
+				return newPostings(now, p.archived)
 			}
 			if next == p {
-				next = &postings{p.base, map[uint32][]FileID{}}
+				next = &postings{p.archived, p.base, map[uint32][]FileID{}}
 				maps.Copy(next.gained, p.gained)
 			}
 			next.gained[key] = append(slices.Clip(next.gained[key]), at)

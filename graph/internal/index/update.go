@@ -1,7 +1,6 @@
 package index
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -19,7 +18,8 @@ import (
 func (g *Graph) Update(ctx context.Context, put []*File, remove []string, progress func(done, total int)) (*Graph, []string, error) {
 	next := &Graph{
 		ids: g.ids, files: slices.Clone(g.files), links: slices.Clone(g.links),
-		sources: slices.Clone(g.sources), incoming: slices.Clone(g.incoming), topology: g.topology, table: g.table,
+		sources: slices.Clone(g.sources), incoming: slices.Clone(g.incoming), includes: slices.Clone(g.includes),
+		topology: g.topology, table: g.table,
 	}
 	changed := next.place(put, remove)
 	if len(changed) == 0 {
@@ -30,7 +30,11 @@ func (g *Graph) Update(ctx context.Context, put []*File, remove []string, progre
 	if err != nil {
 		return nil, nil, err
 	}
-	stale := slices.DeleteFunc(slices.Concat(changed, readers), func(id FileID) bool { return next.files[id] == nil })
+	includers, err := next.includersOfChanges(ctx, g, slices.Concat(changed, readers))
+	if err != nil {
+		return nil, nil, err
+	}
+	stale := slices.DeleteFunc(slices.Concat(changed, readers, includers), func(id FileID) bool { return next.files[id] == nil })
 	stale = next.SortByPath(stale)
 	waiting, err := next.relink(ctx, stale, progress)
 	if err != nil {
@@ -72,7 +76,7 @@ func (g *Graph) place(put []*File, remove []string) []FileID {
 	for _, f := range put {
 		id := g.ids.add(f.path)
 		g.grow(int(id) + 1)
-		if old := g.files[id]; old == nil || !bytes.Equal(old.data, f.data) {
+		if old := g.files[id]; old == nil || old.body.digest != f.body.digest {
 			g.files[id] = f
 			changed = append(changed, id)
 		}
@@ -138,7 +142,7 @@ func (g *Graph) link(id FileID) (file *linkedFile, err error) {
 			err = fmt.Errorf("linking %s, which `exclude` in .knockon.toml can leave out: %w", g.files[id].path, parallel.PanicError(cause))
 		}
 	}()
-	file = &linkedFile{unit: g.files[id].unit()}
+	file = &linkedFile{unit: g.files[id].Unit()}
 	file.edges, file.reads = link.File(g.World(), file.unit, func(t link.Tracer) {
 		file.wiring = storeWiring(framework.Scan(t, extract.Packs()))
 	})
@@ -146,10 +150,11 @@ func (g *Graph) link(id FileID) (file *linkedFile, err error) {
 }
 
 // setLinks stores a file's edges. If they are as before, the old links stay, with all that has been decoded of them.
-func (g *Graph) setLinks(id FileID, file *linkedFile, matched []storedEdge) (err error) {
-	data := encodeLinks(file, matched)
-	if g.links[id] == nil || !bytes.Equal(data, g.links[id].data) {
-		g.links[id], err = loadLinks(data, g.ids)
+func (g *Graph) setLinks(id FileID, file *linkedFile, matched []storedEdge) error {
+	l := new(links)
+	err := l.load(g.files[id].body.file, encodeLinks(file, matched), g.ids, nil)
+	if g.links[id] == nil || g.links[id].body.digest != l.body.digest {
+		g.links[id] = l
 	}
 	return err
 }
@@ -166,16 +171,17 @@ func (g *Graph) updateIncoming(earlier *Graph, touched []FileID) {
 		if before == now {
 			continue
 		}
-		for _, to := range before.targetsOrNil() {
-			if !slices.Contains(now.targetsOrNil(), to) {
+		had, has := before.targetsOrNil(), now.targetsOrNil()
+		for _, to := range had {
+			if !slices.Contains(has, to) {
 				lost[to] = append(lost[to], id)
 				dirty[to] = true
 			} else if !dirty[to] && !slices.EqualFunc(before.into(to), now.into(to), sameButForPosition) {
 				dirty[to] = true
 			}
 		}
-		for _, to := range now.targetsOrNil() {
-			if !slices.Contains(before.targetsOrNil(), to) {
+		for _, to := range has {
+			if !slices.Contains(had, to) {
 				gained[to] = append(gained[to], id)
 				dirty[to] = true
 			}
@@ -187,7 +193,8 @@ func (g *Graph) updateIncoming(earlier *Graph, touched []FileID) {
 	for id := range dirty {
 		g.incoming[id] = &incoming{}
 		if gained[id] != nil || lost[id] != nil {
-			g.sources[id] = g.SortByPath(slices.DeleteFunc(slices.Concat(g.sources[id], gained[id]), func(from FileID) bool {
+			all := append(append([]FileID{}, g.Sources(id)...), gained[id]...) // never nil, which would mean "as archived"
+			g.sources[id] = g.SortByPath(slices.DeleteFunc(all, func(from FileID) bool {
 				_, gone := slices.BinarySearch(lost[id], from)
 				return gone
 			}))

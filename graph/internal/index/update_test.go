@@ -75,7 +75,7 @@ func TestUpdatesOfEveryCase(t *testing.T) {
 				}
 				want := fresh()
 				for path := range files {
-					if !bytes.Equal(g.Stored(path).Links, want.Stored(path).Links) {
+					if !bytes.Equal(g.Stored(path, nil).Links, want.Stored(path, nil).Links) {
 						t.Fatalf("%s was not relinked when %s became:\n%s", path, f.Name, f.Data)
 					}
 				}

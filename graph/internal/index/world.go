@@ -18,10 +18,14 @@ func (w world) Unit(path string) *link.Unit { return w.graph.File(path).Unit() }
 func (w world) Publishers(key uint32) []*link.Unit {
 	var units []*link.Unit
 	for _, id := range w.graph.publishers(key) {
-		units = append(units, w.graph.files[id].unit())
+		units = append(units, w.graph.files[id].Unit())
 	}
 	return units
 }
+
+func (w world) Publishing(key uint32) []string { return w.graph.pathsOf(w.graph.publishers(key)) }
+
+func (w world) Exists(path string) bool { return w.graph.File(path) != nil }
 
 func (w world) Count(key uint32) int { return len(w.graph.publishers(key)) }
 

@@ -18,7 +18,8 @@ type evaluator struct {
 	aliases  map[*value]Ref // see noteAlias
 	depth    int
 	rules    *lang.Rules
-	included map[*Unit]bool     // see includes
+	sight    Sight              // see included
+	ownSight []string           // the files at which that starts
 	implicit map[*Unit][]string // see implicitlyImported
 	underway []lookupKey        // the modules being searched through star imports
 	// parameters holds what has been inferred of untyped parameters. It is nil in an evaluator that infers none.

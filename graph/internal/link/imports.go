@@ -1,8 +1,6 @@
 package link
 
 import (
-	"slices"
-
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
@@ -100,40 +98,4 @@ func (v *value) declarations() []Ref {
 		return refs
 	}
 	return nil
-}
-
-// inSight narrows a space's declarations of one name to those that a file with includes can mean.
-// Only a prototype, or the lack of any declaration, leads to files that are not included.
-func (e *evaluator) inSight(from *Unit, found []Ref) []Ref {
-	if !from.Lang.Includes || len(found) == 0 {
-		return found
-	}
-	included := func(ref Ref) bool { return ref.Unit == from || e.includes(ref.Unit) }
-	near := keep(found, included)
-	announces := func(ref Ref) bool { return ref.decl().Has(facts.Prototype) && !isStatic(ref) }
-	// Of `static inline int f() {…}` and a prototype under #else, the one in sight is meant.
-	defines := func(ref Ref) bool {
-		return isStatic(ref) && ref.decl().Has(facts.Conditional) && ref.parent().Decl == 0
-	}
-	if len(near) > 0 && (!slices.ContainsFunc(near, announces) || slices.ContainsFunc(near, defines)) {
-		return near
-	}
-	return keep(found, func(ref Ref) bool { return included(ref) || !isStatic(ref) })
-}
-
-// includes reports whether the file being linked includes another, by any number of steps.
-func (e *evaluator) includes(other *Unit) bool {
-	if e.included == nil {
-		e.included = map[*Unit]bool{e.self: true}
-		for queue := []*Unit{e.self}; len(queue) > 0; queue = queue[1:] {
-			for _, include := range e.children(Ref{Unit: queue[0]}, facts.IncludeName) {
-				if v := e.typeOf(include); v.kind == kModule && !e.included[v.ref.Unit] {
-					e.included[v.ref.Unit] = true
-					queue = append(queue, v.ref.Unit)
-				}
-			}
-		}
-	}
-	// An earlier version of a file, which is asked for what has gone from it, stands where the file does.
-	return e.included[other] || slices.Contains(e.baseUnits, other) && e.included[e.world.Unit(other.Path)]
 }

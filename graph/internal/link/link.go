@@ -17,6 +17,9 @@ func File(w World, u *Unit, trace func(Tracer)) (edges []Edge, reads []uint32) {
 			l.lineage(Ref{u, facts.DeclID(id)})
 		}
 	}
+	if u.Lang.Includes {
+		l.ownIncludes() // Those who include the file rely on its being linked again if these change.
+	}
 	trace(Tracer{l})
 	for _, use := range u.Uses {
 		l.link(l.claims.reown(u, use))

@@ -20,12 +20,7 @@ func (e *evaluator) declared(in Ref, name string) []Ref {
 	}
 	found = e.children(in, name)
 	if space := in.decl().Inner; space != "" && !in.Unit.Outside && in.decl().Kind != facts.Extension {
-		for _, ref := range e.published(in.Unit.Lang, space, name) {
-			if !slices.Contains(found, ref) {
-				found = append(found, ref)
-			}
-		}
-		found = e.inSight(in.Unit, found)
+		found = e.visible(in.Unit, found, space, name)
 	}
 	e.lookups[lookupKey{in, name}] = found
 	return found

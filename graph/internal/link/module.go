@@ -64,7 +64,7 @@ func (e *evaluator) submodule(parent *value, name string) *value {
 
 func (e *evaluator) spaceMember(space *value, name string, want facts.Want) *value {
 	u := space.ref.Unit
-	if v := e.denoteAll(accepted(e.inSight(u, e.published(u.Lang, space.name, name)), want), nil); v != nil {
+	if v := e.denoteAll(accepted(e.visible(u, nil, space.name, name), want), nil); v != nil {
 		return v
 	}
 	if v := e.nestedSpace(u, space.name, name); v != nil {

@@ -95,7 +95,7 @@ func NewProject(w World, l *lang.Language) lang.Project {
 
 func (p project) Exists(file string) bool {
 	p.read(fileKey(file))
-	return p.world.Has(fileKey(file)) && p.world.Unit(file) != nil || p.baseUnit(file) != nil
+	return p.world.Exists(file) || p.baseUnit(file) != nil
 }
 
 func (p project) Marked(mark string) bool {
@@ -124,12 +124,9 @@ func (p project) Named(base string) []string {
 
 func (p project) paths(key uint32) []string {
 	p.read(key)
-	var paths []string
-	for _, u := range p.world.Publishers(key) {
-		paths = append(paths, u.Path)
-	}
+	paths := p.world.Publishing(key)
 	for _, baseUnit := range p.baseUnits {
-		if p.world.Unit(baseUnit.Path) == nil && slices.Contains(Published(baseUnit.File, baseUnit.Lang), key) {
+		if !p.world.Exists(baseUnit.Path) && slices.Contains(Published(baseUnit.File, baseUnit.Lang), key) {
 			paths = append(paths, baseUnit.Path)
 		}
 	}

@@ -70,7 +70,7 @@ func (e *evaluator) fromStar(star Ref, source *value, name string, want facts.Wa
 	case source.kind == kModule:
 		return e.inScope(e.exported(source.ref), name, want, e.rules.StarsSkipPrivate)
 	case source.kind == kSpace:
-		found := keep(accepted(e.inSight(star.Unit, e.published(star.Unit.Lang, source.name, name)), want), func(ref Ref) bool {
+		found := keep(accepted(e.visible(star.Unit, nil, source.name, name), want), func(ref Ref) bool {
 			return want == facts.WantType || !ref.decl().Has(facts.TypeOnly) || ref.decl().Kind != facts.Class
 		})
 		if v := e.denoteAll(found, nil); v != nil {

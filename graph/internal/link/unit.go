@@ -22,6 +22,12 @@ type World interface {
 	Unit(path string) *Unit
 	// Publishers returns, sorted by path, the files whose Published keys include key.
 	Publishers(key uint32) []*Unit
+	// Publishing returns the paths of the Publishers, without reading them.
+	Publishing(key uint32) []string
+	// Exists reports whether there is a file at a path, without reading it.
+	Exists(path string) bool
+	// Sight returns some files and all that they include. The World keeps track of who depends on that.
+	Sight(paths []string) Sight
 	// Has reports whether any file publishes key.
 	Has(key uint32) bool
 	// Count returns the number of files that publish key, without reading them.
@@ -200,6 +206,9 @@ func Published(f *facts.File, l *lang.Language) []uint32 {
 		lookupKeys(u, facts.DeclID(id), func(key uint32, shared bool) {
 			if shared {
 				keys = append(keys, key)
+			}
+			if shared && l.Includes && !f.Decls[id].Has(facts.Static) {
+				keys = append(keys, externalKey(key))
 			}
 		})
 	}

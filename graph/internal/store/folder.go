@@ -133,6 +133,12 @@ func (s *Store) adopt() bool {
 			continue
 		}
 		err := s.prepare()
+		entries, _ := os.ReadDir(n.dir)
+		for _, entry := range entries {
+			if err == nil && strings.HasPrefix(entry.Name(), archivePrefix) {
+				err = os.Rename(filepath.Join(n.dir, entry.Name()), filepath.Join(s.dir, entry.Name()))
+			}
+		}
 		if err == nil {
 			err = os.Rename(filepath.Join(n.dir, fileName), s.Path())
 		}
@@ -157,13 +163,18 @@ func (s *Store) trim(keep int) {
 	}
 }
 
-// sweep deletes what killed writers left behind.
+// sweep deletes what killed writers left behind, and the archives that nobody uses. A file that is new may be another
+// writer's.
 func (s *Store) sweep() {
 	entries, _ := os.ReadDir(s.dir)
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err == nil && strings.HasPrefix(entry.Name(), tempPrefix) && time.Since(info.ModTime()) > time.Minute {
-			_ = os.Remove(filepath.Join(s.dir, entry.Name()))
+		if err != nil || time.Since(info.ModTime()) < time.Minute {
+			continue
+		}
+		file := filepath.Join(s.dir, entry.Name())
+		if strings.HasPrefix(entry.Name(), tempPrefix) || strings.HasPrefix(entry.Name(), archivePrefix) && !inUse(file) {
+			_ = os.Remove(file)
 		}
 	}
 }

@@ -32,8 +32,8 @@ var native = binary.NativeEndian
 // would do the same. So the pages must form one tree and a free list, with no
 // page in two places. Like bbolt, it panics at much that is wrong.
 func checkPages(tx *bolt.Tx, file *os.File) error {
-	if info, err := file.Stat(); err != nil || info.Size() < tx.Size() {
-		return errors.New("it is cut short")
+	if err := checkSize(tx, file); err != nil {
+		return err
 	}
 	if tx.DB().Info().PageSize != pageSize {
 		return errVersion
@@ -53,6 +53,13 @@ func checkPages(tx *bolt.Tx, file *os.File) error {
 		} else {
 			expect(native.Uint16(bucket[headerSize+8:]) == leafPage) // A small bucket holds its page.
 		}
+	}
+	return nil
+}
+
+func checkSize(tx *bolt.Tx, file *os.File) error {
+	if info, err := file.Stat(); err != nil || info.Size() < tx.Size() {
+		return errors.New("it is cut short")
 	}
 	return nil
 }

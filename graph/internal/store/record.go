@@ -57,6 +57,11 @@ func checksum(key, body []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, body)
 }
 
+// isSound reports whether a value starts with the checksum of its rest.
+func isSound(key, value []byte) bool {
+	return len(value) >= crc32.Size && binary.LittleEndian.Uint32(value) == checksum(key, value[crc32.Size:])
+}
+
 // encode lays a record out as: checksum, flags, stamp, digests, role, problem, facts and links.
 func (r *Record) encode() []byte {
 	flags := 0
@@ -85,7 +90,7 @@ func (r *Record) encode() []byte {
 
 // decode is the reverse of encode. The record keeps slices of value.
 func decode(key, value []byte) (Record, error) {
-	if len(value) < crc32.Size || binary.LittleEndian.Uint32(value) != checksum(key, value[crc32.Size:]) {
+	if !isSound(key, value) {
 		return Record{}, errRecord
 	}
 	in := wire.Reader{Data: value[crc32.Size:]}

@@ -14,3 +14,13 @@ func release(file *os.File) {
 	_ = unix.Flock(int(file.Fd()), unix.LOCK_UN)
 	_ = file.Close()
 }
+
+// inUse reports whether any process has a bbolt file open.
+func inUse(name string) bool {
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer release(file)
+	return unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) != nil
+}

@@ -1,5 +1,5 @@
 // Package store keeps one working tree's graph in a bbolt file, one record for
-// each source file, for any number of processes at once.
+// each source file, for any number of processes at once. A large graph has an Archive too.
 //
 // The file always holds exactly one graph. A token sums the records'
 // checksums. A writer that finds the token it last saw writes only what it
@@ -37,21 +37,24 @@ var (
 	pendingBucket = []byte("pending")
 	versionKey    = []byte("version")
 	tokenKey      = []byte("token")
+	archiveKey    = []byte("archive")
 )
 
 // Store is the cache of one working tree. It is not safe for concurrent use.
 type Store struct {
 	root, dir string
 	version   []byte
-	seen      token // Of the graph that this process last read or wrote.
-	count     int   // Its number of records.
-	unusable  bool  // The file must be replaced, not updated.
+	seen      token    // Of the graph that this process last read or wrote.
+	count     int      // Its number of records.
+	unusable  bool     // The file must be replaced, not updated.
+	archive   *Archive // That this process last read or wrote, or nil.
 }
 
 // Contents is what a store holds.
 type Contents struct {
 	Graph   []Record // Sorted by path.
 	Pending []Record // Facts that an interrupted build had not yet linked.
+	Archive *Archive // That the records of Graph go with, or nil.
 }
 
 // Path returns the name of the store's file.
@@ -60,7 +63,7 @@ func (s *Store) Path() string { return filepath.Join(s.dir, fileName) }
 // Load reads the store. A missing one is empty. After an error, which says what
 // is wrong with the file, the next write replaces it.
 func (s *Store) Load() (Contents, error) {
-	s.seen, s.count, s.unusable = 0, 0, false
+	s.seen, s.count, s.unusable, s.archive = 0, 0, false, nil
 	if s.dir == "" {
 		return Contents{}, nil
 	}
@@ -82,7 +85,7 @@ func (s *Store) Load() (Contents, error) {
 }
 
 // Distrust makes the next write replace the file.
-func (s *Store) Distrust() { s.unusable = true }
+func (s *Store) Distrust() { s.unusable, s.archive = true, nil }
 
 func (s *Store) read(file string) (contents Contents, err error) {
 	err = s.transact(file, false, func(tx *bolt.Tx) error {
@@ -111,8 +114,12 @@ func (s *Store) read(file string) (contents Contents, err error) {
 		if !slices.IsSortedFunc(contents.Graph, byPath) {
 			return errPages
 		}
-		s.seen, s.count = sum, len(contents.Graph)
-		return nil
+		var err error
+		if name := storedArchive(tx); name != "" {
+			contents.Archive, err = openArchive(filepath.Join(s.dir, filepath.Base(name)))
+		}
+		s.seen, s.count, s.archive = sum, len(contents.Graph), contents.Archive
+		return err
 	})
 	return contents, err
 }
@@ -147,17 +154,7 @@ func (s *Store) transact(file string, write bool, run func(*bolt.Tx) error) (err
 	}()
 	db, err := bolt.Open(file, 0o600, &bolt.Options{
 		ReadOnly: !write, Timeout: lockTimeout, NoSync: true, NoGrowSync: true,
-		OpenFile: func(name string, flag int, mode os.FileMode) (*os.File, error) {
-			file, err := os.OpenFile(name, flag&^os.O_CREATE, mode)
-			if err != nil {
-				return nil, err
-			}
-			if info, err := file.Stat(); err != nil || info.Size() == 0 {
-				return nil, errors.Join(errors.New("it is empty"), file.Close())
-			}
-			opened = file
-			return file, nil
-		},
+		OpenFile: openExisting(&opened),
 	})
 	if err != nil {
 		return err
@@ -179,6 +176,31 @@ func (s *Store) transact(file string, write bool, run func(*bolt.Tx) error) (err
 		return err
 	}
 	return tx.Commit()
+}
+
+// openExisting returns a way for bbolt to open a file that does not make an empty store of a missing one.
+func openExisting(opened **os.File) func(string, int, os.FileMode) (*os.File, error) {
+	return func(name string, flag int, mode os.FileMode) (*os.File, error) {
+		file, err := os.OpenFile(name, flag&^os.O_CREATE, mode)
+		if err != nil {
+			return nil, err
+		}
+		if info, err := file.Stat(); err != nil || info.Size() == 0 {
+			return nil, errors.Join(errors.New("it is empty"), file.Close())
+		}
+		*opened = file
+		return file, nil
+	}
+}
+
+// storedArchive returns the name of the archive that the records go with, or "".
+func storedArchive(tx *bolt.Tx) string { return string(tx.Bucket(metaBucket).Get(archiveKey)) }
+
+func (s *Store) archiveName() string {
+	if s.archive == nil {
+		return ""
+	}
+	return s.archive.name
 }
 
 func storedToken(tx *bolt.Tx) token {

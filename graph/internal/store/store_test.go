@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -17,9 +18,12 @@ import (
 
 type records map[string]Record
 
-func (g records) Len() int        { return len(g) }
-func (g records) Paths() []string { return slices.Sorted(maps.Keys(g)) }
-func (g records) Record(path string) (Record, bool) {
+func (g records) Len() int                           { return len(g) }
+func (g records) Paths() []string                    { return slices.Sorted(maps.Keys(g)) }
+func (g records) Unarchived(*Archive) int            { return 0 }
+func (g records) Entries() iter.Seq2[[]byte, []byte] { return nil }
+func (g records) MoveTo(*Archive)                    {}
+func (g records) Record(path string, _ *Archive) (Record, bool) {
 	r, ok := g[path]
 	return r, ok
 }

@@ -3,7 +3,9 @@ package store
 import (
 	"bytes"
 	"errors"
+	"iter"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -20,17 +22,31 @@ const (
 
 var errRewrite = errors.New("a new file is cheaper")
 
-// Graph is the set of records that a store should hold.
-type Graph interface {
+// Records is the set of records that a store should hold.
+type Records interface {
 	Len() int
 	Paths() []string // Sorted.
-	Record(path string) (Record, bool)
+	// Record leaves out what the archive, which may be nil, holds.
+	Record(path string, beside *Archive) (Record, bool)
+}
+
+// A Graph is Records whose bulk can go in an Archive.
+type Graph interface {
+	Records
+	// Unarchived returns the size of the bulk that the archive, which may be nil, does not hold.
+	Unarchived(beside *Archive) int
+	// Entries yields the contents of a new archive in the order of their keys, and MoveTo is told once that is written.
+	Entries() iter.Seq2[[]byte, []byte]
+	MoveTo(*Archive)
 }
 
 // Save makes the store hold g and nothing pending. Dirty names every path whose
 // record was added, changed or removed since the last Load or Save.
 func (s *Store) Save(g Graph, dirty []string) error {
-	s.sweep()
+	defer s.sweep()
+	if err := s.renewArchive(g); err != nil {
+		return err
+	}
 	if !s.unusable && len(dirty) <= g.Len()/2 {
 		var sum token
 		err := s.transact(s.Path(), true, func(tx *bolt.Tx) (err error) {
@@ -46,7 +62,33 @@ func (s *Store) Save(g Graph, dirty []string) error {
 	return s.rewrite(g)
 }
 
+// renewArchive writes an archive once the records would hold too much. That grows with the archive, so that a large
+// one is seldom written.
+func (s *Store) renewArchive(g Graph) error {
+	var size int
+	if _, err := os.Stat(filepath.Join(s.dir, s.archiveName())); err != nil {
+		s.archive = nil
+	} else if s.archive != nil {
+		size = int(s.archive.size)
+	}
+	unarchived := g.Unarchived(s.archive)
+	if unarchived <= max(MaxUnarchived, size/64) {
+		return nil
+	}
+	archive, err := s.writeArchive(g.Entries(), size+unarchived)
+	if err != nil {
+		s.unusable = true // It lacks this change.
+		return err
+	}
+	s.archive = archive
+	g.MoveTo(archive)
+	return nil
+}
+
 func (s *Store) update(tx *bolt.Tx, g Graph, dirty []string) (token, error) {
+	if storedArchive(tx) != s.archiveName() {
+		return 0, errRewrite
+	}
 	if spare := int64(tx.DB().Stats().FreeAlloc); spare > max(spareSize, tx.Size()/4) {
 		return 0, errRewrite
 	}
@@ -73,7 +115,7 @@ func (s *Store) update(tx *bolt.Tx, g Graph, dirty []string) (token, error) {
 			sum, count = sum-share(old), count-1
 		}
 		var err error
-		if record, ok := g.Record(path); ok {
+		if record, ok := g.Record(path, s.archive); ok {
 			value := record.encode()
 			sum, count = sum+share(value), count+1
 			if !bytes.Equal(old, value) {
@@ -103,36 +145,36 @@ func (s *Store) Keep(records []Record) error {
 		s.seen = ^token(0)
 	}
 	slices.SortFunc(records, byPath)
-	return s.transact(s.Path(), true, func(tx *bolt.Tx) error {
-		bucket := filled(tx, pendingBucket)
-		for _, record := range records {
-			if err := bucket.Put([]byte(record.Path), record.encode()); err != nil {
-				return err
+	var err error
+	for err == nil && len(records) > 0 {
+		err = s.transact(s.Path(), true, func(tx *bolt.Tx) error {
+			bucket := filled(tx, pendingBucket)
+			for size := 0; size < 4*batchSize && len(records) > 0; records = records[1:] {
+				size += len(records[0].Facts)
+				if err := bucket.Put([]byte(records[0].Path), records[0].encode()); err != nil {
+					return err
+				}
 			}
-		}
-		return nil
-	})
+			return nil
+		})
+	}
+	return err
 }
 
 type noGraph struct{}
 
-func (noGraph) Len() int                     { return 0 }
-func (noGraph) Paths() []string              { return nil }
-func (noGraph) Record(string) (Record, bool) { return Record{}, false }
+func (noGraph) Len() int                               { return 0 }
+func (noGraph) Paths() []string                        { return nil }
+func (noGraph) Record(string, *Archive) (Record, bool) { return Record{}, false }
 
 // rewrite puts g in a new file.
-func (s *Store) rewrite(g Graph) error {
+func (s *Store) rewrite(g Records) error {
 	var sum token
 	err := s.replace(func(temporary string) error {
-		options := &bolt.Options{Timeout: lockTimeout, NoSync: true, NoGrowSync: true, PageSize: pageSize}
-		if runtime.GOOS != "windows" { // There the file grows to the size of the map.
-			options.InitialMmapSize = g.Len() * recordRoom
-		}
-		db, err := bolt.Open(temporary, 0o600, options)
+		db, err := create(temporary, pageSize, g.Len()*recordRoom)
 		if err != nil {
 			return err
 		}
-		db.AllocSize = growthStep
 		paths := g.Paths()
 		for first := true; err == nil && (first || len(paths) > 0); first = false {
 			err = db.Update(func(tx *bolt.Tx) error {
@@ -143,14 +185,15 @@ func (s *Store) rewrite(g Graph) error {
 				}
 				bucket := filled(tx, graphBucket)
 				for size := 0; size < batchSize && len(paths) > 0; paths = paths[1:] {
-					record, _ := g.Record(paths[0])
+					record, _ := g.Record(paths[0], s.archive)
 					value := record.encode()
 					size, sum = size+len(value), sum+share(value)
 					if err := bucket.Put([]byte(record.Path), value); err != nil {
 						return err
 					}
 				}
-				return errors.Join(tx.Bucket(metaBucket).Put(versionKey, s.version), putToken(tx, sum))
+				meta := tx.Bucket(metaBucket)
+				return errors.Join(meta.Put(versionKey, s.version), meta.Put(archiveKey, []byte(s.archiveName())), putToken(tx, sum))
 			})
 		}
 		return errors.Join(err, db.Close())
@@ -160,6 +203,19 @@ func (s *Store) rewrite(g Graph) error {
 		s.trim(otherBuilds)
 	}
 	return err
+}
+
+// create opens a new file, with address space for about what it will hold.
+func create(file string, pageSize, room int) (*bolt.DB, error) {
+	options := &bolt.Options{Timeout: lockTimeout, NoSync: true, NoGrowSync: true, PageSize: pageSize}
+	if runtime.GOOS != "windows" { // There the file grows to the size of the map.
+		options.InitialMmapSize = room
+	}
+	db, err := bolt.Open(file, 0o600, options)
+	if err == nil {
+		db.AllocSize = growthStep
+	}
+	return db, err
 }
 
 // filled returns a bucket that fills its pages; bbolt leaves them half empty.

@@ -30,7 +30,8 @@ func findMentions(g *index.Graph, files []string) []mention {
 		names = append(names, strings.TrimSuffix(path.Base(file), path.Ext(file)), facts.Hole+path.Ext(file))
 	}
 	var mentions []mention
-	for _, file := range g.Mentioning(names) {
+	for _, id := range g.Mentioning(names...) {
+		file := g.At(id)
 		for _, text := range file.Unit().Texts {
 			if slices.Contains(names, facts.MentionedName(text.Value)) {
 				mentions = append(mentions, mention{text, file.Path()})

@@ -54,14 +54,8 @@ func fieldsLast(g *index.Graph, nodes []index.Node) []index.Node {
 func findDotted(ctx context.Context, g *index.Graph, name string) ([]index.Node, error) {
 	plain := strings.TrimPrefix(index.PlainID("::"+name), "::")
 	last := plain[strings.LastIndexByte(plain, '.')+1:]
-	var files []index.FileID
-	for id, f := range g.Files() { // One scan costs less than building a table of all names.
-		if f.MayDeclare(name) || f.MayDeclare(last) {
-			files = append(files, id)
-		}
-	}
 	var found []index.Node
-	for _, id := range g.SortByPath(files) {
+	for _, id := range g.Declaring(name, last) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

@@ -39,7 +39,7 @@ func (s *backwardSlice) solveSuite(ctx context.Context) error { return s.propaga
 func (s *backwardSlice) solveTests(ctx context.Context) error {
 	size := 0
 	for _, f := range s.Graph.Files() {
-		size += len(f.Bytes())
+		size += f.Size()
 	}
 	count := len(s.tests)
 	s.testBits = walk.Zeroed(s.testBits, count)

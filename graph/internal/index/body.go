@@ -1,0 +1,136 @@
+package index
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync/atomic"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/knockon-lsp/knockon/graph/internal/wire"
+)
+
+// The stored form of a file's facts, and that of its links, is a short head and then a body. A graph holds every head.
+// A body may be in an Archive instead, from which one part is read at a time.
+
+// A part is one piece of a body, or a kind of entry in an Archive.
+type part byte
+
+const (
+	partKeys     part = iota // of facts: the keys by which other files and questions find the file
+	partOutline              // of facts
+	partDetail               // of facts
+	partReads                // of links: the keys that linking the file read
+	partEdges                // of links
+	partSources              // the files that have edges into a file
+	partPostings             // the files that have some keys
+	partFiles                // the files, in the order of their numbers
+)
+
+var (
+	factsParts = []part{partKeys, partOutline, partDetail}
+	linksParts = []part{partReads, partEdges}
+)
+
+// key names an entry of an Archive.
+func (p part) key(n uint64) []byte { return binary.BigEndian.AppendUint64([]byte{byte(p)}, n) }
+
+// A body is the bulk of one file's facts or links.
+type body struct {
+	file   uint64 // the hash of its path
+	digest uint64 // of the head and the parts
+	size   int
+	head   []byte
+	place  atomic.Pointer[place]
+}
+
+// A place is where bodies are: in an Archive, or else in memory.
+type place struct {
+	archive Archive
+	stored  []byte // the head and the parts
+	parts   [partEdges + 1][]byte
+}
+
+// writeBody returns the stored form that has a head and these parts.
+func writeBody(head []byte, parts ...[]byte) []byte {
+	digest, size := xxhash.New(), 0
+	_, _ = digest.Write(head) // It never fails.
+	for _, p := range parts {
+		_, _ = digest.Write(p)
+		size += len(p)
+	}
+	w := make(wire.Writer, 0, len(head)+size+16+5*len(parts))
+	w.Bytes(head)
+	w.Hash64(digest.Sum64())
+	w.Int(size)
+	for _, p := range parts {
+		w.Bytes(p)
+	}
+	return slices.Clip(w)
+}
+
+// load is the reverse of writeBody. If data ends with the head, the parts are in the archived place. It returns a reader
+// of the head, which has failed if the data is damaged.
+func (b *body) load(file uint64, data []byte, parts []part, archived *place) wire.Reader {
+	r := wire.Reader{Data: data}
+	head := wire.Reader{Data: r.Bytes()}
+	b.file, b.digest, b.size = file, r.Hash64(), r.Int()
+	b.head = data[:len(data)-len(r.Data)]
+	at := archived
+	if len(r.Data) > 0 || archived == nil {
+		at = &place{stored: data}
+		for _, p := range parts {
+			at.parts[p] = r.Bytes()
+		}
+		b.head = slices.Clone(b.head) // It outlives the parts, once those are archived.
+		head.Data = (&wire.Reader{Data: b.head}).Bytes()
+	}
+	b.place.Store(at)
+	if r.Err != nil {
+		head.Fail()
+	}
+	return head
+}
+
+// read returns one part.
+func (b *body) read(p part) []byte {
+	at := b.place.Load()
+	if at.archive == nil {
+		return at.parts[p]
+	}
+	return entry(at.archive, p, b.file)
+}
+
+// inMemory reports whether reading a part costs nothing.
+func (b *body) inMemory() bool { return b.place.Load().archive == nil }
+
+// isIn reports whether an Archive, which may be nil, holds the parts.
+func (b *body) isIn(archive Archive) bool { return archive != nil && b.place.Load().archive == archive }
+
+// bytes returns the stored form, without the parts if the archive has them.
+func (b *body) bytes(parts []part, archive Archive) []byte {
+	if b.isIn(archive) {
+		return b.head
+	}
+	if at := b.place.Load(); at.archive == nil {
+		return at.stored
+	}
+	w := wire.Writer(slices.Clone(b.head))
+	for _, p := range parts {
+		w.Bytes(b.read(p))
+	}
+	return w
+}
+
+// A cachedSet is a part that is a set of keys.
+type cachedSet struct{ cached[wire.Set] }
+
+func (c *cachedSet) of(b *body, p part) wire.Set {
+	if b.inMemory() {
+		return b.read(p)
+	}
+	return *c.get(func() (*wire.Set, int) {
+		set := wire.Set(b.read(p))
+		return &set, len(set)
+	})
+}

@@ -1,0 +1,112 @@
+package index
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/internal/parallel"
+)
+
+// This file follows includes. One C file may include a thousand headers by way of a few, so each header's own
+// includes are resolved once for all files. For the same reason they are not among the keys that a file has read:
+// an update finds the includers of a header by its edges.
+
+// An includeList is the files that one includes itself. Graphs share it until the file has to be linked again.
+type includeList struct {
+	mu    sync.Mutex
+	known bool
+	files []FileID
+}
+
+func (g *Graph) includesOf(id FileID) []FileID {
+	if f := g.At(id); f == nil || !f.lang.Includes {
+		return nil
+	}
+	list := g.includes[id]
+	list.mu.Lock()
+	defer list.mu.Unlock()
+	if !list.known {
+		list.files = g.idsOf(link.Includes(g.World(), g.files[id].Unit()))
+		list.known = true
+	}
+	return list.files
+}
+
+func (g *Graph) idsOf(paths []string) []FileID {
+	var ids []FileID
+	for _, path := range paths {
+		if id, ok := g.ID(path); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// A sight is a link.Sight.
+type sight struct {
+	graph *Graph
+	files []uint64 // a bit for each FileID
+}
+
+func (w world) Sight(paths []string) link.Sight {
+	s := sight{w.graph, make([]uint64, len(w.graph.files)/64+1)}
+	for waiting := w.graph.idsOf(paths); len(waiting) > 0; {
+		id := waiting[len(waiting)-1]
+		waiting = waiting[:len(waiting)-1]
+		if !s.has(id) {
+			s.files[id/64] |= 1 << (id % 64)
+			waiting = append(waiting, w.graph.includesOf(id)...)
+		}
+	}
+	return s
+}
+
+func (s sight) has(id FileID) bool { return s.files[id/64]&(1<<(id%64)) != 0 }
+
+func (s sight) Has(path string) bool {
+	id, ok := s.graph.ID(path)
+	return ok && s.has(id)
+}
+
+func (s sight) Publishing(key uint32) []string {
+	var found []FileID
+	for id := range s.graph.keys.lookup(key, s.graph.files) {
+		if s.has(id) {
+			found = append(found, id)
+		}
+	}
+	return s.graph.pathsOf(s.graph.SortByPath(found))
+}
+
+// includersOfChanges returns the files that include, by any number of steps, one of the touched files that now
+// includes others than before.
+func (g *Graph) includersOfChanges(ctx context.Context, earlier *Graph, touched []FileID) ([]FileID, error) {
+	for _, id := range touched {
+		g.includes[id] = new(includeList)
+	}
+	differs, err := parallel.Map(ctx, len(touched), func(i int) bool {
+		id := touched[i]
+		hasIncluders := earlier.At(id) != nil && earlier.At(id).lang.Includes && len(earlier.Sources(id)) > 0
+		return hasIncluders && !slices.Equal(earlier.includesOf(id), g.includesOf(id))
+	})
+	if err != nil {
+		return nil, err
+	}
+	var found []FileID
+	seen := map[FileID]bool{}
+	for i, id := range touched {
+		if differs[i] && !seen[id] {
+			found, seen[id] = append(found, id), true
+		}
+	}
+	for i := 0; i < len(found); i++ {
+		for _, from := range earlier.Sources(found[i]) {
+			if !seen[from] && earlier.imports(from, found[i]) {
+				found, seen[from] = append(found, from), true
+			}
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,142 @@
+package store
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"iter"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// A large graph has the bulk of its data in an archive: a second bbolt file, which is read by key and never changed.
+// So a process can keep it open for as long as it likes, and no writer has to wait. The records then hold only what
+// has changed since the archive was written.
+
+const (
+	archivePrefix   = "archive-"
+	archivePageSize = 4096
+	// forgetAfter is the memory that reads may map in before it is given back.
+	forgetAfter = 32 << 20
+	// mappedByRead is about what the system maps in around each place that is read.
+	mappedByRead = 64 << 10
+)
+
+// MaxUnarchived is how many bytes the records may hold before an archive is written. Tests lower it.
+var MaxUnarchived = 8 << 20
+
+var entriesBucket = []byte("entries")
+
+// An Archive is an open archive. It is safe for concurrent use, and is closed once nothing refers to it.
+type Archive struct {
+	name   string
+	size   int64
+	db     *bolt.DB
+	mapped atomic.Int64
+}
+
+func openArchive(file string) (archive *Archive, err error) {
+	var opened *os.File
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if recover() != nil {
+			err = errPages
+			release(opened)
+		}
+	}()
+	db, err := bolt.Open(file, 0o600, &bolt.Options{ReadOnly: true, Timeout: lockTimeout, OpenFile: openExisting(&opened)})
+	if err != nil {
+		return nil, fmt.Errorf("its archive cannot be opened: %v", err) //nolint:errorlint // A missing archive is no missing store.
+	}
+	archive = &Archive{name: filepath.Base(file), db: db}
+	runtime.AddCleanup(archive, func(db *bolt.DB) { _ = db.Close() }, db)
+	return archive, db.View(func(tx *bolt.Tx) error {
+		archive.size = tx.Size()
+		return checkSize(tx, opened)
+	})
+}
+
+// Get returns a copy of an entry's value. Any key that is asked for was written, so a missing one is damage.
+func (a *Archive) Get(key []byte) (value []byte, err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if recover() != nil {
+			err = errPages
+		}
+	}()
+	err = a.db.View(func(tx *bolt.Tx) error {
+		stored := tx.Bucket(entriesBucket).Get(key)
+		if !isSound(key, stored) {
+			return errRecord
+		}
+		value = slices.Clone(stored[crc32.Size:])
+		return nil
+	})
+	if a.mapped.Add(int64(len(value))+mappedByRead) > forgetAfter {
+		a.mapped.Store(0)
+		forget(a.db, a.size)
+	}
+	runtime.KeepAlive(a)
+	return value, err
+}
+
+// writeArchive puts entries, which must be in the order of their keys, in a new archive.
+func (s *Store) writeArchive(entries iter.Seq2[[]byte, []byte], size int) (*Archive, error) {
+	if err := s.prepare(); err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp(s.dir, archivePrefix)
+	if err != nil {
+		return nil, err
+	}
+	var archive *Archive
+	if err = file.Close(); err == nil {
+		err = fillArchive(file.Name(), entries, size)
+	}
+	if err == nil {
+		archive, err = openArchive(file.Name())
+	}
+	if err != nil {
+		_ = os.Remove(file.Name()) // Else sweep gets it.
+		return nil, err
+	}
+	return archive, nil
+}
+
+func fillArchive(file string, entries iter.Seq2[[]byte, []byte], size int) (err error) {
+	db, err := create(file, archivePageSize, 2*size)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	next, stop := iter.Pull2(entries)
+	defer stop()
+	for more := true; more && err == nil; {
+		err = db.Update(func(tx *bolt.Tx) error {
+			if _, err := tx.CreateBucketIfNotExists(entriesBucket); err != nil {
+				return err
+			}
+			bucket := filled(tx, entriesBucket)
+			for written := 0; written < batchSize; {
+				var key, value []byte
+				if key, value, more = next(); !more {
+					return nil
+				}
+				sum := binary.LittleEndian.AppendUint32(make([]byte, 0, crc32.Size+len(value)), checksum(key, value))
+				if err := bucket.Put(key, append(sum, value...)); err != nil {
+					return err
+				}
+				written += len(key) + len(value)
+			}
+			return nil
+		})
+	}
+	return err
+}
