@@ -52,6 +52,7 @@ func TestCases(t *testing.T) {
 				lower(t, &index.MaxGainedKeys, 1)
 				lower(t, &index.MaxDecodedBytes, 0)
 				lower(t, &store.MaxUnarchived, 0)
+				lower(t, graph.SpillSize, 300)
 				large := newCase(t, archive, func(text []byte) []byte { return text })
 				large.large = true
 				large.check(archive)

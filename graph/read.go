@@ -61,8 +61,7 @@ func (w *Workspace) recall(old *savedState, path string, digest repo.Digest, rol
 		return b.info, b.file, true
 	}
 	if kept := w.pending[path]; same(kept.FileInfo) {
-		file, err := index.Load(path, kept.Facts)
-		return kept.FileInfo, file, err == nil
+		return kept.FileInfo, kept.file, true
 	}
 	return store.FileInfo{}, nil, false
 }

@@ -34,7 +34,7 @@ func (w *Workspace) Rebuild(ctx context.Context, progress func(Progress)) (*Snap
 func (w *Workspace) rebuild(ctx context.Context, progress func(Progress)) error {
 	before := w.saved
 	w.writer.distrust()
-	w.pending = map[string]store.Record{}
+	w.pending = map[string]reading{}
 	w.saved = emptyState()
 	w.caches = new(caches) // They hold numbers of files, which mean nothing in the new graph.
 	w.bases.forget()
@@ -115,7 +115,7 @@ func (w *Workspace) scanOnce(ctx context.Context, progress func(Progress), parse
 		}
 	}
 	var change changeSet
-	checkpoint := checkpoint{workspace: w, started: time.Now(), last: time.Now()}
+	checkpoint := checkpoint{workspace: w, last: time.Now()}
 	var mu sync.Mutex
 	done := 0
 	// The largest go first, so that no core is left alone with one at the end.
@@ -152,7 +152,7 @@ func (w *Workspace) scanOnce(ctx context.Context, progress func(Progress), parse
 		w.writer.queue(d, change.dirty)
 	}
 	_, _ = w.writer.flush() // The snapshot carries the failure as a warning.
-	w.pending, w.outside = map[string]store.Record{}, map[string]bool{}
+	w.pending, w.outside = map[string]reading{}, map[string]bool{}
 	return d, nil
 }
 

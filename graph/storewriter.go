@@ -2,11 +2,13 @@ package graph
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
 )
 
@@ -29,7 +31,7 @@ func storeWarning(err error) string {
 }
 
 // load returns the stored graph, or an empty one and what was wrong with it.
-func (w *storeWriter) load() (d *savedState, pending map[string]store.Record, damage error) {
+func (w *storeWriter) load() (d *savedState, pending map[string]reading, damage error) {
 	w.writing.Lock()
 	defer w.writing.Unlock()
 	contents, damage := w.store.Load()
@@ -39,9 +41,11 @@ func (w *storeWriter) load() (d *savedState, pending map[string]store.Record, da
 		d = emptyState()
 		damage = err
 	}
-	pending = make(map[string]store.Record, len(contents.Pending))
+	pending = make(map[string]reading, len(contents.Pending))
 	for _, record := range contents.Pending {
-		pending[record.Path] = record
+		if file, err := index.Load(record.Path, record.Facts); err == nil {
+			pending[record.Path] = reading{path: record.Path, version: version{FileInfo: record.FileInfo}, file: file}
+		}
 	}
 	return d, pending, damage
 }
@@ -88,6 +92,15 @@ func (w *storeWriter) keep(records []store.Record) error {
 	w.writing.Lock()
 	defer w.writing.Unlock()
 	return w.store.Keep(records)
+}
+
+// spill moves the facts of files from memory to the disk.
+func (w *storeWriter) spill(files []*index.File, size int) error {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	return index.Spill(files, func(entries iter.Seq2[[]byte, []byte]) (index.Archive, error) {
+		return w.store.Spill(entries, size)
+	})
 }
 
 func (w *storeWriter) distrust() {

@@ -35,8 +35,8 @@ type Workspace struct {
 	// busy is a lock that a context can give up on. It guards what follows.
 	busy    chan struct{}
 	caches  *caches
-	saved   *savedState             // Nil until the store is loaded.
-	pending map[string]store.Record // Facts of an interrupted build.
+	saved   *savedState        // Nil until the store is loaded.
+	pending map[string]reading // Facts of an interrupted build.
 	unsaved map[string]buffer
 	outside map[string]bool // Paths that the last scan showed to be ignored.
 }

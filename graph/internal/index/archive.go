@@ -82,6 +82,28 @@ func (g *Graph) MoveTo(archive Archive) {
 	}
 }
 
+// Spill frees the memory of files that are in no graph yet. Write puts their entries in an Archive of their own.
+func Spill(files []*File, write func(entries iter.Seq2[[]byte, []byte]) (Archive, error)) error {
+	files = slices.SortedFunc(slices.Values(files), func(a, b *File) int { return cmp.Compare(a.body.file, b.body.file) })
+	archive, err := write(func(yield func(key, value []byte) bool) {
+		for _, p := range factsParts {
+			for _, f := range files {
+				if !yield(p.key(f.body.file), f.body.read(p)) {
+					return
+				}
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	at := &place{archive: archive}
+	for _, f := range files {
+		f.body.place.Store(at)
+	}
+	return nil
+}
+
 func (g *Graph) hashOf(id FileID) uint64 {
 	if id.IsBucket() {
 		return uint64(id)

@@ -5,17 +5,20 @@ import (
 	"flag"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/tools/txtar"
 
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/query/navigate"
+	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
 
 var mutations = flag.Int("mutations", 25, "how many random edits TestUpdatesOfEveryCase makes to each case")
@@ -110,6 +113,36 @@ func TestAnEditLinksOnlyItsReaders(t *testing.T) {
 		linked := 0
 		if _, _, err := g.Update(t.Context(), lib(text), nil, func(_, total int) { linked = total }); err != nil || linked != want {
 			t.Errorf("%q linked %d files, want %d: %v", text, linked, want, err)
+		}
+	}
+}
+
+var editedFiles = flag.String("edited-files", "", "a glob of real files for TestIncrementalParsesEqualWholeOnes")
+
+func TestIncrementalParsesEqualWholeOnes(t *testing.T) {
+	defer func(usual int) { syntax.MinIncrementalSize = usual }(syntax.MinIncrementalSize)
+	syntax.MinIncrementalSize = 0
+	files := samples(t)
+	if *editedFiles != "" {
+		files = nil
+		names, _ := doublestar.FilepathGlob(*editedFiles)
+		for _, name := range names {
+			text, _ := os.ReadFile(name)
+			files = append(files, txtar.File{Name: filepath.Base(name), Data: text})
+		}
+	}
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, f := range files {
+		for range *mutations / 5 {
+			text := mutate(random, f.Data)
+			var got *index.File
+			syntax.Editing(func() { got = newFile(f.Name, text, false) })
+			if !bytes.Equal(got.Bytes(), newFile(f.Name, text, false).Bytes()) {
+				t.Errorf("%s has other facts when it is parsed incrementally", f.Name)
+			}
+			if !got.SyntaxErrors() {
+				f.Data = text
+			}
 		}
 	}
 }

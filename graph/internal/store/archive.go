@@ -110,6 +110,15 @@ func (s *Store) writeArchive(entries iter.Seq2[[]byte, []byte], size int) (*Arch
 	return archive, nil
 }
 
+// Spill returns an archive that only this process reads, and that takes up no space once it has ended.
+func (s *Store) Spill(entries iter.Seq2[[]byte, []byte], size int) (*Archive, error) {
+	archive, err := s.writeArchive(entries, size)
+	if err == nil {
+		_ = os.Remove(filepath.Join(s.dir, archive.name)) // Where an open file cannot be deleted, sweep gets it later.
+	}
+	return archive, err
+}
+
 func fillArchive(file string, entries iter.Seq2[[]byte, []byte], size int) (err error) {
 	db, err := create(file, archivePageSize, 2*size)
 	if err != nil {

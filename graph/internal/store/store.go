@@ -34,7 +34,7 @@ const lockTimeout = 500 * time.Millisecond
 var (
 	metaBucket    = []byte("meta")
 	graphBucket   = []byte("graph")
-	pendingBucket = []byte("pending")
+	pendingBucket = []byte("pending") // Its keys are the 8 bytes of a transaction's id, then a path.
 	versionKey    = []byte("version")
 	tokenKey      = []byte("token")
 	archiveKey    = []byte("archive")
@@ -92,20 +92,20 @@ func (s *Store) read(file string) (contents Contents, err error) {
 		// One allocation holds every value, which must outlive the transaction.
 		arena := newArena(tx.Size())
 		var sum token
-		all := func(bucket []byte, into *[]Record) error {
+		all := func(bucket []byte, pathAt int, into *[]Record) error {
 			sum = 0
 			return tx.Bucket(bucket).ForEach(func(key, value []byte) error {
 				if len(value) > cap(arena)-len(arena) || len(key) > bolt.MaxKeySize {
 					return errRecord
 				}
 				arena = append(arena, value...)
-				record, err := decode(key, arena[len(arena)-len(value):])
+				record, err := decode(key[pathAt:], arena[len(arena)-len(value):])
 				*into = append(*into, record)
 				sum += share(value)
 				return err
 			})
 		}
-		if err := errors.Join(all(pendingBucket, &contents.Pending), all(graphBucket, &contents.Graph)); err != nil {
+		if err := errors.Join(all(pendingBucket, 8, &contents.Pending), all(graphBucket, 0, &contents.Graph)); err != nil {
 			return errRecord
 		}
 		if sum != storedToken(tx) {

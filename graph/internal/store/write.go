@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"iter"
 	"os"
@@ -145,20 +146,16 @@ func (s *Store) Keep(records []Record) error {
 		s.seen = ^token(0)
 	}
 	slices.SortFunc(records, byPath)
-	var err error
-	for err == nil && len(records) > 0 {
-		err = s.transact(s.Path(), true, func(tx *bolt.Tx) error {
-			bucket := filled(tx, pendingBucket)
-			for size := 0; size < 4*batchSize && len(records) > 0; records = records[1:] {
-				size += len(records[0].Facts)
-				if err := bucket.Put([]byte(records[0].Path), records[0].encode()); err != nil {
-					return err
-				}
+	return s.transact(s.Path(), true, func(tx *bolt.Tx) error {
+		bucket := filled(tx, pendingBucket)
+		for _, record := range records {
+			key := binary.BigEndian.AppendUint64(nil, uint64(tx.ID())) // Else each write would move most earlier records.
+			if err := bucket.Put(append(key, record.Path...), record.encode()); err != nil {
+				return err
 			}
-			return nil
-		})
-	}
-	return err
+		}
+		return nil
+	})
 }
 
 type noGraph struct{}

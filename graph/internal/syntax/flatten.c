@@ -30,6 +30,9 @@ void ts_parser_delete(void *);
 bool ts_parser_set_language(void *, const void *);
 void ts_parser_set_timeout_micros(void *, uint64_t);
 void *ts_parser_parse_string(void *, const void *, const char *, uint32_t);
+void *ts_tree_copy(const void *);
+void ts_tree_delete(void *);
+void ts_tree_edit(void *, const flat_edit *);
 TSNode ts_tree_root_node(const void *);
 uint32_t ts_node_descendant_count(TSNode);
 uint16_t ts_node_symbol(TSNode);
@@ -86,32 +89,61 @@ static uint64_t thread_micros(void) {
 
 // Parses until the thread has used that much processor time. tree-sitter's own timeout follows the wall clock, which
 // also runs while the process is suspended. A parse that it halts resumes when it is called again.
-static void *parse_within(void *parser, const char *text, uint32_t size, uint64_t micros) {
+static void *parse_within(void *parser, const void *old, const char *text, uint32_t size, uint64_t micros) {
   uint64_t start = thread_micros(), used = 0;
   do {
     ts_parser_set_timeout_micros(parser, micros - used);
-    void *tree = ts_parser_parse_string(parser, NULL, text, size);
+    void *tree = ts_parser_parse_string(parser, old, text, size);
     if (tree || start == 0) return tree;
     used = thread_micros() - start;
   } while (used < micros);
   return NULL;
 }
 
-flat_tree flat_parse(const void *language, const char *text, uint32_t size, uint64_t micros, uint32_t max_depth) {
-  flat_tree out = {.status = FLAT_TOO_SLOW};
-  arena memory;
-  arena_begin(&memory);
+static void *parse(const void *language, const void *old, const char *text, uint32_t size, uint64_t micros) {
   void *parser = ts_parser_new();
-  void *tree = ts_parser_set_language(parser, language) ? parse_within(parser, text, size, micros) : NULL;
+  void *tree = ts_parser_set_language(parser, language) ? parse_within(parser, old, text, size, micros) : NULL;
+  ts_parser_delete(parser);  // a scanner may hold memory of its own
+  return tree;
+}
+
+static flat_tree flattened(const void *tree, uint32_t max_depth) {
+  flat_tree out = {.status = FLAT_TOO_SLOW};
   if (tree) {
     TSNode root = ts_tree_root_node(tree);
-    out.status = FLAT_OK;
     out.has_error = ts_node_has_error(root);
     flatten(root, max_depth, &out);
   }
-  ts_parser_delete(parser);  // a scanner may hold memory of its own
+  return out;
+}
+
+flat_tree flat_parse(const void *language, const char *text, uint32_t size, uint64_t micros, uint32_t max_depth) {
+  arena memory;
+  arena_begin(&memory);
+  flat_tree out = flattened(parse(language, NULL, text, size, micros), max_depth);
   arena_end(&memory);
   return out;
 }
+
+flat_tree flat_reparse(const void *language, const char *text, uint32_t size, uint64_t micros, uint32_t max_depth,
+                       const void *earlier, flat_edit edit, void **kept) {
+  void *old = earlier ? ts_tree_copy(earlier) : NULL;
+  if (old) ts_tree_edit(old, &edit);
+  void *tree = parse(language, old, text, size, micros);
+  ts_tree_delete(old);
+  if (earlier && tree && ts_node_has_error(ts_tree_root_node(tree))) {
+    ts_tree_delete(tree);  // How the parser recovers depends on what it reused.
+    return flat_parse(language, text, size, micros, max_depth);
+  }
+  flat_tree out = flattened(tree, max_depth);
+  if (out.status == FLAT_OK && !out.has_error) {
+    *kept = tree;
+  } else {
+    ts_tree_delete(tree);
+  }
+  return out;
+}
+
+void flat_forget(void *tree) { ts_tree_delete(tree); }
 
 uint32_t flat_field_count(const void *language) { return ts_language_field_count(language); }

@@ -16,6 +16,18 @@ typedef struct {
 } flat_tree;
 
 flat_tree flat_parse(const void *language, const char *text, uint32_t size, uint64_t micros, uint32_t max_depth);
+// A change of text, laid out as tree-sitter's TSInputEdit. A point is a row and a column.
+typedef struct {
+  uint32_t start, old_end, new_end;
+  uint32_t start_point[2], old_end_point[2], new_end_point[2];
+} flat_edit;
+
+// Parses with the help of an earlier tree, which may be NULL and stays as it is. If the text has no error, *kept
+// receives its tree, which the caller frees with flat_forget.
+flat_tree flat_reparse(const void *language, const char *text, uint32_t size, uint64_t micros, uint32_t max_depth,
+                       const void *earlier, flat_edit edit, void **kept);
+void flat_forget(void *tree);
+
 uint32_t flat_field_count(const void *language);
 void flat_limit_arenas(int count);
 void *flat_with_scanner_state(const void *language);

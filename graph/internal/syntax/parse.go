@@ -145,8 +145,12 @@ func (g *Grammar) ParseMasked(masked, text string) (*Tree, error) {
 	if t.layout.LacksIdeographs {
 		masked = maskIdeographs(masked)
 	}
-	flat := C.flat_parse(t.language, (*C.char)(unsafe.Pointer(unsafe.StringData(masked))), C.uint32_t(len(masked)),
-		C.uint64_t(MaxParseTime.Microseconds()), MaxDepth)
+	var flat C.flat_tree
+	if recent.serves(masked) {
+		flat = recent.parse(t.language, masked)
+	} else {
+		flat = C.flat_parse(t.language, pointerTo(masked), C.uint32_t(len(masked)), maxParseMicros, MaxDepth)
+	}
 	tree := &Tree{t, unsafe.Slice((*flatNode)(unsafe.Pointer(flat.nodes)), flat.count), text, text, flat.has_error != 0}
 	if flat.status == C.FLAT_OK {
 		return tree, nil
@@ -160,6 +164,10 @@ func (g *Grammar) ParseMasked(masked, text string) (*Tree, error) {
 	}
 	return nil, ErrNoMemory
 }
+
+const maxParseMicros = C.uint64_t(MaxParseTime / time.Microsecond)
+
+func pointerTo(text string) *C.char { return (*C.char)(unsafe.Pointer(unsafe.StringData(text))) }
 
 // Root returns the node of the whole file.
 func (t *Tree) Root() Node { return Node{t, 0} }

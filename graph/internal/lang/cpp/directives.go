@@ -11,6 +11,7 @@ type conditional struct {
 // directives sorts tokens into code and preprocessor lines.
 func (s *source) directives(all tokens) {
 	var open []conditional
+	s.code = all[:0] // It never overtakes the loop.
 	for _, t := range all {
 		if t.text[0] != '#' || len(t.text) < 3 {
 			s.code = append(s.code, t)

@@ -63,7 +63,11 @@ func (ts tokens) past(i int) int {
 
 // scan splits text, which stands at the offset in its file, into tokens.
 func scan(text string, offset int32) tokens {
-	found := make(tokens, 0, len(text)/6)
+	room := 4 // Most directives have no more.
+	if offset == 0 {
+		room += len(text) / 5
+	}
+	found := make(tokens, 0, room)
 	lineStart := offset == 0
 	for i := 0; i < len(text); {
 		c, rest, end := text[i], text[i:], i+1
