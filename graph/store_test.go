@@ -7,6 +7,8 @@ import (
 	"iter"
 	"maps"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph"
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 	"github.com/knockon-lsp/knockon/tools"
@@ -143,5 +146,69 @@ func TestCancelledQueriesStop(t *testing.T) {
 	stops(s.TestsContext(ctx, seeds))
 	if got := s.Count(f[0]); got.Impacted != 1 || s.Reaches()(f[0]) != graph.ReachNone {
 		t.Errorf("a cancelled query left its part of an answer in a cache: %+v", got)
+	}
+}
+
+// archives returns the archives of a tree's store.
+func (w *tree) archives() []string {
+	names, err := filepath.Glob(filepath.Join(filepath.Dir(w.StorePath()), "archive-*"))
+	w.must(err)
+	return names
+}
+
+func TestADamagedArchiveIsACacheMiss(t *testing.T) {
+	lower(t, &store.MaxUnarchived, 0)
+	const metaPages = 2 * 4096
+	for name, damage := range map[string]func(data []byte) []byte{
+		"deleted":   nil,
+		"empty":     func([]byte) []byte { return nil },
+		"cut short": func(data []byte) []byte { return data[:metaPages] },
+		"zeroed":    func(data []byte) []byte { return append(data[:metaPages], make([]byte, len(data)-metaPages)...) },
+		"one value": func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("f"), []byte("h")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newTree(t, twoFiles)
+			w.settle()
+			archive := w.archives()[0]
+			data, err := os.ReadFile(archive)
+			w.must(errors.Join(err, os.Remove(archive)))
+			if damage != nil {
+				w.must(os.WriteFile(archive, damage(data), 0o600))
+			}
+			for _, wantNotices := range []int{1, 0} {
+				if callers, notices := w.callersOfF(); callers != 1 || len(notices) != wantNotices {
+					t.Errorf("%d callers, with the notices %q", callers, notices)
+				}
+			}
+		})
+	}
+}
+
+func TestASnapshotOutlivesItsArchive(t *testing.T) {
+	lower(t, &store.MaxUnarchived, 0)
+	lower(t, &index.MaxDecodedBytes, 0)
+	w := newTree(t, twoFiles)
+	want := w.dump(w.Workspace)
+	w.must(w.open().RemoveStore())
+	runtime.GC()
+	w.same("after `knockon clean`", w.dump(w.Workspace), want)
+
+	w.write("lib/c.py", "def c(): pass\n")
+	w.settle()
+	if callers, notices := w.callersOfF(); callers != 1 || len(notices) > 0 || len(w.archives()) != 1 {
+		t.Errorf("%d callers, with the notices %q and the archives %q", callers, notices, w.archives())
+	}
+}
+
+func TestUnusedArchivesAreDeleted(t *testing.T) {
+	lower(t, &store.MaxUnarchived, 0)
+	w := newTree(t, twoFiles)
+	used := w.archives()[0]
+	unused, longAgo := used+"0", time.Now().Add(-time.Hour)
+	w.must(errors.Join(os.WriteFile(unused, []byte("old"), 0o600), os.Chtimes(unused, longAgo, longAgo), os.Chtimes(used, longAgo, longAgo)))
+	other := w.open()
+	w.ok(other.Rebuild(t.Context(), nil))
+	if left := w.archives(); len(left) != 2 || !slices.Contains(left, used) || slices.Contains(left, unused) {
+		t.Errorf("left: %q, of which %s is in use", left, used)
 	}
 }

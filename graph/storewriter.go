@@ -75,6 +75,9 @@ func (w *storeWriter) flush() (wrote bool, err error) {
 		return false, nil
 	}
 	err = guarded(func() error { return w.store.Save(next, dirty) })
+	if index.IsDamage(err) { // The archive could not be copied, so the next process must not start from it.
+		_ = w.store.Remove()
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.failure = err

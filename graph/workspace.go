@@ -87,6 +87,9 @@ func (w *Workspace) IsGit() bool { return w.repo.IsGit() }
 // StorePath returns the name of the file that the graph is kept in.
 func (w *Workspace) StorePath() string { return w.writer.store.Path() }
 
+// StoreSize returns the bytes that the stored graph takes on the disk.
+func (w *Workspace) StoreSize() int64 { return w.writer.store.Size() }
+
 // Snapshot returns the latest snapshot, unsaved text included. It never blocks,
 // and returns nil until the first Refresh has ended.
 func (w *Workspace) Snapshot() *Snapshot { return w.current.Load() }

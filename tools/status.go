@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 )
@@ -64,9 +63,7 @@ func Status(_ context.Context, env Env) (*StatusResult, error) {
 	for _, file := range slices.Sorted(maps.Keys(coverage.Skipped)) {
 		r.Skipped = append(r.Skipped, SkippedFile{File: file, Reason: coverage.Skipped[file]})
 	}
-	if info, err := os.Stat(r.Store); err == nil {
-		r.StoreBytes = info.Size()
-	}
+	r.StoreBytes = env.Workspace.StoreSize()
 	return r, nil
 }
 

@@ -113,6 +113,9 @@ func (w *stopwatch) time(argv ...string) (c cost) {
 
 func (w *stopwatch) check(err error) { w.err = errors.Join(w.err, err) }
 
+// warmQuestions is how many functions a round asks for the callers of.
+const warmQuestions = 9
+
 func (b *bench) commands(s *subject, round int) error {
 	w, f := &stopwatch{dir: s.dir, env: s.env()}, s.functions[round%len(s.functions)]
 	parsing, err := floor(s.dir, s.files)
@@ -124,9 +127,15 @@ func (b *bench) commands(s *subject, round int) error {
 	b.note("peak memory, MB", cold.megabytes)
 	b.note("store, MB", folderMegabytes(s.cache))
 	w.time(b.knockon, "callers", f.Name) // files that were too new to trust by their times settle here
-	warm := w.time(b.knockon, "callers", f.Name).seconds
-	b.note("warm callers, s", warm)
-	b.note("cold index / warm callers", cold.seconds/warm)
+	w.time("git", "status")
+	for _, asked := range s.functions[:min(len(s.functions), warmQuestions)] {
+		warm, status := w.time(b.knockon, "callers", asked.Name), w.time("git", "status")
+		b.note("warm callers, s", warm.seconds)
+		b.note("warm callers, MB", warm.megabytes)
+		b.note("git status, s", status.seconds)
+		b.note("warm callers / git status", warm.seconds/status.seconds)
+		b.note("cold index / warm callers", cold.seconds/warm.seconds)
+	}
 	w.check(s.write(f.File, f.withStatement(round)))
 	b.note("callers with one file changed, s", w.time(b.knockon, "callers", f.Name).seconds)
 	w.check(s.editMany(200))
@@ -161,7 +170,7 @@ func (b *bench) peer(s *subject, round int) error {
 	b.note("codegraph sync of one file, s", sync)
 	b.note("codegraph / knockon, cold index", cold.seconds/b.last("cold index, s"))
 	b.note("codegraph / knockon, peak memory", cold.megabytes/b.last("peak memory, MB"))
-	b.note("codegraph / knockon, warm callers", warm/b.last("warm callers, s"))
+	b.note("codegraph / knockon, warm callers", warm/b.median("warm callers, s"))
 	b.note("codegraph / knockon, one file changed", sync/b.last("callers with one file changed, s"))
 	return errors.Join(w.err, os.RemoveAll(scratch))
 }

@@ -69,10 +69,13 @@ func newSubject(from, scratch string, copies int) (*subject, error) {
 			return nil, err
 		}
 	}
-	return s, errors.Join(git(s.dir, "init", "-b", "main"), git(s.dir, "add", "-A"), git(s.dir, "commit", "-m", "start"))
+	return s, errors.Join(git(s.dir, "init", "-b", "main"), git(s.dir, "add", "--all", "--force"), git(s.dir, "commit", "-m", "start"))
 }
 
 func copyFolder(i int) string { return fmt.Sprint("copy", i) }
+
+// surveyedFiles is about the most files that are searched for functions to edit.
+const surveyedFiles = 3000
 
 // survey finds the files, and the functions to edit.
 func (s *subject) survey() error {
@@ -81,15 +84,17 @@ func (s *subject) survey() error {
 		return err
 	}
 	s.files = snapshot.Files()
-	importers := map[string]int{}
+	importers, sampled := map[string]int{}, rand.New(rand.NewPCG(3, 4))
 	for _, file := range s.files {
 		text, err := os.ReadFile(filepath.Join(s.dir, file))
 		if err != nil {
 			return err
 		}
 		s.lines, s.megabytes = s.lines+strings.Count(string(text), "\n"), s.megabytes+float64(len(text))/1e6
-		importers[file] = len(snapshot.Dependents(file))
-		s.functions = append(s.functions, editable(snapshot, file, string(text))...)
+		if sampled.IntN(len(s.files)) < surveyedFiles {
+			importers[file] = len(snapshot.Dependents(file))
+			s.functions = append(s.functions, editable(snapshot, file, string(text))...)
+		}
 	}
 	if len(s.functions) < 2 {
 		return errors.New("found no functions to edit")
@@ -112,9 +117,15 @@ func editable(snapshot *graph.Snapshot, file, text string) []function {
 			continue
 		}
 		rest := strings.TrimSpace(lines[symbol.Line-1][symbol.EndColumn:])
-		if strings.HasPrefix(rest, "(") && strings.Count(rest, "(") == strings.Count(rest, ")") && !strings.HasSuffix(rest, ": {") && (strings.HasSuffix(rest, "{") || strings.HasSuffix(rest, ":")) && strings.TrimSpace(lines[symbol.Line]) != "" && len(snapshot.Incoming(symbol)) > 0 {
+		body := symbol.Line // the index of the body's first line
+		if strings.TrimSpace(lines[body]) == "{" {
+			rest, body = rest+"{", body+1
+		}
+		isWhole := strings.HasPrefix(rest, "(") && strings.Count(rest, "(") == strings.Count(rest, ")")
+		opensBody := !strings.HasSuffix(rest, ": {") && (strings.HasSuffix(rest, "{") || strings.HasSuffix(rest, ":"))
+		if isWhole && opensBody && body < len(lines) && strings.TrimSpace(lines[body]) != "" && len(snapshot.Incoming(symbol)) > 0 {
 			open := starts[symbol.Line-1] + symbol.EndColumn
-			found = append(found, function{symbol, text, starts[symbol.Line], open + strings.IndexByte(text[open:], '(') + 1})
+			found = append(found, function{symbol, text, starts[body], open + strings.IndexByte(text[open:], '(') + 1})
 		}
 	}
 	return found
@@ -130,8 +141,11 @@ func (f function) withStatement(n int) string {
 // withParameter returns the file with a parameter added to the function.
 func (f function) withParameter(n int) string {
 	param := fmt.Sprint("extra", n)
-	if form := map[string]string{"go": "%s int", "java": "int %s", "rust": "%s: u8"}[graph.Language(f.File)]; form != "" {
+	if form := map[string]string{"go": "%s int", "java": "int %s", "c": "int %s", "cpp": "int %s", "rust": "%s: u8"}[graph.Language(f.File)]; form != "" {
 		param = fmt.Sprintf(form, param)
+	}
+	if rest, none := strings.CutPrefix(f.text[f.params:], "void)"); none {
+		return f.text[:f.params] + param + ")" + rest
 	}
 	if f.text[f.params] != ')' {
 		param += ", "

@@ -1,7 +1,7 @@
 // Package link turns one file's facts into edges, by evaluating its expressions against the other files' facts.
 //
 // One evaluator serves every language and names none: differences arrive as lang.Rules. Linking a file is a pure
-// function of the facts that it reads. Nothing is cached between files, so no result depends on the order of linking,
+// function of the facts that it reads. Nothing is cached here between files, so no result depends on the order of linking,
 // and every read is recorded as a key, misses included. An update therefore relinks exactly the readers of the keys
 // whose contents changed, and equals a fresh build.
 package link

@@ -55,6 +55,18 @@ func (s *Store) Remove() error {
 	return os.RemoveAll(s.dir)
 }
 
+// Size returns the bytes that the store takes on the disk, with its archives.
+func (s *Store) Size() int64 {
+	var size int64
+	entries, _ := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && (entry.Name() == fileName || strings.HasPrefix(entry.Name(), archivePrefix)) {
+			size += info.Size()
+		}
+	}
+	return size
+}
+
 // replace has fill write a new file, and puts that in the store's place.
 func (s *Store) replace(fill func(temporary string) error) error {
 	if err := s.prepare(); err != nil {
