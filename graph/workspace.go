@@ -35,8 +35,8 @@ type Workspace struct {
 	// busy is a lock that a context can give up on. It guards what follows.
 	busy    chan struct{}
 	caches  *caches
-	saved   *savedState             // Nil until the store is loaded.
-	pending map[string]store.Record // Facts of an interrupted build.
+	saved   *savedState        // Nil until the store is loaded.
+	pending map[string]reading // Facts of an interrupted build.
 	unsaved map[string]buffer
 	outside map[string]bool // Paths that the last scan showed to be ignored.
 }
@@ -86,6 +86,9 @@ func (w *Workspace) IsGit() bool { return w.repo.IsGit() }
 
 // StorePath returns the name of the file that the graph is kept in.
 func (w *Workspace) StorePath() string { return w.writer.store.Path() }
+
+// StoreSize returns the bytes that the stored graph takes on the disk.
+func (w *Workspace) StoreSize() int64 { return w.writer.store.Size() }
 
 // Snapshot returns the latest snapshot, unsaved text included. It never blocks,
 // and returns nil until the first Refresh has ended.

@@ -19,7 +19,8 @@ type evaluator struct {
 	depth    int
 	rules    *lang.Rules
 	tables   *Tables            // nil in an evaluator that builds one
-	included []map[string]bool  // see includes
+	sight    Sight              // see included
+	ownSight []string           // the files at which that starts
 	implicit map[*Unit][]string // see implicitlyImported
 	underway []lookupKey        // the modules being searched through star imports
 	// parameters holds what has been inferred of untyped parameters. It is nil in an evaluator that infers none.

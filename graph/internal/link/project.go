@@ -83,7 +83,7 @@ func NewProject(w World, l *lang.Language) lang.Project {
 
 func (p project) Exists(file string) bool {
 	p.read(fileKey(file))
-	return p.world.Has(fileKey(file)) && p.world.Unit(file) != nil || p.base.unit(file) != nil
+	return p.world.Exists(file) || p.base.unit(file) != nil
 }
 
 func (p project) Marked(mark string) bool {
@@ -111,12 +111,9 @@ func (p project) Named(base string) []string {
 
 func (p project) paths(key uint32) []string {
 	p.read(key)
-	var paths []string
-	for _, u := range p.world.Publishers(key) {
-		paths = append(paths, u.Path)
-	}
+	paths := p.world.Publishing(key)
 	for _, earlier := range p.base.publishers(key) {
-		if p.world.Unit(earlier.Path) == nil {
+		if !p.world.Exists(earlier.Path) {
 			paths = append(paths, earlier.Path)
 		}
 	}

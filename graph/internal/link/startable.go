@@ -48,15 +48,13 @@ func (e *evaluator) starsByTable(in Ref, name string) (stars []Ref, otherwise *v
 	return stars, undeclared, true
 }
 
-func (e *evaluator) starTable(barrel Ref) *starTable {
-	return tableOf(e, &e.tables.stars, barrel, func(builder *evaluator) *starTable {
-		t := &starTable{byName: map[string][]facts.DeclID{}, ordered: map[string]bool{}, reads: builder.reads}
-		b := starTableBuilder{builder, t, map[Ref]bool{barrel: true}, map[*Unit]map[facts.DeclID][]string{}}
-		for _, star := range slices.Backward(builder.children(barrel, facts.Star)) {
-			b.follow(star)
-		}
-		return t
-	})
+func newStarTable(builder *evaluator, barrel Ref) *starTable {
+	t := &starTable{byName: map[string][]facts.DeclID{}, ordered: map[string]bool{}, reads: builder.reads}
+	b := starTableBuilder{builder, t, map[Ref]bool{barrel: true}, map[*Unit]map[facts.DeclID][]string{}}
+	for _, star := range slices.Backward(builder.children(barrel, facts.Star)) {
+		b.follow(star)
+	}
+	return t
 }
 
 type starTableBuilder struct {

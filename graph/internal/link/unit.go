@@ -1,9 +1,9 @@
 // Package link turns one file's facts into edges, by evaluating its expressions against the other files' facts.
 //
 // One evaluator serves every language and names none: differences arrive as lang.Rules. Linking a file is a pure
-// function of the facts that it reads. Nothing but the Tables of barrels is cached between files, so no result depends
-// on the order of linking, and every read is recorded as a key, misses included. An update therefore relinks exactly the
-// readers of the keys whose contents changed, and equals a fresh build.
+// function of the facts that it reads. Nothing but the Tables of barrels is cached here between files, so no result
+// depends on the order of linking, and every read is recorded as a key, misses included. An update therefore relinks exactly
+// the readers of the keys whose contents changed, and equals a fresh build.
 package link
 
 import (
@@ -22,6 +22,12 @@ type World interface {
 	Unit(path string) *Unit
 	// Publishers returns, sorted by path, the files whose Published keys include key.
 	Publishers(key uint32) []*Unit
+	// Publishing returns the paths of the Publishers, without reading them.
+	Publishing(key uint32) []string
+	// Exists reports whether there is a file at a path, without reading it.
+	Exists(path string) bool
+	// Sight returns some files and all that they include. The World keeps track of who depends on that.
+	Sight(paths []string) Sight
 	// Has reports whether any file publishes key.
 	Has(key uint32) bool
 	// Count returns the number of files that publish key, without reading them.
@@ -46,7 +52,6 @@ type Unit struct {
 	exports        facts.DeclID
 	bodies         func() *bodies
 	barrels        []facts.DeclID // the containers with many stars; see Tables
-	isUmbrella     bool           // it has many includes
 	typesByName    func() map[typeName]facts.ExprID
 	// These are built on first use, for callers.go.
 	callsByName         func() map[string][]facts.ExprID
@@ -208,6 +213,9 @@ func Published(f *facts.File, l *lang.Language) []uint32 {
 			if shared {
 				keys = append(keys, key)
 			}
+			if shared && l.Includes && !f.Decls[id].Has(facts.Static) {
+				keys = append(keys, externalKey(key))
+			}
 		})
 	}
 	for name := range u.calls {
@@ -279,7 +287,7 @@ func (u *Unit) contents() map[uint32]uint32 {
 		if parent := &u.Decls[d.Parent]; id != 0 && parent.Inner == "" && (parent.Has(facts.Exports) || !parent.HoldsMethods() && !parent.Callable()) {
 			add(exportKey(u.Lang, d.Name), parent.Key)
 		}
-		if u.hasTables() {
+		if u.barrels != nil {
 			add(TableKey(u.Path), facts.Mix(sum, exprs.Of(d.Type, d.Context)))
 		}
 	}

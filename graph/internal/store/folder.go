@@ -55,6 +55,18 @@ func (s *Store) Remove() error {
 	return os.RemoveAll(s.dir)
 }
 
+// Size returns the bytes that the store takes on the disk, with its archives.
+func (s *Store) Size() int64 {
+	var size int64
+	entries, _ := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && (entry.Name() == fileName || strings.HasPrefix(entry.Name(), archivePrefix)) {
+			size += info.Size()
+		}
+	}
+	return size
+}
+
 // replace has fill write a new file, and puts that in the store's place.
 func (s *Store) replace(fill func(temporary string) error) error {
 	if err := s.prepare(); err != nil {
@@ -133,6 +145,12 @@ func (s *Store) adopt() bool {
 			continue
 		}
 		err := s.prepare()
+		entries, _ := os.ReadDir(n.dir)
+		for _, entry := range entries {
+			if err == nil && strings.HasPrefix(entry.Name(), archivePrefix) {
+				err = os.Rename(filepath.Join(n.dir, entry.Name()), filepath.Join(s.dir, entry.Name()))
+			}
+		}
 		if err == nil {
 			err = os.Rename(filepath.Join(n.dir, fileName), s.Path())
 		}
@@ -157,13 +175,18 @@ func (s *Store) trim(keep int) {
 	}
 }
 
-// sweep deletes what killed writers left behind.
+// sweep deletes what killed writers left behind, and the archives that nobody uses. A file that is new may be another
+// writer's.
 func (s *Store) sweep() {
 	entries, _ := os.ReadDir(s.dir)
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err == nil && strings.HasPrefix(entry.Name(), tempPrefix) && time.Since(info.ModTime()) > time.Minute {
-			_ = os.Remove(filepath.Join(s.dir, entry.Name()))
+		if err != nil || time.Since(info.ModTime()) < time.Minute {
+			continue
+		}
+		file := filepath.Join(s.dir, entry.Name())
+		if strings.HasPrefix(entry.Name(), tempPrefix) || strings.HasPrefix(entry.Name(), archivePrefix) && !inUse(file) {
+			_ = os.Remove(file)
 		}
 	}
 }

@@ -242,10 +242,8 @@ func (c *comparison) unlessSomeoneHas(p problem) link.Level {
 func (c *comparison) familiesDeclaring(name string) map[string]bool {
 	if c.declaring[name] == nil {
 		c.declaring[name] = map[string]bool{}
-		for _, f := range c.now.Files() {
-			if f.MayDeclare(name) {
-				c.declaring[name][f.Language().Family] = true
-			}
+		for _, id := range c.now.Declaring(name) {
+			c.declaring[name][c.now.At(id).Language().Family] = true
 		}
 	}
 	return c.declaring[name]
