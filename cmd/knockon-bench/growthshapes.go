@@ -17,6 +17,8 @@ type shape struct {
 var shapes = []shape{
 	{name: "namesake-methods", write: namesakeMethods, needs: hasClasses},
 	{name: "namesake-functions", write: namesakeFunctions},
+	{name: "namesake-files", write: namesakeFiles},
+	{name: "many-projects", write: manyProjects},
 	{name: "many-packages", write: func(p *project, n int) { callTree(p, n, ownPackage) }},
 	{name: "one-package", write: func(p *project, n int) { callTree(p, n, sharedPackage) }},
 	{name: "barrel", write: barrel, needs: func(d dialect) string { return d.reexport }},
@@ -83,6 +85,38 @@ func namesakeFunctions(p *project, n int) {
 	write(0, "2")
 }
 
+// namesakeFiles has n packages, each with a file Util and a user of it.
+func namesakeFiles(p *project, n int) {
+	util := func(i int) address { return address{numbered("p", i), "Util", numbered("Help", i)} }
+	for i := range n {
+		p.addFunctions(util(i), "", p.returning(util(i), "1"))
+		p.addCaller(ownPackage(i), util(i))
+		p.addTest(i, ownPackage(i))
+	}
+	p.asked = util(0).name
+	p.beginEdit()
+	p.addFunctions(util(0), "", p.returning(util(0), "2"))
+}
+
+// manyProjects has copies of a small project side by side, as a folder of examples does. Only their own names differ.
+func manyProjects(p *project, n int) {
+	small := newProject(p.dialect)
+	callTree(small, 2, ownPackage)
+	small.finish()
+	addCopy := func(files map[string]string, i int) {
+		for path, text := range files {
+			p.add(numbered("app", i)+"/"+path, strings.ReplaceAll(text, "app", numbered("app", i)))
+		}
+	}
+	clear(p.files)
+	for i := range n / 2 {
+		addCopy(small.files, i)
+	}
+	p.asked = small.asked
+	p.beginEdit()
+	addCopy(small.edited, 0)
+}
+
 // callTree has n functions, of which each calls the one with half its number. So all lead to the first.
 func callTree(p *project, n int, at func(int) address) {
 	p.addFunctions(at(0), "", p.returning(at(0), "1"))
@@ -114,17 +148,21 @@ func barrel(p *project, n int) {
 	p.addFunctions(sharedPackage(0), "", p.returning(address{name: "Renamed"}, "1"))
 }
 
-// starImports has one file that imports everything from n packages, and calls a function of each.
+// starImports has n packages, and for every ten a file that imports all from them and calls a function of each.
 func starImports(p *project, n int) {
-	var imports, functions strings.Builder
-	for i := range n {
-		callee := ownPackage(i)
-		p.addFunctions(callee, "", p.returning(callee, "1"))
-		imports.WriteString(callee.fill(p.importAll))
-		functions.WriteString(p.returning(address{name: numbered("Use", i)}, callee.name+"()"))
-		p.addTest(i, address{"app", "App", numbered("Use", i)})
+	const starsPerFile = 10
+	for first := 0; first < n; first += starsPerFile {
+		var imports, functions strings.Builder
+		for i := first; i < first+starsPerFile; i++ {
+			callee := ownPackage(i)
+			p.addFunctions(callee, "", p.returning(callee, "1"))
+			imports.WriteString(callee.fill(p.importAll))
+			functions.WriteString(p.returning(address{name: numbered("Use", i)}, callee.name+"()"))
+		}
+		user := address{"users", numbered("App", first), numbered("Use", first)}
+		p.addFunctions(user, imports.String(), functions.String())
+		p.addTest(first, user)
 	}
-	p.addFunctions(address{"app", "App", ""}, imports.String(), functions.String())
 	p.asked = "Fn0"
 	p.beginEdit()
 	p.addFunctions(ownPackage(0), "", p.returning(address{name: "Renamed"}, "1"))
