@@ -52,12 +52,13 @@ func TestCases(t *testing.T) {
 				lower(t, &reach.SmallSlice, 1)
 				lower(t, &index.MaxGainedKeys, 1)
 				lower(t, &link.ManyStars, 1)
+				lower(t, &link.ManyParts, 1)
 				lower(t, &index.MaxDecodedBytes, 0)
 				lower(t, &store.MaxUnarchived, 0)
 				lower(t, graph.SpillSize, 300)
 				large := newCase(t, archive, func(text []byte) []byte { return text })
 				if !slices.Equal(large.edges, c.edges) {
-					t.Error("the edges differ when barrels have tables")
+					t.Error("the edges differ in a large repository")
 				}
 				large.large = true
 				large.check(archive)

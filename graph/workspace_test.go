@@ -174,6 +174,7 @@ func TestUpdatesEqualAFreshBuild(t *testing.T) {
 				lower(t, &reach.SmallSlice, 1)
 				lower(t, &index.MaxGainedKeys, 3)
 				lower(t, &link.ManyStars, 1)
+				lower(t, &link.ManyParts, 1)
 				lower(t, &index.MaxDecodedBytes, 5000)
 			}
 			if seed%4 > 0 { // Every few edits make a new archive.

@@ -82,6 +82,6 @@ type Project interface {
 	Setting(manifest, key string) []string
 	// Sharing returns, sorted, the manifests that have a Shared setting with the key.
 	Sharing(key string) []string
-	// Named returns, sorted, the family's source files with the base name.
-	Named(base string) []string
+	// Named returns, sorted, the family's source files whose paths end in some whole names, such as config.h or net/config.h.
+	Named(tail string) []string
 }

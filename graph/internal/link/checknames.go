@@ -109,7 +109,7 @@ func (c *checker) moduleVerdict(module Ref) verdict {
 }
 
 func (c *checker) packageVerdict(space string) verdict {
-	if slices.ContainsFunc(c.published(c.self.Lang, space, files), func(f Ref) bool { return f.decl().Has(facts.Open | facts.SyntaxErrors) }) {
+	if c.world.Has(spaceKey(c.self.Lang, space, unseenNames)) {
 		return likelyIfOld
 	}
 	return verdict{Broken, Broken, IfPackageIsRead}

@@ -2,8 +2,8 @@ package link
 
 import (
 	"cmp"
-	"path"
 	"slices"
+	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
@@ -43,14 +43,18 @@ func (r *reader) children(in Ref, name string) []Ref {
 func (r *reader) published(l *lang.Language, space, name string) []Ref {
 	key := spaceKey(l, space, name)
 	r.read(key)
-	var found []Ref
+	found := r.knownParts(key, name)
+	if found != nil {
+		return found
+	}
 	for _, u := range r.world.Publishers(key) {
 		found = u.filed(found, key)
 	}
-	if found == nil {
-		for _, earlier := range r.base.publishers(key) {
-			found = earlier.filed(found, key)
-		}
+	if found != nil {
+		return r.thinParts(l, key, name, named(found, name))
+	}
+	for _, earlier := range r.base.publishers(key) {
+		found = earlier.filed(found, key)
 	}
 	return named(found, name)
 }
@@ -105,8 +109,14 @@ func (p project) Setting(manifest, key string) []string {
 
 func (p project) Sharing(key string) []string { return p.paths(sharedKey(key)) }
 
-func (p project) Named(base string) []string {
-	return slices.DeleteFunc(p.paths(baseKey(p.lang, base)), func(file string) bool { return path.Base(file) != base })
+func (p project) Named(tail string) []string {
+	return slices.DeleteFunc(p.paths(baseKey(p.lang, lastTwo(tail))), func(file string) bool { return !strings.HasSuffix("/"+file, "/"+tail) })
+}
+
+// lastTwo returns a file's name with that of its folder, if it has one: `net/config.h` of `src/net/config.h`.
+func lastTwo(file string) string {
+	folderEnd := max(strings.LastIndexByte(file, '/'), 0)
+	return file[strings.LastIndexByte(file[:folderEnd], '/')+1:]
 }
 
 func (p project) paths(key uint32) []string {

@@ -6,7 +6,8 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 )
 
-// Tables holds what has been worked out about the barrels of one World. The zero value is ready for use by many goroutines.
+// Tables holds what has been worked out once for all files of one World: about its barrels, and its reopened classes.
+// The zero value is ready for use by many goroutines.
 //
 // A barrel is a file that passes on many others, such as an index.ts of `export *` lines. If each of its n users
 // followed all its n lines, linking would cost n² and so would storing what was read. So the lines are followed once,
@@ -17,6 +18,7 @@ import (
 // readers of their TableKeys.
 type Tables struct {
 	byBarrel sync.Map // from a container to a func() *starTable
+	parts    sync.Map // from a partsKey to a []container; see thinParts
 }
 
 // A container names a declaration without holding on to its file.

@@ -1,7 +1,7 @@
 // Package link turns one file's facts into edges, by evaluating its expressions against the other files' facts.
 //
 // One evaluator serves every language and names none: differences arrive as lang.Rules. Linking a file is a pure
-// function of the facts that it reads. Nothing but the Tables of barrels is cached here between files, so no result
+// function of the facts that it reads. Nothing but the Tables is cached here between files, so no result
 // depends on the order of linking, and every read is recorded as a key, misses included. An update therefore relinks exactly
 // the readers of the keys whose contents changed, and equals a fresh build.
 package link
@@ -80,6 +80,7 @@ const (
 	everyTest    = "=tests"
 	parts        = "=parts" // the declarations that share a class's space
 	files        = "=files"
+	unseenNames  = "=unseen" // the files of a package that may declare more than their facts say
 	// structural is the space of interfaces that are satisfied implicitly, each under its first method's name.
 	structural = "=structural"
 )
@@ -207,7 +208,7 @@ func (u *Unit) filed(to []Ref, key uint32) []Ref {
 // Published returns the keys by which other files find this one, in no order.
 func Published(f *facts.File, l *lang.Language) []uint32 {
 	u := &Unit{File: f, Lang: l}
-	keys := append(u.Marks(), baseKey(l, path.Base(f.Path)), folderKey(l, path.Dir(f.Path)))
+	keys := append(u.Marks(), baseKey(l, path.Base(f.Path)), baseKey(l, lastTwo(f.Path)), folderKey(l, path.Dir(f.Path)))
 	for id := range f.Decls {
 		lookupKeys(u, facts.DeclID(id), func(key uint32, shared bool) {
 			if shared {
@@ -217,6 +218,9 @@ func Published(f *facts.File, l *lang.Language) []uint32 {
 				keys = append(keys, externalKey(key))
 			}
 		})
+	}
+	if file := &f.Decls[0]; l.PackageImports && file.Has(facts.Open|facts.SyntaxErrors) {
+		keys = append(keys, spaceKey(l, file.Inner, unseenNames))
 	}
 	for name := range u.calls {
 		keys = append(keys, u.callingKey(name))
@@ -270,6 +274,7 @@ func (u *Unit) contents() map[uint32]uint32 {
 	// Which of several candidates wins depends on their files, so a file's own traits are part of all that it holds.
 	traits := facts.Mix(hashFlags(u.Decls[0].Flags), facts.HashText(u.Decls[0].Inner))
 	add(baseKey(u.Lang, path.Base(u.Path)), 0)
+	add(baseKey(u.Lang, lastTwo(u.Path)), 0)
 	add(folderKey(u.Lang, path.Dir(u.Path)), 0)
 	add(u.dependencyKeys[0], u.Decls[u.exports].Key)
 	for id := range u.Decls {

@@ -77,8 +77,8 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 		name = name[3:]
 	}
 	var matches []string
-	for _, file := range p.Named(path.Base(name)) {
-		if file != from && strings.HasSuffix("/"+file, "/"+name) {
+	for _, file := range p.Named(name) {
+		if file != from {
 			matches = append(matches, file)
 		}
 	}

@@ -55,9 +55,9 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 		m.Missing = m.File == ""
 		return m
 	}
-	return lang.Module{File: lang.Closest(from, slices.DeleteFunc(slices.Clone(p.Named(path.Base(file))), func(found string) bool {
-		root, ok := strings.CutSuffix("/"+found, "/"+file)
-		return !ok || path.Base(root) != "lib" && (!isTest(from) || !slices.Contains([]string{".", "test", "spec"}, path.Base(root)))
+	return lang.Module{File: lang.Closest(from, slices.DeleteFunc(p.Named(file), func(found string) bool {
+		root := strings.TrimSuffix("/"+found, "/"+file)
+		return path.Base(root) != "lib" && (!isTest(from) || !slices.Contains([]string{".", "test", "spec"}, path.Base(root)))
 	}))}
 }
 

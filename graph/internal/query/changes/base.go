@@ -76,12 +76,17 @@ func onlyBodiesDiffer(old, now *index.File) bool {
 }
 
 // baseWorld is the linker's view of the base, with the base's version even of the files in which only bodies differ.
-func (c *comparison) baseWorld() link.World { return baseWorld{c.base.World(), c.before} }
+func (c *comparison) baseWorld() link.World {
+	return baseWorld{c.base.World(), c.before, &c.baseTables}
+}
 
 type baseWorld struct {
 	link.World
 	before map[string]*index.File
+	tables *link.Tables
 }
+
+func (w baseWorld) Tables() *link.Tables { return w.tables }
 
 func (w baseWorld) Unit(path string) *link.Unit {
 	if old := w.before[path]; old != nil {

@@ -27,10 +27,11 @@ type Tree interface {
 
 // A comparison is the work of one Compare.
 type comparison struct {
-	base, now *index.Graph
-	before    map[string]*index.File
-	tree      Tree
-	kept      *Base
+	base, now  *index.Graph
+	before     map[string]*index.File
+	tree       Tree
+	kept       *Base
+	baseTables link.Tables // see baseWorld
 
 	changes     []change
 	gone        map[string]change   // by old id: what was removed, renamed or moved

@@ -54,7 +54,7 @@ func Files(ctx context.Context, g *index.Graph, tree Tree, files []string) (mode
 	return f.leads, nil
 }
 
-func (f *follower) follow(file string, mentions []mention) {
+func (f *follower) follow(file string, mentions mentions) {
 	if tied, ok := f.Depends(file); ok {
 		f.leads.Overruled = append(f.leads.Overruled, file)
 		f.addTests(file, tied)
@@ -89,7 +89,7 @@ func (f *follower) follow(file string, mentions []mention) {
 }
 
 // followSource adds what the graph does not show of a source file: that it stands in for another, or is read as data.
-func (f *follower) followSource(file string, mentions []mention) {
+func (f *follower) followSource(file string, mentions mentions) {
 	if mocked, ok := mockOf(file); ok {
 		f.followMock(file, mocked)
 	}

@@ -19,7 +19,13 @@ type mention struct {
 	in string // the file that it stands in
 }
 
-func findMentions(g *index.Graph, files []string) []mention {
+// mentions are those of all changed files.
+type mentions struct {
+	all    []mention
+	byBase map[string][]mention // by the last name of the path
+}
+
+func findMentions(g *index.Graph, files []string) mentions {
 	var names []string
 	for _, file := range files {
 		if extract.LanguageName(file) != "" {
@@ -29,16 +35,18 @@ func findMentions(g *index.Graph, files []string) []mention {
 		names = append(names, strings.Split(file, "/")...)
 		names = append(names, strings.TrimSuffix(path.Base(file), path.Ext(file)), facts.Hole+path.Ext(file))
 	}
-	var mentions []mention
+	slices.Sort(names)
+	found := mentions{byBase: map[string][]mention{}}
 	for _, id := range g.Mentioning(names...) {
 		file := g.At(id)
 		for _, text := range file.Unit().Texts {
-			if slices.Contains(names, facts.MentionedName(text.Value)) {
-				mentions = append(mentions, mention{text, file.Path()})
+			if _, isWanted := slices.BinarySearch(names, facts.MentionedName(text.Value)); isWanted {
+				m, base := mention{text, file.Path()}, path.Base(text.Value)
+				found.all, found.byBase[base] = append(found.all, m), append(found.byBase[base], m)
 			}
 		}
 	}
-	return mentions
+	return found
 }
 
 // A fit says how well a string fits a file.
@@ -50,9 +58,11 @@ const (
 	strongFit     // it is written to mean the file, as "./limits.json" and "emails/*-body.html" are
 )
 
+var asPattern = strings.NewReplacer("[", `\[`, "{", `\{`, `\`, "/")
+
 // fits matches a string with a file. The string is a path from its own file's folder, or from any folder above the file.
 func (m mention) fits(file string) fit {
-	pattern := strings.NewReplacer("[", `\[`, "{", `\{`, `\`, "/").Replace(m.Value)
+	pattern := asPattern.Replace(m.Value)
 	matches := func(pattern, name string) bool { return doublestar.MatchUnvalidated(pattern, name) }
 	beside := path.Join(path.Dir(m.in), pattern)
 	relative := strings.HasPrefix(m.Value, "./") || strings.HasPrefix(m.Value, "../")
@@ -75,9 +85,13 @@ func (m mention) fits(file string) fit {
 }
 
 // addNamers adds the code that names a file, and reports whether that accounts for the file.
-func (f *follower) addNamers(file string, mentions []mention) (accounted bool) {
+func (f *follower) addNamers(file string, found mentions) (accounted bool) {
 	isSource := extract.LanguageName(file) != "" && f.Unread(file) == ""
-	for _, m := range mentions {
+	candidates := found.all
+	if isSource { // Only its own name counts for a source file, and no pattern.
+		candidates = found.byBase[path.Base(file)]
+	}
+	for _, m := range candidates {
 		fit := m.fits(file)
 		// A bare "config.json" in another project is probably that project's own.
 		if fit == strongFit && !strings.Contains(m.Value, "/") && f.projectOf(m.in) != f.projectOf(file) {
@@ -86,7 +100,7 @@ func (f *follower) addNamers(file string, mentions []mention) (accounted bool) {
 		switch {
 		case fit == noFit, m.in == file, fit == looseFit && (isSource || isHarmless(file) && !inTestData(file)):
 			continue
-		case isSource && (path.Base(m.Value) != path.Base(file) || f.graph.Imports(m.in, file)):
+		case isSource && f.graph.Imports(m.in, file):
 			continue // The graph follows an import more finely.
 		}
 		if user, ok := navigate.Enclosing(f.graph, m.in, int(m.Pos.Line)); ok {
