@@ -55,7 +55,8 @@ func (r ranker) rank(ctx context.Context, impact int) ([]evidence, error) {
 		return nil, err
 	}
 	sortByScore(ranking)
-	for i := range ranking[:min(len(ranking), walkBudget/max(impact, 1))] {
+	longestWalk := max(impact, len(ranking), 1) // The changed symbols may all impact each other.
+	for i := range ranking[:min(len(ranking), walkBudget/longestWalk)] {
 		e := &ranking[i]
 		if e.users == 0 || e.InTest || e.Change.Change == removed {
 			continue
