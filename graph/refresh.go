@@ -99,21 +99,11 @@ func (w *Workspace) scanOnce(ctx context.Context, progress func(Progress), parse
 	var more []found
 	next.config, more = w.withBrought(settings, next.brought, listing)
 	present = append(present, more...)
-	next.files = make(map[string]store.FileInfo, len(present))
 	next.runners, err = runners.Configure(ctx, runner.NewProject(next.root), listing.Tracked, listing.Untracked)
 	if err != nil {
 		return nil, stopped(ctx, err, "while reading the test runners' configuration")
 	}
-	var stale []found
-	for _, f := range present {
-		f.role = next.runners.Role(f.path, f.role.Test)
-		f.role.ReadAs = next.config.ReadAs(f.path)
-		if info, ok := old.info(f.path); ok && info.Stamp == f.stamp && f.stamp != (repo.Stamp{}) && info.Role == f.role {
-			next.files[f.path] = info
-		} else {
-			stale = append(stale, f)
-		}
-	}
+	stale := next.carryOver(old, present)
 	var change changeSet
 	checkpoint := checkpoint{workspace: w, last: time.Now()}
 	var mu sync.Mutex
@@ -174,7 +164,7 @@ func (w *Workspace) list(ctx context.Context, settings *config.Config) (*repo.Li
 		stamped, err := parallel.Map(ctx, len(chunks), func(i int) []found { return w.stamp(settings, chunks[i]) })
 		mu.Lock()
 		defer mu.Unlock()
-		present = append(present, slices.Concat(stamped...)...)
+		present = slices.Concat(append(stamped, present)...)
 		failure = cmp.Or(failure, err)
 	})
 	return listing, present, cmp.Or(err, failure, ctx.Err())
@@ -193,6 +183,31 @@ func (w *Workspace) stamp(settings *config.Config, paths []string) []found {
 	return files
 }
 
+// carryOver takes what is known of the present files that are as they were, and returns the others.
+func (s *scan) carryOver(old *savedState, present []found) (stale []found) {
+	isFresh := make([]bool, len(present))
+	for i, f := range present {
+		f.role = s.runners.Role(f.path, f.role.Test)
+		f.role.ReadAs = s.config.ReadAs(f.path)
+		info, ok := old.info(f.path)
+		isFresh[i] = ok && info.Stamp == f.stamp && f.stamp != (repo.Stamp{}) && info.Role == f.role
+		if !isFresh[i] {
+			stale = append(stale, f)
+		}
+	}
+	if len(stale)+len(old.edits) == 0 && len(present) == len(old.scan.files) {
+		s.files, s.isUnchanged = old.scan.files, true
+		return nil
+	}
+	s.files = make(map[string]store.FileInfo, len(present))
+	for i, f := range present {
+		if isFresh[i] {
+			s.files[f.path], _ = old.info(f.path)
+		}
+	}
+	return stale
+}
+
 func (s *scan) add(r reading) {
 	if !r.gone {
 		s.files[r.path] = r.FileInfo
@@ -209,8 +224,10 @@ func (s *scan) finish(old *savedState, change *changeSet) {
 			change.note(old, reading{path: path, version: version{gone: true}})
 		}
 	}
-	for path := range old.scan.files {
-		noteIfGone(path)
+	if !s.isUnchanged {
+		for path := range old.scan.files {
+			noteIfGone(path)
+		}
 	}
 	for path := range old.edits {
 		if _, noted := old.scan.files[path]; !noted {

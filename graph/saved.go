@@ -34,6 +34,8 @@ type scan struct {
 	graph   *index.Graph
 	brought config.Found // What the manifests were taken to bring.
 	parsed  int
+
+	isUnchanged bool // Every file is as the state before had it, so the two share their map.
 }
 
 // version is the state of a listed file that was read since the scan.
@@ -45,6 +47,9 @@ type version struct {
 // wants reports whether a file belongs in the graph.
 func wants(c *config.Config, path string) bool {
 	kind := kindOf(c, path)
+	if extract.LanguageName(kind) != "" {
+		return c.LeftOut(path, false) == ""
+	}
 	return extract.Wants(kind) && c.LeftOut(path, extract.IsManifest(kind)) == ""
 }
 

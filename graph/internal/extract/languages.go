@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"cmp"
 	"path"
 	"strings"
 
@@ -41,7 +40,11 @@ func sourceLanguage(file string) *lang.Language {
 			return l
 		}
 	}
-	return cmp.Or(byExtension[path.Ext(file)], byExtension[strings.ToLower(path.Ext(file))])
+	extension := path.Ext(file)
+	if l := byExtension[extension]; l != nil {
+		return l
+	}
+	return byExtension[strings.ToLower(extension)]
 }
 
 func manifestReader(file string) *lang.Language {
@@ -81,4 +84,7 @@ func LanguageName(file string) string {
 }
 
 // IsTestPath reports whether a file is test code by its ecosystem's naming rules.
-func IsTestPath(file string) bool { return LanguageName(file) != "" && LanguageOf(file).IsTest(file) }
+func IsTestPath(file string) bool {
+	l := sourceLanguage(file)
+	return l != nil && l.Name != "" && l.IsTest(file)
+}

@@ -29,7 +29,10 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-const lockTimeout = 500 * time.Millisecond
+const (
+	lockTimeout    = 500 * time.Millisecond
+	smallestRecord = 32 // Bytes.
+)
 
 var (
 	metaBucket    = []byte("meta")
@@ -37,6 +40,7 @@ var (
 	pendingBucket = []byte("pending") // Its keys are the 8 bytes of a transaction's id, then a path.
 	versionKey    = []byte("version")
 	tokenKey      = []byte("token")
+	countKey      = []byte("count")
 	archiveKey    = []byte("archive")
 )
 
@@ -91,6 +95,7 @@ func (s *Store) read(file string) (contents Contents, err error) {
 	err = s.transact(file, false, func(tx *bolt.Tx) error {
 		// One allocation holds every value, which must outlive the transaction.
 		arena := newArena(tx.Size())
+		contents.Graph = make([]Record, 0, min(storedNumber(tx, countKey), uint64(tx.Size())/smallestRecord))
 		var sum token
 		all := func(bucket []byte, pathAt int, into *[]Record) error {
 			sum = 0
@@ -204,9 +209,17 @@ func (s *Store) archiveName() string {
 }
 
 func storedToken(tx *bolt.Tx) token {
-	return token(binary.LittleEndian.Uint64(tx.Bucket(metaBucket).Get(tokenKey)))
+	return token(storedNumber(tx, tokenKey))
 }
 
-func putToken(tx *bolt.Tx, t token) error {
-	return tx.Bucket(metaBucket).Put(tokenKey, binary.LittleEndian.AppendUint64(nil, uint64(t)))
+func storedNumber(tx *bolt.Tx, key []byte) uint64 {
+	return binary.LittleEndian.Uint64(tx.Bucket(metaBucket).Get(key))
+}
+
+// putTotals notes the token and the number of the records.
+func putTotals(tx *bolt.Tx, t token, count int) error {
+	put := func(key []byte, n uint64) error {
+		return tx.Bucket(metaBucket).Put(key, binary.LittleEndian.AppendUint64(nil, n))
+	}
+	return errors.Join(put(tokenKey, uint64(t)), put(countKey, uint64(count)))
 }

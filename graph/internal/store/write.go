@@ -132,7 +132,7 @@ func (s *Store) update(tx *bolt.Tx, g Graph, dirty []string) (token, error) {
 	if count != g.Len() {
 		return 0, errPages // A damaged branch page has hidden a key.
 	}
-	return sum, putToken(tx, sum)
+	return sum, putTotals(tx, sum, count)
 }
 
 // Keep adds facts that are not linked yet, so that an interrupted build can
@@ -190,7 +190,7 @@ func (s *Store) rewrite(g Records) error {
 					}
 				}
 				meta := tx.Bucket(metaBucket)
-				return errors.Join(meta.Put(versionKey, s.version), meta.Put(archiveKey, []byte(s.archiveName())), putToken(tx, sum))
+				return errors.Join(meta.Put(versionKey, s.version), meta.Put(archiveKey, []byte(s.archiveName())), putTotals(tx, sum, g.Len()))
 			})
 		}
 		return errors.Join(err, db.Close())

@@ -63,6 +63,7 @@ func Configure(ctx context.Context, p *runner.Project, listings ...[]string) (*C
 // A marker is a glob for the name of a file that configures a runner.
 type marker struct {
 	glob   string
+	ending string // What follows its last wildcard.
 	runner *runner.Runner
 }
 
@@ -70,7 +71,7 @@ type marker struct {
 var markers = sync.OnceValue(func() (byFirst [256][]marker) {
 	for _, r := range runners {
 		for _, glob := range slices.Concat(r.Configs, r.Manifests) {
-			byFirst[glob[0]] = append(byFirst[glob[0]], marker{glob, r})
+			byFirst[glob[0]] = append(byFirst[glob[0]], marker{glob, glob[strings.LastIndexAny(glob, `*?]\`)+1:], r})
 		}
 	}
 	return byFirst
@@ -81,7 +82,7 @@ func configuredBy(file string) []*runner.Runner {
 	var found []*runner.Runner
 	for _, first := range []byte{name[0], '*'} {
 		for _, m := range markers()[first] {
-			if m.runner.Suites != nil && runner.NameMatches(name, m.glob) {
+			if m.runner.Suites != nil && strings.HasSuffix(name, m.ending) && runner.NameMatches(name, m.glob) {
 				found = append(found, m.runner)
 			}
 		}
