@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/query/changes"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
@@ -56,13 +55,6 @@ type baseline struct {
 
 	snapshot *Snapshot // The last one compared, and the result.
 	diff     *Diff
-}
-
-// baseFile is a source file as it is at the base.
-type baseFile struct {
-	digest repo.Digest
-	role   facts.Role
-	facts  *index.File // Nil if it is beyond the limits.
 }
 
 // Diff compares a snapshot with the merge base of HEAD and the revision base.
@@ -195,76 +187,4 @@ func (w *Workspace) measure(ctx context.Context, b, previous *baseline) (err err
 		}
 	}
 	return nil
-}
-
-// readBase makes b.files hold the base's version of just these source files.
-func (w *Workspace) readBase(ctx context.Context, b *baseline, paths []string) error {
-	files := make(map[string]baseFile, len(paths))
-	// A file that was unchanged at the scan has its base's facts in that graph.
-	scanned := func(path string) baseFile {
-		info := b.scan.files[path]
-		return baseFile{info.Digest, info.Role, usable(b.scan.graph.File(path))}
-	}
-	var missing []string
-	var ids []repo.ObjectID
-	for _, path := range paths {
-		object := b.tree[path]
-		if known, ok := b.files[path]; ok && known.role == b.scan.role(path) {
-			files[path] = known
-		} else if info := b.scan.files[path]; info.Indexed && info.Digest.Is(object.ID) {
-			files[path] = scanned(path)
-		} else if object.Regular {
-			missing, ids = append(missing, path), append(ids, object.ID)
-		}
-	}
-	read := make([]baseFile, len(missing))
-	err := w.eachBlob(ctx, ids, func(i int, data []byte) {
-		path, digest := missing[i], repo.DigestOf(data)
-		read[i] = baseFile{role: b.scan.role(path)}
-		if info := b.scan.files[path]; info.Indexed && info.Digest.Plain == digest.Plain {
-			read[i] = scanned(path)
-		} else if data != nil {
-			_, parsed := parse(path, data, digest, read[i].role)
-			read[i].digest, read[i].facts = digest, usable(parsed)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	for i, path := range missing {
-		files[path] = read[i]
-	}
-	b.files = files
-	return nil
-}
-
-// eachBlob hands git's objects to use, on all cores, while git is still reading the later ones.
-func (w *Workspace) eachBlob(ctx context.Context, ids []repo.ObjectID, use func(i int, data []byte)) error {
-	type blob struct {
-		i    int
-		data []byte
-	}
-	blobs := make(chan blob, 16)
-	return parallel.Do(func() error {
-		defer close(blobs)
-		return w.repo.Blobs(ctx, ids, func(i int, data []byte) { blobs <- blob{i, data} })
-	}, func() error {
-		err := parallel.For(ctx, len(ids), func(int) error {
-			b, open := <-blobs
-			if open {
-				use(b.i, b.data)
-			}
-			return nil
-		})
-		for range blobs { // After a failure, git must not be left waiting.
-		}
-		return err
-	})
-}
-
-func usable(facts *index.File) *index.File {
-	if facts == nil || facts.Problem() != "" {
-		return nil
-	}
-	return facts
 }

@@ -38,6 +38,7 @@ func (w *Workspace) rebuild(ctx context.Context, progress func(Progress)) error 
 	w.saved = emptyState()
 	w.caches = new(caches) // They hold numbers of files, which mean nothing in the new graph.
 	w.bases.forget()
+	_ = w.writer.store.SetBase(nil) // What cannot be written was not written before.
 	err := w.refresh(ctx, progress)
 	if err != nil {
 		w.saved = before
@@ -130,6 +131,7 @@ func (w *Workspace) scanOnce(ctx context.Context, progress func(Progress), parse
 		return nil, stopped(ctx, err, fmt.Sprintf("after parsing %d of %d files; %s", read, len(present), checkpoint.finish()))
 	}
 	next.finish(old, &change)
+	next.replaced = change.replacedIn(old)
 	next.graph, err = change.apply(ctx, old.graph, func(done, total int) {
 		progress(Progress{Phase: "linking", Done: done, Total: total})
 	})

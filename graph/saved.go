@@ -35,6 +35,8 @@ type scan struct {
 	brought config.Found // What the manifests were taken to bring.
 	parsed  int
 
+	replaced map[string]baseFile // See changeSet.replacedIn.
+
 	isUnchanged bool // Every file is as the state before had it, so the two share their map.
 }
 

@@ -212,3 +212,24 @@ func TestUnusedArchivesAreDeleted(t *testing.T) {
 		t.Errorf("left: %q, of which %s is in use", left, used)
 	}
 }
+
+func TestTheBaseIsNotParsedAgain(t *testing.T) {
+	w := newTree(t, twoFiles)
+	usual := *graph.ExtractFile
+	defer func() { *graph.ExtractFile = usual }()
+	*graph.ExtractFile = func(path string, text []byte, role facts.Role) (*facts.File, error) {
+		if string(text) == twoFiles[path] {
+			t.Errorf("the base's %s was parsed", path)
+		}
+		return usual(path, text, role)
+	}
+	for _, body := range []string{"2", "33"} { // The first process has the base in its store, and the second does not.
+		w.write("lib/a.py", "def f():\n    return "+body+"\n")
+		other := w.open()
+		diff, err := other.Diff(t.Context(), w.ok(other.Refresh(t.Context(), nil)), "")
+		w.must(errors.Join(err, other.Close()))
+		if len(diff.Symbols) != 1 || diff.Symbols[0].Change != graph.Modified {
+			t.Errorf("changed: %+v", diff.Symbols)
+		}
+	}
+}

@@ -171,6 +171,7 @@ type archived struct {
 	added map[FileID][]FileID // by target: its sources whose links the archive does not have
 
 	sources sync.Map // FileID to []FileID
+	shards  sync.Map // the number of an entry of postings to its *cached[[]byte]
 }
 
 // openArchived gives the archive's files their numbers as ids.
@@ -222,7 +223,7 @@ func (a *archived) sourcesOf(to FileID) []FileID {
 // postings yields the files that had a key in the archive, and had not changed when the graph was restored.
 func (a *archived) postings(key uint32) iter.Seq[FileID] {
 	return func(yield func(FileID) bool) {
-		r := wire.Reader{Data: entry(a.place.archive, partPostings, uint64(key>>(keyBits-a.shardBits)))}
+		r := wire.Reader{Data: a.shard(uint64(key >> (keyBits - a.shardBits)))}
 		for len(r.Data) > 0 {
 			has, file := r.Hash(), FileID(r.Below(int(a.size)))
 			if has == key && a.facts[file] && !yield(file) {
@@ -231,6 +232,17 @@ func (a *archived) postings(key uint32) iter.Seq[FileID] {
 		}
 		decoded(0, r.Err)
 	}
+}
+
+func (a *archived) shard(n uint64) []byte {
+	slot, ok := a.shards.Load(n)
+	if !ok {
+		slot, _ = a.shards.LoadOrStore(n, new(cached[[]byte]))
+	}
+	return *slot.(*cached[[]byte]).get(func() (*[]byte, int) {
+		data := entry(a.place.archive, partPostings, n)
+		return &data, len(data)
+	})
 }
 
 // has reports whether the archive's postings are those of a file.

@@ -23,8 +23,9 @@ import (
 const (
 	archivePrefix   = "archive-"
 	archivePageSize = 4096
-	// forgetAfter is the memory that reads may map in before it is given back.
-	forgetAfter = 32 << 20
+	// Reads of an archive larger than smallArchive may map in forgetAfter bytes of memory before it is given back.
+	smallArchive = 128 << 20
+	forgetAfter  = 32 << 20
 	// mappedByRead is about what the system maps in around each place that is read.
 	mappedByRead = 64 << 10
 )
@@ -79,7 +80,7 @@ func (a *Archive) Get(key []byte) (value []byte, err error) {
 		value = slices.Clone(stored[crc32.Size:])
 		return nil
 	})
-	if a.mapped.Add(int64(len(value))+mappedByRead) > forgetAfter {
+	if a.size > smallArchive && a.mapped.Add(int64(len(value))+mappedByRead) > forgetAfter {
 		a.mapped.Store(0)
 		forget(a.db, a.size)
 	}
