@@ -15,6 +15,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
 )
@@ -50,10 +51,14 @@ func TestCases(t *testing.T) {
 				lower(t, &reach.ExactSize, 0)
 				lower(t, &reach.SmallSlice, 1)
 				lower(t, &index.MaxGainedKeys, 1)
+				lower(t, &link.ManyStars, 1)
 				lower(t, &index.MaxDecodedBytes, 0)
 				lower(t, &store.MaxUnarchived, 0)
 				lower(t, graph.SpillSize, 300)
 				large := newCase(t, archive, func(text []byte) []byte { return text })
+				if !slices.Equal(large.edges, c.edges) {
+					t.Error("the edges differ when barrels have tables")
+				}
 				large.large = true
 				large.check(archive)
 			})

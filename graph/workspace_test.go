@@ -16,6 +16,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/query/reach"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
 )
@@ -172,6 +173,7 @@ func TestUpdatesEqualAFreshBuild(t *testing.T) {
 			if seed%2 == 1 {
 				lower(t, &reach.SmallSlice, 1)
 				lower(t, &index.MaxGainedKeys, 3)
+				lower(t, &link.ManyStars, 1)
 				lower(t, &index.MaxDecodedBytes, 5000)
 			}
 			if seed%4 > 0 { // Every few edits make a new archive.

@@ -23,6 +23,8 @@ func (w world) Publishers(key uint32) []*link.Unit {
 	return units
 }
 
+func (w world) Tables() *link.Tables { return &w.graph.barrels }
+
 func (w world) Publishing(key uint32) []string { return w.graph.pathsOf(w.graph.publishers(key)) }
 
 func (w world) Exists(path string) bool { return w.graph.File(path) != nil }

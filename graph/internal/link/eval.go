@@ -18,6 +18,7 @@ type evaluator struct {
 	aliases  map[*value]Ref // see noteAlias
 	depth    int
 	rules    *lang.Rules
+	tables   *Tables            // nil in an evaluator that builds one
 	sight    Sight              // see included
 	ownSight []string           // the files at which that starts
 	implicit map[*Unit][]string // see implicitlyImported
@@ -44,6 +45,7 @@ func newEvaluator(w World, u *Unit) *evaluator {
 		lookups:  make(map[lookupKey][]Ref, size/2),
 		implicit: map[*Unit][]string{},
 		rules:    &u.Lang.Rules,
+		tables:   w.Tables(),
 	}
 }
 

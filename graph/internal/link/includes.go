@@ -33,7 +33,7 @@ func (e *evaluator) included() Sight {
 	if e.sight == nil {
 		paths := e.ownIncludes()
 		for i := 0; i < len(paths); i++ { // The World does not know what a deleted file included.
-			if gone := e.baseUnit(paths[i]); gone != nil && !e.world.Exists(gone.Path) && !slices.Contains(paths[:i], gone.Path) {
+			if gone := e.base.unit(paths[i]); gone != nil && !e.world.Exists(gone.Path) && !slices.Contains(paths[:i], gone.Path) {
 				paths = append(paths, Includes(e.world, gone)...)
 			}
 		}
@@ -58,7 +58,7 @@ func (e *evaluator) visible(from *Unit, own []Ref, space, name string) []Ref {
 	if !from.Lang.Includes {
 		return ownThen(own, e.published(from.Lang, space, name))
 	}
-	if e.baseUnits != nil {
+	if e.base != nil {
 		return e.inSight(from, ownThen(own, e.published(from.Lang, space, name)))
 	}
 	key := spaceKey(from.Lang, space, name)
