@@ -71,6 +71,81 @@ func TestShallowClone(t *testing.T) {
 	p.contains(strings.Join(single.review().Warnings, ""), "git fetch --unshallow")
 }
 
+func (p *project) warnings(args ...string) string {
+	p.Helper()
+	return strings.Join(p.review(args...).Warnings, "\n")
+}
+
+func TestNoDefaultBranch(t *testing.T) {
+	p := branched(t)
+	p.git("switch", "main")
+	single := p.clone("--single-branch", "--branch", "feature")
+	p.contains(single.exits(0, "review", "--fail-on-broken").stderr, "no default branch", "git remote set-branches origin '*'")
+	single.git("remote", "set-branches", "origin", "*")
+	single.git("fetch")
+	p.equal(single.changed(), legacyModified)
+	p.equal(single.review().Warnings)
+
+	p.git("branch", "-m", "main", "develop")
+	p.contains(p.warnings(), "no default branch")
+	p.git("branch", "-D", "feature")
+	p.equal(p.review().Warnings) // The only branch is the default.
+	p.git("switch", "--detach")
+	p.contains(p.warnings(), "no default branch")
+}
+
+func TestMergeInProgress(t *testing.T) {
+	const auditModified = "shop/cart.py::audit modified"
+	p := branched(t)
+	p.git("merge", "--no-commit", "main")
+	p.equal(p.changed(), legacyModified)
+	p.equal(p.changed("--base", "main"), legacyModified)
+	p.equal(p.review().Warnings)
+	p.equal(p.changed("--base", "HEAD"), auditModified)
+	p.contains(p.warnings("--base", "HEAD"), "a merge of", "is in progress")
+	p.git("merge", "--abort")
+
+	// What is merged into the default branch is a change to it, though not the user's alone.
+	p.git("switch", "main")
+	p.git("merge", "--no-commit", "feature")
+	p.equal(p.changed(), legacyModified)
+	p.contains(p.warnings(), "a merge of")
+}
+
+func TestPullInProgress(t *testing.T) {
+	for _, branch := range []string{"main", "mine"} {
+		origin := repository(t, shop)
+		p := origin.clone()
+		origin.edit("shop/cart.py", `"key"`, `"id"`)
+		origin.commit()
+		p.git("switch", "-C", branch)
+		p.edit("shop/store.py", "return 1", "return 2")
+		p.commit()
+		p.git("pull", "--no-rebase", "--no-commit", "origin", "main")
+		p.equal(p.changed(), legacyModified)
+		p.equal(p.review().Warnings)
+	}
+}
+
+func TestOtherOperationsInProgress(t *testing.T) {
+	p := branched(t)
+	p.finish(p.command("git", "rebase", "--exec", "false", "main")) // It stops after the first commit.
+	p.equal(p.changed(), legacyModified)
+	p.contains(p.warnings(), "a rebase is in progress")
+	p.git("rebase", "--abort")
+	p.equal(p.review().Warnings)
+
+	p.git("revert", "--no-commit", "HEAD")
+	p.contains(p.warnings(), "a revert is in progress")
+	p.git("revert", "--abort")
+
+	p.edit("shop/cart.py", `"key"`, `"name"`)
+	p.commit()
+	p.finish(p.command("git", "cherry-pick", "main")) // It stops at a conflict.
+	p.git("checkout", "main", "--", "shop/cart.py")
+	p.contains(p.warnings(), "a cherry-pick is in progress")
+}
+
 func TestConflicts(t *testing.T) {
 	for _, operation := range []string{"merge", "rebase"} {
 		p := branched(t)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -20,10 +19,22 @@ type Base struct {
 const deepen = "this clone is shallow; deepen it with `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions"
 
 // Base returns the merge base of rev and HEAD. Without rev it uses the default
-// branch, or HEAD when that is checked out or there is none.
+// branch, or HEAD when that is checked out or there is none. In the middle of a
+// merge, the base is the one that there will be once the merge is committed.
 func (r *Repo) Base(ctx context.Context, rev string) (Base, error) {
+	base, err := r.findBase(ctx, rev)
+	if err != nil {
+		return base, err
+	}
+	if warning := r.unfinishedOperation(ctx, base.Commit); warning != "" {
+		base.Warnings = append(base.Warnings, warning)
+	}
+	return base, nil
+}
+
+func (r *Repo) findBase(ctx context.Context, rev string) (Base, error) {
 	switch {
-	case r.gitMissing:
+	case r.gitMissing():
 		return Base{}, fmt.Errorf("git is not installed, so %w; install it, or name files or symbols", ErrNoGit)
 	case !r.IsGit():
 		return Base{}, fmt.Errorf("%s is not in a git repository, so %w; name files or symbols instead", r.Root, ErrNoGit)
@@ -34,7 +45,7 @@ func (r *Repo) Base(ctx context.Context, rev string) (Base, error) {
 	case strings.HasPrefix(rev, "-") || strings.ContainsRune(rev, 0):
 		return Base{}, fmt.Errorf("unknown revision %q: name a branch, tag or commit", rev)
 	}
-	commit, err := r.lookUp(ctx, "merge-base", rev, "HEAD")
+	commit, err := r.mergeBase(ctx, rev)
 	if commit != "" || ctx.Err() != nil {
 		return Base{Name: rev, Commit: commit}, err
 	}
@@ -62,17 +73,17 @@ func (r *Repo) defaultBase(ctx context.Context) (Base, error) {
 		return head, err
 	}
 	name, refs, current, err := r.defaultBranch(ctx)
-	if err != nil || current {
+	if err != nil {
 		return head, err
 	}
-	if len(refs) == 0 {
-		if r.shallow() {
-			head.Warnings = []string{"the default branch was not fetched, so only uncommitted changes are seen; " + deepen}
-		}
-		return head, nil
+	if current {
+		return r.baseOnDefaultBranch(ctx, head, name), nil
 	}
-	// Given the local and the remote branch, git picks the nearer merge base.
-	commit, err := r.lookUp(ctx, append([]string{"merge-base", "HEAD"}, refs...)...)
+	if len(refs) == 0 {
+		head.Warnings, err = r.warnOfNoDefaultBranch(ctx)
+		return head, err
+	}
+	commit, err := r.mergeBase(ctx, refs...)
 	switch {
 	case err != nil || commit != "":
 		return Base{Name: name, Commit: commit}, err
@@ -81,6 +92,21 @@ func (r *Repo) defaultBase(ctx context.Context) (Base, error) {
 	}
 	head.Warnings = []string{fmt.Sprintf("%q and HEAD have no common ancestor, so only uncommitted changes are seen", name)}
 	return head, nil
+}
+
+// warnOfNoDefaultBranch says that commits are left out of the change. A repository with one branch and no remote gets
+// no warning: whatever its name, that branch is the default.
+func (r *Repo) warnOfNoDefaultBranch(ctx context.Context) ([]string, error) {
+	if r.shallow() {
+		return []string{"the default branch was not fetched, so only uncommitted changes are seen; " + deepen}, nil
+	}
+	branches, err := r.git(ctx, "for-each-ref", "--count=2", "--format=%(HEAD)", "refs/heads/", "refs/remotes/")
+	const onlyTheCurrentOne = "*\n"
+	if err != nil || branches == onlyTheCurrentOne {
+		return nil, err
+	}
+	return []string{"no default branch was found, so only uncommitted changes are seen; name a base with --base or in .knockon.toml, " +
+		"or in a single-branch clone run `git remote set-branches origin '*'` and `git fetch`"}, nil
 }
 
 // defaultBranch returns the default branch, its local and remote refs, and
@@ -127,33 +153,4 @@ func (r *Repo) lookUp(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSpace(out), err
 }
 
-func (r *Repo) shallow() bool { return exists(filepath.Join(r.commonDir, "shallow")) }
-
-// GitFolders returns the folders in which a commit, checkout, fetch or
-// `git add` leaves a trace.
-func (r *Repo) GitFolders() []string {
-	if !r.IsGit() {
-		return nil
-	}
-	folders := []string{r.gitDir, r.commonDir}
-	for _, top := range []string{"refs", "reftable"} {
-		// A folder that cannot be read cannot be watched either.
-		_ = filepath.WalkDir(filepath.Join(r.commonDir, top), func(abs string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				folders = append(folders, abs)
-			}
-			return nil
-		})
-	}
-	return folders
-}
-
-// HeadStamp changes when HEAD moves. It starts no process.
-func (r *Repo) HeadStamp() (stamps [3]Stamp) {
-	if r.IsGit() {
-		for i, name := range []string{"HEAD", "logs/HEAD", "index"} {
-			stamps[i], _, _ = lstat(filepath.Join(r.gitDir, name))
-		}
-	}
-	return stamps
-}
+func (r *Repo) shallow() bool { return exists(filepath.Join(r.commonDir(), "shallow")) }

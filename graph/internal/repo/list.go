@@ -42,7 +42,7 @@ func (l *Listing) HasFolder(dir string) bool {
 func (r *Repo) List(ctx context.Context, found func(paths []string)) (*Listing, error) {
 	l := &Listing{}
 	if !r.IsGit() {
-		if r.gitMissing {
+		if r.gitMissing() {
 			l.Warnings = append(l.Warnings, "git is not installed, so .gitignore is not applied and there is no diff")
 		}
 		if err := r.walk(ctx, l); err != nil {

@@ -8,6 +8,7 @@
 package repo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,9 +25,7 @@ var ErrNoGit = errors.New("there is no git history to compare with")
 type Repo struct {
 	Root string // Absolute, with symbolic links resolved.
 
-	gitDir     string // Empty in a plain folder.
-	commonDir  string // Holds the refs; differs from gitDir in a linked worktree.
-	gitMissing bool
+	gitInstalled bool
 }
 
 // Open finds the root at or above dir, without starting git. Outside git, the
@@ -44,21 +43,13 @@ func Open(dir, marker string, allowHome bool) (*Repo, error) {
 		return nil, fmt.Errorf("%s is not a folder", dir)
 	}
 	marked := func(dir string) bool { return exists(filepath.Join(dir, marker)) }
-	r := &Repo{Root: start}
+	_, err = exec.LookPath("git")
+	r := &Repo{Root: start, gitInstalled: err == nil}
 	if top := above(start, func(dir string) bool {
 		// A home folder under version control is not the project of all below it.
 		return gitDirOf(dir) != "" && (!tooWide(dir) || allowHome || marked(dir))
 	}); top != "" {
 		r.Root = top
-		if _, err := exec.LookPath("git"); err != nil {
-			r.gitMissing = true
-		} else {
-			r.gitDir = gitDirOf(top)
-			r.commonDir = r.gitDir
-			if common := pointer(filepath.Join(r.gitDir, "commondir"), ""); common != "" {
-				r.commonDir = common
-			}
-		}
 	} else if top := above(start, marked); top != "" {
 		r.Root = top
 	} else if tooWide(start) && !allowHome {
@@ -82,7 +73,27 @@ func inRoot[T any](r *Repo, operation func(*os.Root) (T, error)) (result T, err 
 }
 
 // IsGit reports whether files and history come from git.
-func (r *Repo) IsGit() bool { return r.gitDir != "" }
+func (r *Repo) IsGit() bool { return r.gitDir() != "" }
+
+// gitDir returns git's folder, or "" in a plain folder. It looks each time, since `git init` may run under a server.
+func (r *Repo) gitDir() string {
+	if !r.gitInstalled {
+		return ""
+	}
+	return gitDirOf(r.Root)
+}
+
+// commonDir returns the folder that holds the refs. It differs from gitDir in a linked worktree.
+func (r *Repo) commonDir() string {
+	gitDir := r.gitDir()
+	if gitDir == "" {
+		return ""
+	}
+	return cmp.Or(pointer(filepath.Join(gitDir, "commondir"), ""), gitDir)
+}
+
+// gitMissing reports whether the root is a repository that cannot be read, for want of git.
+func (r *Repo) gitMissing() bool { return !r.gitInstalled && gitDirOf(r.Root) != "" }
 
 // Abs turns a root-relative path into one for the operating system.
 func (r *Repo) Abs(path string) string {
