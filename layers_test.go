@@ -12,7 +12,8 @@ import (
 // under graph/internal. The first pattern that matches a package applies, and a package that none matches is an error.
 var layers = []struct{ pattern, mayImport string }{
 	{"cmd/*", "lsp tools tools/* graph .syntax"},
-	{"lsp", "tools tools/report tools/testrun graph"},
+	{"lsp", "tools tools/report tools/testrun graph internal/stdio"},
+	{"tools/mcp", "tools graph internal/stdio"},
 	{"tools/*", "tools graph"},
 	{"tools", "graph"},
 	{"graph", ".config .repo .store .extract .facts .lang .link .index .model .query/* .runner .runner/all .evidence .evidence/*"},
@@ -38,7 +39,7 @@ var layers = []struct{ pattern, mayImport string }{
 	{".facts", ".wire"},
 	{".store", ".repo .wire .facts"},
 	{".*", ""},
-	{"internal/parallel", ""},
+	{"internal/*", ""},
 	{"github.com/knockon-lsp/knockon", ""},
 }
 

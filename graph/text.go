@@ -24,6 +24,10 @@ func (w *Workspace) Text(s *Snapshot, file string) (string, bool) {
 	return asText(data)
 }
 
+// DecodeText returns the text in which the graph counts a file's lines and columns. For example, UTF-16 becomes UTF-8,
+// and a byte order mark is dropped.
+func DecodeText(data []byte) string { return string(repo.Text(data)) }
+
 func asText(data []byte) (string, bool) {
 	text := repo.Text(data)
 	if bytes.IndexByte(text, 0) >= 0 {

@@ -4,263 +4,204 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path"
-	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
+	"github.com/knockon-lsp/knockon/graph/internal/config"
+	"github.com/knockon-lsp/knockon/graph/internal/repo"
 )
 
 const (
 	quietPeriod    = 50 * time.Millisecond // Events are gathered until they pause this long,
 	longestWait    = time.Second           // or for this long at most.
 	pollInterval   = time.Second
-	maxWatches     = 8000 // Folders. Watches come from a budget that all the user's programs share.
-	maxFileWatches = 4000 // Files, where each costs a descriptor: macOS and the BSDs.
-	maxNewFolders  = 200
 	maxSinglePaths = 100 // More changed files than this are left to a scan.
 )
 
-// Watch follows changes that are made outside the editor, to files and to git's
-// HEAD and refs. It updates the graph and then calls changed. It blocks until
-// ctx ends. It also calls changed for a new coverage report or recording.
+// Watch follows changes that are made outside the editor: to any file that git does not ignore, to the settings and
+// the ignore rules, and to git's HEAD and refs. It updates the graph and then calls changed. It blocks until ctx ends.
+// It also calls changed for a new coverage report or recording. An update that fails is logged.
 //
-// It watches the folders that hold indexed files. Where watches run out, or if
-// KNOCKON_WATCH is "poll", it polls instead.
+// It watches folders for events. Where that is not possible, or if KNOCKON_WATCH is "poll", it polls instead.
 func (w *Workspace) Watch(ctx context.Context, changed func()) {
-	f := &watcher{Workspace: w, changed: changed}
+	w.WatchWithFailures(ctx, changed, func(err error) { w.log("the graph is out of date: " + err.Error()) })
+}
+
+// WatchWithFailures is Watch for a caller that must know when the graph is out of date, for example because
+// .knockon.toml does not parse. It calls failed once for each new failure, and changed when an update succeeds again.
+func (w *Workspace) WatchWithFailures(ctx context.Context, changed func(), failed func(error)) {
 	var others sync.WaitGroup
 	defer others.Wait()
 	others.Go(func() { w.pollEvidence(ctx, changed) })
+
+	f := &watcher{Workspace: w, changed: changed, failed: failed, paths: map[string]bool{}}
+	defer f.watches.close()
 	if os.Getenv("KNOCKON_WATCH") != "poll" {
-		if err := f.listen(ctx); err != nil {
-			w.log(fmt.Sprintf("polling for changes, because the folders cannot be watched: %v", err))
-		}
+		f.pollIfFailed(f.watches.open())
 	}
-	f.poll(ctx)
+	f.run(ctx)
 }
 
-// A watcher turns the events of the file system into updates.
+// FindRoot returns the root that [Open] would choose for dir now. `git init` in a folder above dir changes it.
+func FindRoot(dir string, opts Options) (string, error) {
+	r, err := repo.Open(dir, config.FileName, opts.AllowHome)
+	if err != nil {
+		return "", err
+	}
+	return r.Root, nil
+}
+
+// A watcher keeps a workspace up to date with the disk. It learns of changes in three ways: from the events of watched
+// folders, from a look at a few of git's files every second, and by polling the whole tree if some folder has no watch.
 type watcher struct {
 	*Workspace
 	changed func()
-	failure string // The last one logged.
+	failed  func(error)
+	failure string // Why the last update failed, or "".
 
-	events     *fsnotify.Watcher
-	gitFolders []string
-	newFolders []string // Created while watching. Source may soon appear in them.
+	watches folderWatches
+	watched *scan // What the watches were set for.
+
+	// What the next update has to do.
 	paths      map[string]bool
+	newFolders []string
 	scanDue    bool
+
+	// What the last looks saw.
+	isGit            bool
+	ruleFiles        []string
+	rulesFingerprint uint64
+	treeFingerprint  uint64
+	nextPoll         time.Time
 }
 
-func (f *watcher) listen(ctx context.Context) (err error) {
-	f.events, err = fsnotify.NewBufferedWatcher(1024)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, f.events.Close()) }()
-	f.paths = map[string]bool{}
-	if f.Snapshot() == nil {
-		f.report(f.Refresh(ctx, nil))
-	}
-	timer := time.NewTimer(longestWait)
-	timer.Stop()
+func (f *watcher) run(ctx context.Context) {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	quiet := time.NewTimer(longestWait)
+	quiet.Stop()
 	var deadline time.Time
-	var watched *scan
-	for first := true; ; first = false {
-		if s := f.Snapshot(); first || (s != nil && s.scan != watched) {
-			added, err := f.adjust(s)
-			if err != nil {
-				return err
-			}
-			if s != nil {
-				watched = s.scan
-			}
-			// What happened before a watch was set has left no event.
-			f.scanDue = f.scanDue || added
-		}
-		if f.scanDue || len(f.paths) > 0 {
+	f.checkRules(ctx)
+	f.adjustWatches(ctx)
+	f.scanDue = true // What happened before this has left no event.
+	for {
+		if f.scanDue || len(f.paths) > 0 || len(f.newFolders) > 0 {
 			if deadline.IsZero() {
 				deadline = time.Now().Add(longestWait)
 			}
-			timer.Reset(min(quietPeriod, time.Until(deadline)))
+			quiet.Reset(min(quietPeriod, time.Until(deadline)))
 		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case event := <-f.events.Events:
-			if event.Name == f.Root() && event.Has(fsnotify.Remove|fsnotify.Rename) {
-				return errors.New("the root was moved or deleted") // The watches have gone with it.
-			}
-			f.note(event)
-		case <-f.events.Errors:
-			f.scanDue = true // Events were lost.
-		case <-timer.C:
-			deadline = time.Time{}
-			f.catchUp(ctx)
-		}
-	}
-}
-
-// adjust sets the watches that a snapshot needs, and removes the others.
-func (f *watcher) adjust(s *Snapshot) (added bool, err error) {
-	folders := map[string]bool{".": true}
-	if s != nil {
-		if runtime.GOOS != "linux" && runtime.GOOS != "windows" && len(s.scan.files) > maxFileWatches {
-			return false, fmt.Errorf("there are more than %d files", maxFileWatches)
-		}
-		for file := range s.scan.files {
-			for dir := path.Dir(file); !folders[dir]; dir = path.Dir(dir) {
-				folders[dir] = true
-			}
-		}
-	}
-	if len(folders) > maxWatches {
-		return false, fmt.Errorf("there are more than %d", maxWatches)
-	}
-	f.gitFolders = f.repo.GitFolders()
-	wanted := map[string]bool{}
-	for dir := range folders {
-		wanted[filepath.Clean(f.repo.Abs(dir))] = true
-	}
-	for _, dir := range slices.Concat(f.gitFolders, f.newFolders) {
-		wanted[dir] = true
-	}
-	for _, dir := range f.events.WatchList() {
-		if !wanted[dir] {
-			_ = f.events.Remove(dir) // It may have gone with its folder.
-		}
-		delete(wanted, dir)
-	}
-	for dir := range wanted {
-		if err := f.events.Add(dir); err == nil {
-			added = true
-		} else if !isAbsent(err) && !errors.Is(err, fs.ErrPermission) {
-			return false, err
-		}
-	}
-	return added, nil
-}
-
-// note decides what an event calls for: nothing, reading one file, or a scan.
-func (f *watcher) note(event fsnotify.Event) {
-	dir, name := filepath.Dir(event.Name), filepath.Base(event.Name)
-	if i := slices.Index(f.gitFolders, dir); i >= 0 {
-		const tops = 2 // The git folder and the common one hold much else.
-		matters := slices.Contains([]string{"HEAD", "index", "packed-refs", "shallow"}, name)
-		f.scanDue = f.scanDue || matters || (i >= tops && !strings.HasSuffix(name, ".lock"))
-		return
-	}
-	p, inside := f.Rel(event.Name)
-	s := f.Snapshot()
-	switch {
-	case !inside || name == ".git":
-	case s == nil:
-		f.scanDue = true
-	case wants(s.scan.config, p) || (s.scan.listing.Has(p) && event.Op != fsnotify.Chmod):
-		f.paths[p] = true
-	case event.Has(fsnotify.Create) && f.adopt(s, event.Name):
-		f.scanDue = true
-	case event.Has(fsnotify.Create):
-		// An editor's swap and backup files are not worth a scan.
-		scratch := strings.HasSuffix(name, "~") || strings.HasPrefix(path.Ext(name), ".sw") || strings.HasPrefix(name, ".#")
-		if !scratch && !slices.Contains(f.newFolders, dir) {
-			f.paths[p] = true
-		}
-	case event.Has(fsnotify.Remove | fsnotify.Rename):
-		f.scanDue = f.scanDue || s.scan.listing.HasFolder(p)
-	}
-}
-
-// adopt notes a new folder and those in it, and reports whether abs is one.
-func (f *watcher) adopt(s *Snapshot, abs string) bool {
-	seen := 0
-	_ = filepath.WalkDir(abs, func(dir string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() {
-			return nil // What cannot be read cannot be indexed.
-		}
-		p, _ := f.Rel(dir)
-		if entry.Name() == ".git" || s.scan.config.LeftOut(p+"/", true) != "" {
-			return filepath.SkipDir
-		}
-		seen++
-		if seen > maxNewFolders {
-			return filepath.SkipAll
-		}
-		// Watch it before it is listed, or a folder made in between would be missed.
-		_ = f.events.Add(dir) // If this fails, adjust tries again and says so.
-		f.newFolders = append(f.newFolders, dir)
-		return nil
-	})
-	f.newFolders = f.newFolders[max(0, len(f.newFolders)-maxNewFolders):]
-	return seen > 0
-}
-
-func (f *watcher) catchUp(ctx context.Context) {
-	before := f.Snapshot()
-	// A temporary file has come and gone.
-	paths := slices.DeleteFunc(slices.Collect(maps.Keys(f.paths)), func(p string) bool {
-		_, exists := f.repo.Stamp(p)
-		return !exists && before != nil && !before.scan.listing.Has(p)
-	})
-	if f.scanDue || f.failure != "" || len(paths) > maxSinglePaths {
-		f.report(f.Refresh(ctx, nil))
-	} else {
-		f.report(f.Update(ctx, paths...))
-	}
-	f.scanDue, f.paths = false, map[string]bool{}
-	if f.Snapshot() != before {
-		f.changed()
-	}
-}
-
-// poll scans now and then, for at most a fiftieth of the time.
-func (f *watcher) poll(ctx context.Context) {
-	last := ""
-	for wait := time.Duration(0); ; {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(wait):
+		case event := <-f.watches.events:
+			f.note(event)
+		case <-f.watches.errors:
+			f.scanDue = true // Events were lost.
+		case <-ticker.C:
+			f.checkRules(ctx)
+			f.poll(ctx)
+		case <-quiet.C:
+			deadline = time.Time{}
+			f.catchUp(ctx)
 		}
-		start, before, refs := time.Now(), f.Snapshot(), f.refsState()
-		s, err := f.Refresh(ctx, nil)
-		f.report(s, err)
-		if err == nil && (before == nil || s.scan.graph != before.scan.graph || refs != last) {
-			f.changed()
-		}
-		wait, last = max(pollInterval, 50*time.Since(start)), refs
-		if err == nil && s.scan.parsed > 0 {
-			wait = pollInterval
+		// A scan that someone else asked for may have found new folders too.
+		if s := f.Snapshot(); s != nil && s.scan != f.watched {
+			f.adjustWatches(ctx)
 		}
 	}
 }
 
-// refsState changes when a ref does, since git renames each into place.
-func (f *watcher) refsState() string {
-	var state strings.Builder
-	for _, dir := range f.repo.GitFolders() {
-		if info, err := os.Stat(dir); err == nil {
-			fmt.Fprintln(&state, info.ModTime().UnixNano())
-		}
+// checkRules asks for a scan after `git init`, and when ignore rules outside the working tree have changed.
+func (f *watcher) checkRules(ctx context.Context) {
+	if f.isGit == f.IsGit() && f.rulesFingerprint == repo.FingerprintOf(f.ruleFiles...) {
+		return
 	}
-	return state.String()
+	f.isGit = f.IsGit()
+	f.ruleFiles = f.repo.RuleFiles(ctx)
+	f.rulesFingerprint = repo.FingerprintOf(f.ruleFiles...)
+	f.scanDue = true
 }
 
-// report logs a failure once, however often it repeats.
-func (f *watcher) report(_ *Snapshot, err error) {
-	switch {
-	case err == nil:
-		f.failure = ""
-	case err.Error() != f.failure && !errors.Is(err, context.Canceled):
+// poll asks for a scan if anything in the tree has changed, or to try again after a failure. It takes a fiftieth of
+// the time at most: if one look takes 0.1 s, the next comes 5 s later.
+func (f *watcher) poll(ctx context.Context) {
+	start := time.Now()
+	if (f.watches.complete && f.failure == "") || start.Before(f.nextPoll) {
+		return
+	}
+	fingerprint, err := f.repo.Fingerprint(ctx)
+	fingerprint += repo.FingerprintOf(f.repo.Abs(config.FileName)) // It counts even if git ignores it.
+	if err != nil || f.failure != "" || fingerprint != f.treeFingerprint {
+		f.scanDue = true
+	}
+	f.treeFingerprint = fingerprint
+	f.nextPoll = start.Add(50 * time.Since(start))
+}
+
+// pollIfFailed gives up on events if there is an error.
+func (f *watcher) pollIfFailed(err error) {
+	if err != nil {
+		f.log(fmt.Sprintf("polling for changes, because the folders cannot be watched: %v", err))
+		f.watches.close()
+	}
+}
+
+// catchUp brings the graph up to date with all that was noted.
+func (f *watcher) catchUp(ctx context.Context) {
+	before := f.Snapshot()
+	paths := f.worthReading(ctx, before, slices.Collect(maps.Keys(f.paths)))
+	scan := f.scanDue || f.failure != "" || len(paths) > maxSinglePaths || len(f.notIgnored(ctx, f.newFolders)) > 0
+	f.scanDue = false
+	f.newFolders = nil
+	clear(f.paths)
+
+	var err error
+	if scan {
+		_, err = f.Refresh(ctx, nil)
+	} else if len(paths) > 0 {
+		_, err = f.Update(ctx, paths...)
+	}
+	if err != nil {
+		f.report(err)
+		return
+	}
+	f.failure = ""
+	if scan || f.Snapshot() != before {
+		f.changed()
+	}
+	if scan {
+		f.adjustWatches(ctx)
+	}
+}
+
+// worthReading leaves out the new files that would cost a scan and change nothing: a temporary file that has come and
+// gone, and what git ignores, such as the objects that a compiler writes beside its sources.
+func (f *watcher) worthReading(ctx context.Context, s *Snapshot, paths []string) []string {
+	var kept, unlisted []string
+	for _, p := range paths {
+		if s == nil || s.scan.listing.Has(p) || s.scan.runners.DependsOn(p) {
+			kept = append(kept, p)
+		} else if _, exists := f.repo.Stamp(p); exists {
+			unlisted = append(unlisted, p)
+		}
+	}
+	return append(kept, f.notIgnored(ctx, unlisted)...)
+}
+
+// notIgnored filters paths in place.
+func (f *watcher) notIgnored(ctx context.Context, paths []string) []string {
+	ignored := f.repo.Ignored(ctx, paths)
+	return slices.DeleteFunc(paths, func(p string) bool { return ignored[p] })
+}
+
+// report passes a failure on once, however often it repeats.
+func (f *watcher) report(err error) {
+	if err.Error() != f.failure && !errors.Is(err, context.Canceled) {
 		f.failure = err.Error()
-		f.log("the graph is out of date: " + f.failure)
+		f.failed(err)
 	}
 }

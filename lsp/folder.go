@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,15 +26,16 @@ type folder struct {
 	server   *server
 	root     string // With symbolic links resolved.
 	alias    alias
-	openedAs []string // The workspace folders that lie in it. Belongs to the read loop.
+	openedAs []string // The workspace folders that lie in it. Guarded by server.opening.
 	ctx      context.Context
 	stop     context.CancelFunc
+	ended    chan struct{} // Closed when the worker has sent its last message.
 	latest   atomic.Pointer[view]
 
 	// These belong to the worker.
 	workspace *graph.Workspace
 	watching  sync.WaitGroup
-	indexed   bool
+	isWatched bool
 	buffers   map[string]*text // What the editor has, for files with unsaved text.
 	accepted  map[string]*text // What the graph has in place of the disk's text.
 	base      string           // From knockon.setBase.
@@ -49,6 +49,7 @@ type folder struct {
 func openFolder(s *server, dir string) *folder {
 	f := &folder{server: s, root: realPath(dir), openedAs: []string{dir}, buffers: map[string]*text{}, accepted: map[string]*text{}}
 	f.wake = make(chan struct{}, 1)
+	f.ended = make(chan struct{})
 	f.ctx, f.stop = context.WithCancel(s.ctx)
 	if f.open() == nil {
 		f.root = f.workspace.Root()
@@ -83,14 +84,15 @@ func (f *folder) uri(file string) uri.URI {
 	return uri.File(f.alias.path(f.path(file)))
 }
 
-// read gives a file's text as an editor would load it, or nothing if it cannot be read.
+// read gives a file's text as the graph reads it, or nothing if it cannot be read.
 func (f *folder) read(file string) *text {
 	content, _ := os.ReadFile(f.path(file))
-	return &text{content: strings.TrimPrefix(string(content), byteOrderMark)}
+	return &text{content: graph.DecodeText(content)}
 }
 
 func (f *folder) work() {
 	defer f.release()
+	defer close(f.ended)
 	for b := f.next(f.ctx); b != nil; b = f.next(f.ctx) {
 		f.process(b)
 		close(b.done)
@@ -135,10 +137,12 @@ func (f *folder) apply(b *batch, v *view) (err error) {
 func (f *folder) update(b *batch) error {
 	maps.Copy(f.buffers, b.buffers)
 	stale := b.buffers
-	if previous := f.latest.Load(); previous == nil || previous.failure != nil || b.rebuild {
-		if previous != nil && !b.rebuild && len(b.written) == 0 && len(b.buffers) > 0 {
-			return previous.failure // Typing mends nothing.
-		}
+	previous := f.latest.Load()
+	hasFailed := previous != nil && previous.failure != nil
+	if hasFailed && b.isOnlyTyping() {
+		return previous.failure // Typing mends nothing.
+	}
+	if previous == nil || hasFailed || b.rebuild || b.watchFailed {
 		if err := f.scan(b.rebuild); err != nil {
 			return err
 		}
@@ -167,22 +171,33 @@ func (f *folder) scan(fromNothing bool) error {
 	if fromNothing {
 		scan = f.workspace.Rebuild
 	}
-	if _, err := scan(f.ctx, func(done graph.Progress) { shown.indexed(f.uri(""), done) }); err != nil {
-		return err
+	_, err := scan(f.ctx, func(done graph.Progress) { shown.indexed(f.uri(""), done) })
+	if !f.isWatched {
+		f.isWatched = true
+		f.watch(f.workspace) // After a failure too, so that mending its cause is noticed.
 	}
-	if !f.indexed {
-		f.indexed = true
-		workspace := f.workspace
-		f.server.background(&f.watching, func() { _ = workspace.Snapshot().WarmContext(f.ctx) }) // A fault is left for the walk that meets it.
-		f.server.background(&f.watching, func() { workspace.Watch(f.ctx, func() { f.submit(now, func(*batch) {}) }) })
+	return err
+}
+
+// watch follows the changes that are made outside the editor. When the watcher cannot update the graph, the worker
+// tries too, and so its view fails for the same reason instead of giving old answers.
+func (f *folder) watch(workspace *graph.Workspace) {
+	if first := workspace.Snapshot(); first != nil {
+		f.server.background(&f.watching, func() { _ = first.WarmContext(f.ctx) }) // A fault is left for the walk that meets it.
 	}
-	return nil
+	changed := func() { f.submit(now, func(b *batch) { b.watchUpdated = true }) }
+	failed := func(error) { f.submit(now, func(b *batch) { b.watchFailed = true }) }
+	f.server.background(&f.watching, func() { workspace.WatchWithFailures(f.ctx, changed, failed) })
 }
 
 // overlay gives the graph a file's unsaved text, or takes it back if there is none.
 func (f *folder) overlay(file string) error {
 	buffer := f.buffers[file]
-	if buffer == nil || buffer.content == f.read(file).content {
+	saved := f.read(file)
+	if buffer != nil {
+		buffer = withSavedBytes(buffer, saved)
+	}
+	if buffer == nil || sameLines(buffer, saved) {
 		delete(f.buffers, file)
 		delete(f.accepted, file)
 		_, err := f.workspace.DropUnsaved(f.ctx, file)

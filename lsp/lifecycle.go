@@ -6,7 +6,6 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
 	"github.com/knockon-lsp/knockon/tools"
 )
@@ -106,51 +105,7 @@ func (s *server) start() {
 	for _, location := range s.editor.folders {
 		s.addFolder(location)
 	}
-}
-
-func (s *server) didChangeWorkspaceFolders(params *protocol.DidChangeWorkspaceFoldersParams) {
-	for _, added := range params.Event.Added {
-		s.addFolder(added.URI)
-	}
-	for _, removed := range params.Event.Removed {
-		s.removeFolder(removed.URI)
-	}
-}
-
-// addFolder serves the working tree that holds a workspace folder. Folders of one working tree share its graph.
-func (s *server) addFolder(location uri.URI) {
-	dir, ok := nativePath(location)
-	if !ok || !tools.Enabled() {
-		return
-	}
-	added := openFolder(s, dir)
-	for _, f := range s.state().folders {
-		if f.root == added.root {
-			f.openedAs = append(f.openedAs, dir)
-			added.release()
-			return
-		}
-	}
-	s.change(func(st *state) { st.folders = append(slices.Clone(st.folders), added) })
-	s.background(&s.workers, added.work)
-	for _, doc := range s.state().documents {
-		if !doc.saved {
-			s.setBuffer(doc.path, doc.text, soon)
-		}
-	}
-}
-
-func (s *server) removeFolder(location uri.URI) {
-	dir, _ := nativePath(location)
-	for _, f := range s.state().folders {
-		f.openedAs = slices.DeleteFunc(f.openedAs, func(opened string) bool { return opened == dir })
-		if len(f.openedAs) == 0 {
-			s.change(func(st *state) {
-				st.folders = slices.DeleteFunc(slices.Clone(st.folders), func(other *folder) bool { return other == f })
-			})
-			f.stop()
-		}
-	}
+	s.background(&s.workers, s.followRoots)
 }
 
 // stopWork returns once all that was saved has reached the store.

@@ -3,8 +3,10 @@ package lsp
 import (
 	"context"
 	"math"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/aymanbagabas/go-udiff/lcs"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
@@ -56,8 +58,11 @@ func (l *locator) source(file string) *source {
 	src.shown = src.indexed
 	if doc := l.documents[l.folder.path(file)]; doc != nil {
 		src.uri = doc.uri
-		if !doc.saved || l.unsaved[file] != nil {
-			src.shown, src.edits = doc.text, difference(src.indexed.content, doc.text.content)
+		// Of a file that is not UTF-8, the editor has other bytes even when it is saved.
+		if !doc.saved || l.unsaved[file] != nil || !utf8.ValidString(src.indexed.content) {
+			src.shown = doc.text
+			src.indexed = src.indexed.withLineEndsOf(src.shown)
+			src.edits = difference(src.indexed.withLineFeeds(), src.shown.withLineFeeds())
 		}
 	}
 	l.sources[file] = src
@@ -72,9 +77,20 @@ func difference(before, after string) []udiff.Edit {
 	}
 	var edits []udiff.Edit
 	for _, lines := range udiff.Lines(before, after) {
-		for _, e := range udiff.Strings(before[lines.Start:lines.End], lines.New) {
+		for _, e := range characterEdits(before[lines.Start:lines.End], lines.New) {
 			edits = append(edits, udiff.Edit{Start: lines.Start + e.Start, End: lines.Start + e.End, New: e.New})
 		}
+	}
+	return edits
+}
+
+// characterEdits compares bytes where a text is not UTF-8, since udiff would take each stray byte for three.
+func characterEdits(before, after string) (edits []udiff.Edit) {
+	if utf8.ValidString(before) {
+		return udiff.Strings(before, after)
+	}
+	for _, d := range lcs.DiffBytes([]byte(before), []byte(after)) {
+		edits = append(edits, udiff.Edit{Start: d.Start, End: d.End, New: after[d.ReplStart:d.ReplEnd]})
 	}
 	return edits
 }

@@ -15,8 +15,16 @@ type batch struct {
 	base    *string
 	marks   []func(*marks)
 
+	// The watcher has brought the graph up to date with the disk, or has failed to.
+	watchUpdated, watchFailed bool
+
 	urgent bool
 	done   chan struct{} // Closed once the batch's view is published.
+}
+
+// isOnlyTyping reports whether a batch has unsaved text, and no news of the disk.
+func (b *batch) isOnlyTyping() bool {
+	return len(b.buffers) > 0 && len(b.written) == 0 && !b.rebuild && !b.watchUpdated && !b.watchFailed
 }
 
 type urgency bool

@@ -21,6 +21,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/knockon-lsp/knockon/internal/stdio"
 	"github.com/knockon-lsp/knockon/tools"
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -30,8 +31,10 @@ import (
 // Nothing but the protocol is written to out.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) error {
 	ctx, exit := context.WithCancelCause(ctx)
-	conn := jsonrpc2.NewConn(jsonrpc2.NewStream(stdio{in, out}), jsonrpc2.WithCodec(codec{}))
 	defer exit(nil)
+	streams := stdio.New(in, out, stdio.Headers{}, checkMessage)
+	defer streams.Flush()
+	conn := jsonrpc2.NewConn(jsonrpc2.NewStream(streams), jsonrpc2.WithCodec(codec{}))
 	s := &server{session: ctx, exit: exit, version: version, conn: conn, client: protocol.ClientDispatcher(conn)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	defer s.stopWork()
@@ -40,6 +43,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	conn.Go(ctx, s.handle)
 	select {
 	case <-conn.Done():
+	case <-streams.Broken():
 	case <-ctx.Done():
 	}
 	if cause := context.Cause(ctx); errors.Is(cause, ErrEarlyExit) {
@@ -67,6 +71,7 @@ type server struct {
 	editor editor
 
 	inFlight inFlight
+	opening  sync.Mutex // Held while a folder is added or removed.
 
 	mu      sync.Mutex
 	current state
@@ -185,14 +190,6 @@ func wireError(err error) error {
 	}
 }
 
-func decode[P any](raw []byte) (*P, error) {
-	params := new(P)
-	if err := protocol.Unmarshal(raw, params); err != nil {
-		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "invalid parameters: %v", err)
-	}
-	return params, nil
-}
-
 func decoding[P, R any](answer func(request, context.Context, *P) (R, error)) func(request, context.Context, []byte) (any, error) {
 	return func(r request, ctx context.Context, raw []byte) (any, error) {
 		params, err := decode[P](raw)
@@ -212,17 +209,3 @@ func notified[P any](notify func(*server, *P)) func(*server, []byte) error {
 		return err
 	}
 }
-
-// codec makes the connection understand the protocol's union types.
-type codec struct{}
-
-func (codec) Marshal(v any) ([]byte, error)      { return protocol.Marshal(v) }
-func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(data, v) }
-
-// stdio joins two streams that belong to the caller, and so leaves them open.
-type stdio struct {
-	io.Reader
-	io.Writer
-}
-
-func (stdio) Close() error { return nil }

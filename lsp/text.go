@@ -18,18 +18,28 @@ type text struct {
 
 	indexed     sync.Once
 	editorLines []int // The offset of each line.
-	graphLines  []int // Likewise, but a lone \r ends no line and a byte order mark belongs to none.
+	graphLines  []int // Likewise, but a lone \r ends no line in a text with \n, and a byte order mark belongs to none.
+}
+
+// withLineFeeds returns the content as the graph reads it: if all its lines end in a lone \r, they end in \n instead.
+// Every offset stays the same.
+func (t *text) withLineFeeds() string {
+	if strings.Contains(t.content, "\n") {
+		return t.content
+	}
+	return strings.ReplaceAll(t.content, "\r", "\n")
 }
 
 func (t *text) index() {
 	t.indexed.Do(func() {
 		t.editorLines = []int{0}
 		t.graphLines = []int{len(t.content) - len(strings.TrimPrefix(t.content, byteOrderMark))}
-		for i := range len(t.content) {
-			if t.content[i] == '\n' {
+		content := t.withLineFeeds()
+		for i := range len(content) {
+			if content[i] == '\n' {
 				t.editorLines = append(t.editorLines, i+1)
 				t.graphLines = append(t.graphLines, i+1)
-			} else if t.content[i] == '\r' && !strings.HasPrefix(t.content[i+1:], "\n") {
+			} else if content[i] == '\r' && !strings.HasPrefix(content[i+1:], "\n") {
 				t.editorLines = append(t.editorLines, i+1)
 			}
 		}
@@ -73,9 +83,11 @@ func (t *text) position(offset int, encoding protocol.PositionEncodingKind) prot
 	offset = min(offset, len(t.content))
 	line := sort.SearchInts(t.editorLines, offset+1) - 1
 	before := t.content[t.editorLines[line]:offset]
-	units := len(before)
-	if encoding != protocol.PositionEncodingKindUTF8 {
-		units = len(utf16.Encode([]rune(before)))
+	// A byte that is not UTF-8 is taken for a letter of Latin-1: one unit in UTF-16, and two in UTF-8.
+	units := len(utf16.Encode([]rune(before)))
+	if encoding == protocol.PositionEncodingKindUTF8 {
+		strayBytes := len(before) - len(strings.ToValidUTF8(before, ""))
+		units = len(before) + strayBytes
 	}
 	return protocol.Position{Line: uint32(line), Character: uint32(units)}
 }
@@ -86,8 +98,11 @@ func (t *text) graphOffset(line, column int) int {
 		return len(t.content)
 	}
 	start := t.graphLines[max(line, 1)-1]
-	rest, _, _ := strings.Cut(t.content[start:], "\n")
-	return start + min(column, len(strings.TrimSuffix(rest, "\r")))
+	end := len(t.content)
+	if next := max(line, 1); next < len(t.graphLines) {
+		end = t.graphLines[next]
+	}
+	return start + min(column, len(trimLineEnd(t.content[start:end])))
 }
 
 func (t *text) graphPosition(offset int) (line, column int) {

@@ -227,3 +227,15 @@ func TestAgentWithTheGraphOff(t *testing.T) {
 	p.contains(a.prompt(), "git diff")
 	p.lacks(a.prompt(), "get_change_analysis")
 }
+
+func TestAgentSeesGitInit(t *testing.T) {
+	for _, startedIn := range []string{".", "shop"} {
+		p := folder(t, shop)
+		a := p.at(startedIn).agent()
+		p.contains(a.call("get_change_analysis", `{}`), "not in a git repository")
+		p.git("init", "-b", "main")
+		p.commit()
+		p.edit("shop/store.py", "return 1", "return 2")
+		p.contains(a.call("get_change_analysis", `{}`), "shop/store.py::legacy")
+	}
+}

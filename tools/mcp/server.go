@@ -16,9 +16,11 @@ import (
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/internal/stdio"
 	"github.com/knockon-lsp/knockon/tools"
 )
 
@@ -42,9 +44,10 @@ type Options struct {
 }
 
 type server struct {
-	workspace *graph.Workspace
-	failure   error // Why there is no workspace.
-	wait      time.Duration
+	opts Options
+
+	mu         sync.Mutex
+	workspaces map[string]*graph.Workspace // By root. There is more than one only if the root has moved.
 
 	lifetime context.Context
 	builds   sync.WaitGroup
@@ -54,12 +57,12 @@ type server struct {
 // Serve answers one client until it disconnects or ctx ends.
 func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, opts Options) (err error) {
 	ctx, stop := context.WithCancel(ctx)
-	s := &server{wait: opts.Wait, lifetime: ctx, failure: tools.ErrDisabled}
+	s := &server{opts: opts, lifetime: ctx, workspaces: map[string]*graph.Workspace{}}
 	defer func() {
 		stop()
 		s.builds.Wait()
-		if s.workspace != nil {
-			err = errors.Join(err, s.workspace.Close())
+		for _, workspace := range s.workspaces {
+			err = errors.Join(err, workspace.Close())
 		}
 	}()
 	// A client may list tools even when there are none.
@@ -67,8 +70,8 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, opts Optio
 	var offered []tools.Tool
 	if tools.Enabled() {
 		settings.Instructions, offered = instructions, tools.All
-		if s.workspace, s.failure = graph.Open(opts.Dir, opts.Graph); s.failure == nil {
-			s.refresh()
+		if workspace, err := s.workspace(); err == nil { // Otherwise each call says why there is none.
+			s.refresh(workspace)
 		}
 	}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "knockon", Version: opts.Version}, settings)
@@ -82,11 +85,40 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, opts Optio
 			return answer(s.call(ctx, tool, request.Params.Arguments))
 		})
 	}
-	err = protocol.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
+	checker := &messageChecker{batched: map[jsonrpc.ID]bool{}}
+	streams := stdio.New(in, out, stdio.Lines{}, checker.check)
+	// A limit on the length of a line would end the session when it is passed.
+	err = protocol.Run(ctx, &sdk.IOTransport{Reader: streams, Writer: streams, MaxLineLength: -1})
+	streams.Flush()
+	_ = in.Close() // The session is over either way.
+	_ = out.Close()
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
+}
+
+// workspace returns the working tree that a command would use now. That can change under a server: `git init` in a
+// folder above the server's makes that folder the root.
+func (s *server) workspace() (*graph.Workspace, error) {
+	if !tools.Enabled() {
+		return nil, tools.ErrDisabled
+	}
+	root, err := graph.FindRoot(s.opts.Dir, s.opts.Graph)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known := s.workspaces[root]; known != nil {
+		return known, nil
+	}
+	opened, err := graph.Open(root, s.opts.Graph)
+	if err != nil {
+		return nil, err
+	}
+	s.workspaces[root] = opened
+	return opened, nil
 }
 
 type refreshed struct {
@@ -95,13 +127,13 @@ type refreshed struct {
 }
 
 // refresh updates the graph, and goes on if the call that asked stops waiting.
-func (s *server) refresh() <-chan refreshed {
+func (s *server) refresh(workspace *graph.Workspace) <-chan refreshed {
 	done := make(chan refreshed, 1)
 	s.builds.Go(func() {
 		var r refreshed
 		defer func() { done <- r }()
 		defer tools.Recover(&r.err)
-		r.snapshot, r.err = s.workspace.Refresh(s.lifetime, func(p graph.Progress) { s.progress.Store(&p) })
+		r.snapshot, r.err = workspace.Refresh(s.lifetime, func(p graph.Progress) { s.progress.Store(&p) })
 		s.progress.Store(nil)
 	})
 	return done
@@ -109,25 +141,26 @@ func (s *server) refresh() <-chan refreshed {
 
 func (s *server) call(ctx context.Context, tool tools.Tool, input json.RawMessage) (result any, err error) {
 	defer tools.Recover(&err)
-	if s.failure != nil {
-		return nil, s.failure
+	workspace, err := s.workspace()
+	if err != nil {
+		return nil, err
 	}
 	var fresh refreshed
 	select {
-	case fresh = <-s.refresh():
+	case fresh = <-s.refresh(workspace):
 	case <-ctx.Done():
 		fresh.err = ctx.Err()
-	case <-time.After(s.wait):
+	case <-time.After(s.opts.Wait):
 		stage := "listing the files"
 		if p := s.progress.Load(); p != nil {
 			stage = fmt.Sprintf("%s, %d of %d files", p.Phase, p.Done, p.Total)
 		}
-		fresh.err = fmt.Errorf("the graph is still being built after %v (%s); the build goes on, so call again later", s.wait, stage)
+		fresh.err = fmt.Errorf("the graph is still being built after %v (%s); the build goes on, so call again later", s.opts.Wait, stage)
 	}
 	if fresh.err != nil {
 		return nil, fresh.err
 	}
-	if result, err = tool.Run(ctx, tools.Env{Workspace: s.workspace, Snapshot: fresh.snapshot}, input); err != nil {
+	if result, err = tool.Run(ctx, tools.Env{Workspace: workspace, Snapshot: fresh.snapshot}, input); err != nil {
 		return nil, err
 	}
 	var asked struct{ Limit int }
