@@ -120,6 +120,7 @@ func (r Runner) runCommand(ctx context.Context, c tools.Command, t *tally) bool 
 	if !filepath.IsAbs(process.Dir) {
 		process.Dir = filepath.Join(r.Root, process.Dir)
 	}
+	routeBatchFile(process)
 	process.Env = append(process.Environ(), env...)
 	process.Stdin, process.Stdout, process.Stderr = r.Stdin, r.Stdout, r.Stderr
 	process.Cancel = func() error { return process.Process.Signal(os.Interrupt) } // So that it stops its own children.

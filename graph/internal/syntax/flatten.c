@@ -7,6 +7,11 @@
 #include "arena.h"
 #include "flatten.h"
 
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+#endif
+
 #ifdef __GLIBC__
 #include <malloc.h>
 // glibc would give each thread that Go happens to parse on an arena, each keeping the memory of its largest tree.
@@ -77,7 +82,12 @@ static void flatten(TSNode root, uint32_t max_depth, flat_tree *out) {
 
 // Returns the processor time that this thread has used, in microseconds, or 0 where the platform does not say.
 static uint64_t thread_micros(void) {
-#ifdef CLOCK_THREAD_CPUTIME_ID
+#if defined(_WIN32)
+  FILETIME created, exited, kernel, user;  // in tenths of a microsecond
+  if (GetThreadTimes(GetCurrentThread(), &created, &exited, &kernel, &user)) {
+    return ((uint64_t)user.dwHighDateTime << 32 | user.dwLowDateTime) / 10 + 1;
+  }
+#elif defined(CLOCK_THREAD_CPUTIME_ID)
   struct timespec now;
   if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) == 0) return (uint64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000 + 1;
 #endif

@@ -3,6 +3,8 @@
 // It holds the project's only cgo and unsafe code, and knows nothing of declarations or of any one language.
 package syntax
 
+// // The arena's thread-local variable needs MinGW's runtime, and few Windows machines have its DLLs.
+// #cgo windows LDFLAGS: -static
 // #include <stdlib.h>
 // #include "arena.h"
 // #include "flatten.h"
