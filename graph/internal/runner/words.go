@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -43,9 +44,14 @@ func ByName(tests []Test, certain func(Test) bool) (named, whole []Test) {
 	return named, whole
 }
 
-// maxSelection bounds the bytes of one list of names or files. Windows allows 32,767 for a whole command line,
-// which may have two such lists.
-const maxSelection = 15000
+// maxSelection bounds the bytes of one list of names or files. A command may have two such lists. On Windows a batch
+// file such as npx.cmd takes 8,191 characters in all, quotes included.
+func maxSelection() int {
+	if runtime.GOOS == "windows" {
+		return 3000
+	}
+	return 15000
+}
 
 // Selection returns the distinct, sorted results of the first speller that fits on a command line. Give the spellers
 // from the most exact, such as a test's name, to the coarsest, such as its folder. It returns nil if none fits.
@@ -56,7 +62,7 @@ func Selection(tests []Test, spellers ...func(Test) string) []string {
 		for word := range Group(tests, spell) {
 			words, size = append(words, word), size+len(word)+1
 		}
-		if size <= maxSelection {
+		if size <= maxSelection() {
 			return words
 		}
 	}
