@@ -37,7 +37,7 @@ var layers = []struct{ pattern, mayImport string }{
 	{".runner/*", ".runner .runner/node .runner/python .runner/jvm .runner/ruby .lang .syntax"},
 	{".runner", ".repo"},
 	{".facts", ".wire"},
-	{".store", ".repo .wire .facts"},
+	{".store", ".repo .wire .facts .mention"},
 	{".*", ""},
 	{"internal/*", ""},
 	{"github.com/knockon-lsp/knockon", ""},

@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 
+	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/query/impact"
 	"github.com/knockon-lsp/knockon/graph/internal/query/navigate"
 )
@@ -42,4 +43,10 @@ func (s *Snapshot) CountContext(ctx context.Context, of Symbol) (Counts, error) 
 }
 
 // WarmContext does ahead of time the work that the first walk of the graph would.
-func (s *Snapshot) WarmContext(ctx context.Context) error { return s.graph.Warm(ctx) }
+// It leaves alone a graph that is too large to hold, of which each question reads its own part.
+func (s *Snapshot) WarmContext(ctx context.Context) error {
+	if s.graph.Bytes() > index.MaxDecodedBytes/4 {
+		return ctx.Err()
+	}
+	return s.graph.Warm(ctx)
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/mention"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
 )
@@ -33,22 +34,37 @@ func (w *Workspace) read(old *savedState, path string, stamp repo.Stamp, role fa
 	r := reading{path: path}
 	now := time.Now()
 	data, err := w.repo.Read(path)
-	if err != nil {
+	switch {
+	case errors.Is(err, repo.ErrTooLarge) && stamp.Size <= maxSievedSize:
+		r.Role, r.Problem, r.Words = role, err.Error(), w.sieveOfLarge(path, stamp)
+	case err != nil:
 		r.gone, r.Problem = isAbsent(err), err.Error()
 		return r
-	}
-	digest := repo.DigestOf(data)
-	var known bool
-	r.FileInfo, r.file, known = w.recall(old, path, digest, role)
-	if !known {
-		r.FileInfo, r.file = parse(path, data, digest, role)
-		r.parsed = r.file != nil
+	default:
+		digest := repo.DigestOf(data)
+		var known bool
+		r.FileInfo, r.file, known = w.recall(old, path, digest, role)
+		if !known {
+			r.FileInfo, r.file = parse(path, data, digest, role)
+			r.parsed = r.file != nil
+		}
 	}
 	r.Stamp = repo.Stamp{}
 	if stamp.Settled(now) {
 		r.Stamp = stamp
 	}
 	return r
+}
+
+// maxSievedSize is the size of the largest file whose words are noted. A larger one may hide any name.
+const maxSievedSize = 32 << 20
+
+func (w *Workspace) sieveOfLarge(path string, stamp repo.Stamp) mention.Sieve {
+	data := w.repo.ReadStart(path, maxSievedSize)
+	if int64(len(data)) != stamp.Size {
+		return ""
+	}
+	return mention.NewSieve(repo.Text(data))
 }
 
 // recall finds the facts of a text that the graph, an editor or an interrupted build has shown before.
@@ -80,6 +96,7 @@ func parse(path string, data []byte, digest repo.Digest, role facts.Role) (store
 	text := repo.Text(data)
 	info.Problem = extract.Unfit(path, text)
 	if info.Problem != "" {
+		info.Words = mention.NewSieve(text)
 		return info, nil
 	}
 	_ = parsing.Acquire(context.Background(), int64(len(data))) // Fails only when its context ends.
@@ -90,6 +107,9 @@ func parse(path string, data []byte, digest repo.Digest, role facts.Role) (store
 	info.Problem = file.Problem()
 	info.SyntaxErrors = file.SyntaxErrors()
 	info.Transient = extract.Transient(problem)
+	if info.Problem != "" || info.SyntaxErrors {
+		info.Words = mention.NewSieve(text)
+	}
 	return info, file
 }
 

@@ -94,7 +94,7 @@ func (w *Workspace) update(ctx context.Context, paths []string) error {
 	news := false
 	for _, r := range readings {
 		was, existed := old.info(r.path)
-		differs := existed == r.gone || was.Digest != r.Digest || was.Problem != r.Problem
+		differs := existed == r.gone || was.Digest != r.Digest || was.Problem != r.Problem || was.Words != r.Words
 		b, typed := w.unsaved[r.path]
 		savedAsTyped := typed && b.latest.Plain == r.Digest.Plain
 		inGraph := wants(settings, r.path)

@@ -89,6 +89,11 @@ func (s *Snapshot) spellings(symbol Symbol) []string {
 	return []string{symbol.Name, class.Name}
 }
 
+func (s *Snapshot) wordsOf(file string) mention.Sieve {
+	info, _ := s.info(file)
+	return info.Words
+}
+
 // skippedUsers returns the skipped files that may use the subject, and why each was skipped. A manifest that cannot be
 // read may hide any use in its language.
 func (w *Workspace) skippedUsers(ctx context.Context, s *Snapshot, about subject) map[string]string {
@@ -103,6 +108,8 @@ func (w *Workspace) skippedUsers(ctx context.Context, s *Snapshot, about subject
 			return true
 		case s.Language(file) == "":
 			return about.byFamily == nil // It declares nothing.
+		case !names.MayBeIn(s.wordsOf(file)):
+			return true
 		case ctx.Err() != nil:
 			return false
 		}
@@ -155,7 +162,7 @@ func (w *Workspace) hiddenIn(s *Snapshot, file string, about subject) string {
 	if !about.hasOne {
 		names = about.byFamily[s.family(file)]
 	}
-	if names == nil {
+	if names == nil || !names.MayBeIn(s.wordsOf(file)) {
 		return ""
 	}
 	text, unsaved := s.unsaved[file]

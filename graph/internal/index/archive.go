@@ -1,26 +1,25 @@
 package index
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
 
 // An Archive holds the entries that Graph.Entries once gave. It never changes.
 //
-// It has the bodies of all files, and two indexes: from a key to the files that have it, and from a file to those that
-// have edges into it. So a question about a large graph reads only the files that its answer needs.
+// It has the bodies of all files, and three indexes: from a key to the files that have it and to those that have read it,
+// and from a file to those that have edges into it. So a question about a large graph reads only the files that its answer needs.
 type Archive interface {
 	Get(key []byte) ([]byte, error)
 }
 
 // entry reads from an Archive. See decoded for why it panics.
-func entry(archive Archive, p part, n uint64) []byte {
-	data, err := archive.Get(p.key(n))
+func entry(archive Archive, key []byte) []byte {
+	data, err := archive.Get(key)
 	if err != nil {
 		panic(fmt.Errorf("%w: %w", wire.ErrDamaged, err))
 	}
@@ -44,51 +43,52 @@ func (g *Graph) Unarchived(archive Archive) int {
 func (g *Graph) Entries() iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
 		n := g.numbering()
-		byHash := slices.Clone(n.order)
-		slices.SortFunc(byHash, func(a, b FileID) int { return cmp.Compare(g.hashOf(a), g.hashOf(b)) })
 		for _, p := range slices.Concat(factsParts, linksParts) {
-			for _, id := range byHash[nameBuckets:] {
-				if !yield(p.key(g.hashOf(id)), g.bodyWith(id, p).read(p)) {
+			for _, b := range n.bodies(g, p)[nameBuckets:] {
+				if !yield(p.of(b.path), b.read(p)) {
 					return
 				}
 			}
 		}
 		for number, id := range n.order {
-			if !yield(partSources.key(uint64(number)), n.encode(g.Sources(id))) {
-				return
-			}
-		}
-		postings := newTable(n.files(g))
-		for shard := range postings.shards() {
-			if !yield(partPostings.key(uint64(shard)), postings.encodeShard(shard)) {
+			if !yield(partSources.number(number), n.encode(g.Sources(id))) {
 				return
 			}
 		}
 		var w wire.Writer
-		w.Int(postings.shardBits())
-		for _, id := range n.order[nameBuckets:] {
-			w.Hash64(g.hashOf(id))
+		for _, index := range []struct{ entries, of part }{{partPostings, partKeys}, {partReaders, partReads}} {
+			t := newTable(n.bodies(g, index.of), index.of)
+			w.Int(t.shardBits())
+			for shard := range t.shards() {
+				if !yield(index.entries.number(shard), t.encodeShard(shard)) {
+					return
+				}
+			}
 		}
-		yield(partFiles.key(0), w)
+		for _, id := range n.order[nameBuckets:] {
+			w.Hash64(g.files[id].PathHash())
+		}
+		yield(partFiles.number(0), w)
 	}
 }
 
 // MoveTo frees the bodies that are in memory, now that an Archive holds the graph's Entries.
 func (g *Graph) MoveTo(archive Archive) {
-	at := &place{archive: archive}
+	index := decoded(openIndex(archive, g.ids))
 	for id, f := range g.Files() {
-		f.body.place.Store(at)
-		g.links[id].body.place.Store(at)
+		f.body.place.Store(index.place)
+		g.links[id].body.place.Store(index.place)
 	}
+	g.ids.latest.Store(index)
 }
 
 // Spill frees the memory of files that are in no graph yet. Write puts their entries in an Archive of their own.
 func Spill(files []*File, write func(entries iter.Seq2[[]byte, []byte]) (Archive, error)) error {
-	files = slices.SortedFunc(slices.Values(files), func(a, b *File) int { return cmp.Compare(a.body.file, b.body.file) })
+	files = slices.SortedFunc(slices.Values(files), func(a, b *File) int { return strings.Compare(a.path, b.path) })
 	archive, err := write(func(yield func(key, value []byte) bool) {
 		for _, p := range factsParts {
 			for _, f := range files {
-				if !yield(p.key(f.body.file), f.body.read(p)) {
+				if !yield(p.of(f.path), f.body.read(p)) {
 					return
 				}
 			}
@@ -104,13 +104,7 @@ func Spill(files []*File, write func(entries iter.Seq2[[]byte, []byte]) (Archive
 	return nil
 }
 
-func (g *Graph) hashOf(id FileID) uint64 {
-	if id.IsBucket() {
-		return uint64(id)
-	}
-	return g.files[id].body.file
-}
-
+// bodyWith returns the body of a file that has a part.
 func (g *Graph) bodyWith(id FileID, p part) *body {
 	if slices.Contains(factsParts, p) {
 		return &g.files[id].body
@@ -139,12 +133,13 @@ func (g *Graph) numbering() numbering {
 	return n
 }
 
-func (n numbering) files(g *Graph) []*File {
-	files := make([]*File, len(n.order))
-	for number, id := range n.order {
-		files[number] = g.files[id]
+// bodies returns, by number, the bodies that have a part.
+func (n numbering) bodies(g *Graph, p part) []*body {
+	bodies := make([]*body, nameBuckets, len(n.order))
+	for _, id := range n.order[nameBuckets:] {
+		bodies = append(bodies, g.bodyWith(id, p))
 	}
-	return files
+	return bodies
 }
 
 // encode writes files that are in the order of their paths.
@@ -156,96 +151,4 @@ func (n numbering) encode(ids []FileID) []byte {
 		last = n.numbers[id]
 	}
 	return w
-}
-
-// archived reads the indexes of the Archive that a graph was restored from, and corrects them for the files that had
-// changed by then.
-type archived struct {
-	place     *place
-	shardBits int
-	size      FileID // above every number
-
-	graph *Graph              // as it was restored
-	facts []bool              // by FileID: the archive has its facts
-	links []bool              // by FileID: the archive has its links
-	added map[FileID][]FileID // by target: its sources whose links the archive does not have
-
-	sources sync.Map // FileID to []FileID
-	shards  sync.Map // the number of an entry of postings to its *cached[[]byte]
-}
-
-// openArchived gives the archive's files their numbers as ids.
-func openArchived(archive Archive, ids *fileIDs) (*archived, error) {
-	data, err := archive.Get(partFiles.key(0))
-	if err != nil {
-		return nil, err
-	}
-	r := wire.Reader{Data: data}
-	a := &archived{place: &place{archive: archive}, shardBits: r.Below(keyBits)}
-	for len(r.Data) > 0 {
-		ids.addHash(r.Hash64())
-	}
-	a.size = FileID(nameBuckets + len(ids.byHash))
-	return a, r.Err
-}
-
-// describe notes how the restored graph differs from the archive.
-func (a *archived) describe(g *Graph, added map[FileID][]FileID) {
-	a.graph, a.added = g, added
-	a.facts, a.links = make([]bool, len(g.files)), make([]bool, len(g.files))
-	for id, f := range g.Files() {
-		a.facts[id], a.links[id] = !f.body.inMemory(), !g.links[id].body.inMemory()
-	}
-}
-
-func (a *archived) sourcesOf(to FileID) []FileID {
-	if known, ok := a.sources.Load(to); ok {
-		return known.([]FileID)
-	}
-	var sources []FileID
-	if to < a.size {
-		r := wire.Reader{Data: entry(a.place.archive, partSources, uint64(to))}
-		for from := FileID(0); len(r.Data) > 0; {
-			from += FileID(r.Below(int(a.size - from)))
-			if a.links[from] {
-				sources = append(sources, from)
-			}
-		}
-		sources = decoded(sources, r.Err)
-	}
-	if added := a.added[to]; added != nil {
-		sources = a.graph.SortByPath(append(sources, added...))
-	}
-	a.sources.Store(to, sources)
-	return sources
-}
-
-// postings yields the files that had a key in the archive, and had not changed when the graph was restored.
-func (a *archived) postings(key uint32) iter.Seq[FileID] {
-	return func(yield func(FileID) bool) {
-		r := wire.Reader{Data: a.shard(uint64(key >> (keyBits - a.shardBits)))}
-		for len(r.Data) > 0 {
-			has, file := r.Hash(), FileID(r.Below(int(a.size)))
-			if has == key && a.facts[file] && !yield(file) {
-				return
-			}
-		}
-		decoded(0, r.Err)
-	}
-}
-
-func (a *archived) shard(n uint64) []byte {
-	slot, ok := a.shards.Load(n)
-	if !ok {
-		slot, _ = a.shards.LoadOrStore(n, new(cached[[]byte]))
-	}
-	return *slot.(*cached[[]byte]).get(func() (*[]byte, int) {
-		data := entry(a.place.archive, partPostings, n)
-		return &data, len(data)
-	})
-}
-
-// has reports whether the archive's postings are those of a file.
-func (a *archived) has(id FileID, f *File) bool {
-	return a != nil && id < a.size && a.facts[id] && a.graph.files[id] == f
 }

@@ -24,6 +24,7 @@ const (
 	partEdges                // of links
 	partSources              // the files that have edges into a file
 	partPostings             // the files that have some keys
+	partReaders              // the files that have read some keys
 	partFiles                // the files, in the order of their numbers
 )
 
@@ -32,12 +33,15 @@ var (
 	linksParts = []part{partReads, partEdges}
 )
 
-// key names an entry of an Archive.
-func (p part) key(n uint64) []byte { return binary.BigEndian.AppendUint64([]byte{byte(p)}, n) }
+// of names a file's entry in an Archive. Files that are near each other, and so are read together, are stored together.
+func (p part) of(path string) []byte { return append([]byte{byte(p)}, path...) }
+
+// number names one of the other entries.
+func (p part) number(n int) []byte { return binary.BigEndian.AppendUint32([]byte{byte(p)}, uint32(n)) }
 
 // A body is the bulk of one file's facts or links.
 type body struct {
-	file   uint64 // the hash of its path
+	path   string
 	digest uint64 // of the head and the parts
 	size   int
 	head   []byte
@@ -71,10 +75,10 @@ func writeBody(head []byte, parts ...[]byte) []byte {
 
 // load is the reverse of writeBody. If data ends with the head, the parts are in the archived place. It returns a reader
 // of the head, which has failed if the data is damaged.
-func (b *body) load(file uint64, data []byte, parts []part, archived *place) wire.Reader {
+func (b *body) load(path string, data []byte, parts []part, archived *place) wire.Reader {
 	r := wire.Reader{Data: data}
 	head := wire.Reader{Data: r.Bytes()}
-	b.file, b.digest, b.size = file, r.Hash64(), r.Int()
+	b.path, b.digest, b.size = path, r.Hash64(), r.Int()
 	b.head = data[:len(data)-len(r.Data)]
 	at := archived
 	if len(r.Data) > 0 || archived == nil {
@@ -98,7 +102,7 @@ func (b *body) read(p part) []byte {
 	if at.archive == nil {
 		return at.parts[p]
 	}
-	return entry(at.archive, p, b.file)
+	return entry(at.archive, p.of(b.path))
 }
 
 // inMemory reports whether reading a part costs nothing.

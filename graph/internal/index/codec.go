@@ -185,8 +185,8 @@ func unpackHeader(n int) header {
 	return header{link.Kind(kind), link.Flags(rest % link.FlagLimit), link.Origin(rest / link.FlagLimit), n%2 == 1}
 }
 
-func (l *links) load(file uint64, data []byte, ids *fileIDs, archived *place) error {
-	r := l.body.load(file, data, linksParts, archived)
+func (l *links) load(path string, data []byte, ids *fileIDs, archived *place) error {
+	r := l.body.load(path, data, linksParts, archived)
 	l.ids, l.wiring = ids, readWiring(&r)
 	return r.Err
 }

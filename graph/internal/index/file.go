@@ -91,7 +91,7 @@ func Load(path string, data []byte) (*File, error) {
 }
 
 func (f *File) load(path string, data []byte, archived *place) error {
-	r := f.body.load(pathHash(path), data, factsParts, archived)
+	r := f.body.load(path, data, factsParts, archived)
 	kind := cmp.Or(string(r.Bytes()), path)
 	f.path, f.lang, f.isSource = path, extract.LanguageOf(kind), extract.LanguageName(kind) != ""
 	f.problem = string(r.Bytes())
@@ -207,7 +207,7 @@ func (f *File) MayDeclare(name string) bool { return f.keys().Has(nameKey(name))
 func (f *File) Path() string { return f.path }
 
 // PathHash returns a hash of the path that is the same in every process.
-func (f *File) PathHash() uint64 { return f.body.file }
+func (f *File) PathHash() uint64 { return pathHash(f.path) }
 
 // Language returns the language that read the file.
 func (f *File) Language() *lang.Language { return f.lang }

@@ -51,13 +51,14 @@ func Empty() *Graph {
 // It keeps their slices.
 func Restore(stored []Stored, archive Archive) (g *Graph, err error) {
 	g = &Graph{ids: &fileIDs{byHash: make(map[uint64]FileID, len(stored))}, topology: new(Topology)}
-	var a *archived
+	var index *archiveIndex
 	var at *place
 	if archive != nil {
-		if a, err = openArchived(archive, g.ids); err != nil {
+		if index, err = openIndex(archive, g.ids); err != nil {
 			return nil, err
 		}
-		at = a.place
+		at = index.place
+		g.ids.latest.Store(index)
 	}
 	ids := make([]FileID, len(stored))
 	for i, s := range stored {
@@ -71,7 +72,7 @@ func Restore(stored []Stored, archive Archive) (g *Graph, err error) {
 		if err := file.load(s.Path, s.Facts, at); err != nil {
 			return nil, err
 		}
-		err := l.load(file.body.file, s.Links, g.ids, at)
+		err := l.load(s.Path, s.Links, g.ids, at)
 		if err == nil && l.body.inMemory() {
 			err = addSource(sources, ids[i], l)
 		}
@@ -79,8 +80,9 @@ func Restore(stored []Stored, archive Archive) (g *Graph, err error) {
 			return nil, fmt.Errorf("%s: %w", s.Path, err)
 		}
 	}
-	if a != nil {
-		a.describe(g, sources)
+	var a *archived
+	if index != nil {
+		a = newArchived(index, g, sources)
 	} else {
 		for to, from := range sources {
 			g.sources[to] = from
@@ -115,6 +117,15 @@ func (g *Graph) Topology() *Topology { return g.topology }
 
 // Size returns a number above every FileID of the graph.
 func (g *Graph) Size() int { return len(g.files) }
+
+// Bytes returns about the size of all facts in their stored form.
+func (g *Graph) Bytes() int {
+	size := 0
+	for _, f := range g.Files() {
+		size += f.Size()
+	}
+	return size
+}
 
 // Files yields the files, manifests too, in no particular order.
 func (g *Graph) Files() iter.Seq2[FileID, *File] {
@@ -171,9 +182,11 @@ func (g *Graph) Paths() []string {
 }
 
 // SortByPath orders files by their paths, and drops repeats.
-func (g *Graph) SortByPath(ids []FileID) []FileID {
+func (g *Graph) SortByPath(ids []FileID) []FileID { return sortByPath(g.files, ids) }
+
+func sortByPath(files []*File, ids []FileID) []FileID {
 	if len(ids) > 1 {
-		slices.SortFunc(ids, func(a, b FileID) int { return strings.Compare(g.files[a].path, g.files[b].path) })
+		slices.SortFunc(ids, func(a, b FileID) int { return strings.Compare(files[a].path, files[b].path) })
 	}
 	return slices.Compact(ids)
 }
@@ -209,14 +222,7 @@ func (g *Graph) directReaders(keys []uint32) []FileID {
 	if len(keys) == 0 {
 		return nil
 	}
-	slices.Sort(keys)
-	var found []FileID
-	for id, l := range g.links {
-		if l != nil && l.reads().Meets(keys) {
-			found = append(found, FileID(id))
-		}
-	}
-	return found
+	return g.search(partReads, partReaders, keys)
 }
 
 // Mentioning returns, in the order of their paths, the files that may mention any of the names. See File.MayMention.
@@ -227,23 +233,11 @@ func (g *Graph) Declaring(names ...string) []FileID { return g.having(names, nam
 
 // having is publishers for one question, for which a scan costs less than building a table of the unarchived files.
 func (g *Graph) having(names []string, keyOf func(string) uint32) []FileID {
-	a := g.keys.archived
-	var found []FileID
 	var keys []uint32
 	for _, name := range names {
 		keys = append(keys, keyOf(name))
-		if a != nil {
-			found = slices.AppendSeq(found, a.postings(keyOf(name)))
-		}
 	}
-	found = slices.DeleteFunc(found, func(id FileID) bool { return !a.has(id, g.files[id]) })
-	slices.Sort(keys)
-	for id, f := range g.Files() {
-		if !a.has(id, f) && f.keys().Meets(keys) {
-			found = append(found, id)
-		}
-	}
-	return g.SortByPath(found)
+	return g.SortByPath(g.search(partKeys, partPostings, keys))
 }
 
 // SameLine reports whether two graphs come from the same one by updates, so that a FileID means the same in both.

@@ -2,6 +2,7 @@ package index
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -38,6 +39,8 @@ type Target struct {
 type fileIDs struct {
 	mu     sync.RWMutex
 	byHash map[uint64]FileID
+
+	latest atomic.Pointer[archiveIndex] // of the Archive that was last read or written, or nil
 }
 
 // pathHash is how stored links name a file. Its top bit keeps it apart from the numbers of the buckets.

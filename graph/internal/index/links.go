@@ -99,9 +99,6 @@ func (l *links) appendInto(edges []Edge, id FileID) []Edge {
 // Edges returns the edges that start in a file. Those with one target stand together.
 func (g *Graph) Edges(from FileID) []Edge { return g.links[from].decoded().edges }
 
-// Targets returns the files and buckets that a file's edges lead to, without decoding them.
-func (g *Graph) Targets(from FileID) []FileID { return g.links[from].targetsOrNil() }
-
 // Sources returns the files that have edges into a file, in the order of their paths.
 func (g *Graph) Sources(to FileID) []FileID {
 	if g.sources[to] == nil && g.keys.archived != nil {

@@ -23,7 +23,7 @@ type postings struct {
 
 // A table holds postings, grouped by the top bits of their keys.
 type table struct {
-	digests []uint64 // by FileID: of the facts as they were
+	digests []uint64 // by FileID: of the bodies as they were
 	bits    int
 	starts  []int32
 	keys    []uint32
@@ -35,22 +35,23 @@ var MaxGainedKeys = 4096
 
 func newPostings(files []*File, a *archived) *postings {
 	return &postings{archived: a, base: sync.OnceValue(func() *table {
-		others := slices.Clone(files)
-		for id, f := range others {
-			if a.has(FileID(id), f) {
-				others[id] = nil
+		others := make([]*body, len(files))
+		for id, f := range files {
+			if f != nil && !a.has(FileID(id), f) {
+				others[id] = &f.body
 			}
 		}
-		return newTable(others)
+		return newTable(others, partKeys)
 	})}
 }
 
-func newTable(files []*File) *table {
+// newTable files the keys that are one part of some bodies, which are indexed by FileID.
+func newTable(files []*body, p part) *table {
 	t, total := &table{digests: make([]uint64, len(files))}, 0
 	sets := make([]wire.Set, len(files))
 	for at, f := range files {
 		if f != nil {
-			t.digests[at], sets[at] = f.body.digest, f.body.read(partKeys)
+			t.digests[at], sets[at] = f.digest, f.read(p)
 			total += sets[at].Len()
 		}
 	}
@@ -97,8 +98,8 @@ func (t *table) encodeShard(shard int) []byte {
 func (p *postings) lookup(key uint32, files []*File) iter.Seq[FileID] {
 	return func(yield func(FileID) bool) {
 		if p.archived != nil {
-			for at := range p.archived.postings(key) {
-				if f := files[at]; f != nil && (p.archived.has(at, f) || f.keys().Has(key)) && !yield(at) {
+			for at := range p.archived.lookup(partPostings, key) {
+				if f := files[at]; f != nil && p.archived.facts[at] && (p.archived.has(at, f) || f.keys().Has(key)) && !yield(at) {
 					return
 				}
 			}

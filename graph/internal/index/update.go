@@ -152,7 +152,7 @@ func (g *Graph) link(id FileID) (file *linkedFile, err error) {
 // setLinks stores a file's edges. If they are as before, the old links stay, with all that has been decoded of them.
 func (g *Graph) setLinks(id FileID, file *linkedFile, matched []storedEdge) error {
 	l := new(links)
-	err := l.load(g.files[id].body.file, encodeLinks(file, matched), g.ids, nil)
+	err := l.load(g.files[id].path, encodeLinks(file, matched), g.ids, nil)
 	if g.links[id] == nil || g.links[id].body.digest != l.body.digest {
 		g.links[id] = l
 	}

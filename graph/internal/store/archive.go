@@ -8,10 +8,11 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"sync/atomic"
+	"sync"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -23,11 +24,11 @@ import (
 const (
 	archivePrefix   = "archive-"
 	archivePageSize = 4096
-	// Reads of an archive larger than smallArchive may map in forgetAfter bytes of memory before it is given back.
-	smallArchive = 128 << 20
+	// Reads of an archive larger than smallArchive may map forgetAfter bytes into memory before it is given back.
+	smallArchive = 80 << 20
 	forgetAfter  = 32 << 20
-	// mappedByRead is about what the system maps in around each place that is read.
-	mappedByRead = 64 << 10
+	// chunkSize is about what the system maps in around each place that is read.
+	chunkSize = 64 << 10
 )
 
 // MaxUnarchived is how many bytes the records may hold before an archive is written. Tests lower it.
@@ -37,10 +38,12 @@ var entriesBucket = []byte("entries")
 
 // An Archive is an open archive. It is safe for concurrent use, and is closed once nothing refers to it.
 type Archive struct {
-	name   string
-	size   int64
-	db     *bolt.DB
-	mapped atomic.Int64
+	name string
+	size int64
+	db   *bolt.DB
+
+	mu     sync.Mutex
+	mapped map[uintptr]bool // The chunks that have been read.
 }
 
 func openArchive(file string) (archive *Archive, err error) {
@@ -56,7 +59,7 @@ func openArchive(file string) (archive *Archive, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("its archive cannot be opened: %v", err) //nolint:errorlint // A missing archive is no missing store.
 	}
-	archive = &Archive{name: filepath.Base(file), db: db}
+	archive = &Archive{name: filepath.Base(file), db: db, mapped: map[uintptr]bool{}}
 	runtime.AddCleanup(archive, func(db *bolt.DB) { _ = db.Close() }, db)
 	return archive, db.View(func(tx *bolt.Tx) error {
 		archive.size = tx.Size()
@@ -78,14 +81,28 @@ func (a *Archive) Get(key []byte) (value []byte, err error) {
 			return errRecord
 		}
 		value = slices.Clone(stored[crc32.Size:])
+		a.noteRead(stored)
 		return nil
 	})
-	if a.size > smallArchive && a.mapped.Add(int64(len(value))+mappedByRead) > forgetAfter {
-		a.mapped.Store(0)
-		forget(a.db, a.size)
-	}
 	runtime.KeepAlive(a)
 	return value, err
+}
+
+// noteRead keeps what has been read of a large archive from counting as the process's memory for ever.
+func (a *Archive) noteRead(stored []byte) {
+	if a.size <= smallArchive {
+		return
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	start := reflect.ValueOf(stored).Pointer()
+	for chunk := start / chunkSize; chunk <= (start+uintptr(len(stored)))/chunkSize; chunk++ {
+		a.mapped[chunk] = true
+	}
+	if len(a.mapped)*chunkSize > forgetAfter {
+		clear(a.mapped)
+		forget(a.db, a.size)
+	}
 }
 
 // writeArchive puts entries, which must be in the order of their keys, in a new archive.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/mention"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
@@ -26,9 +27,10 @@ type FileInfo struct {
 	Digest       repo.Digest
 	Role         facts.Role
 	SyntaxErrors bool
-	Indexed      bool   // The graph has the file, if only to note its Problem.
-	Problem      string // Why the file was skipped.
-	Transient    bool   // The Problem may be the machine's, as with a parse that ran out of time.
+	Indexed      bool          // The graph has the file, if only to note its Problem.
+	Problem      string        // Why the file was skipped.
+	Words        mention.Sieve // Of a file that was skipped or has syntax errors.
+	Transient    bool          // The Problem may be the machine's, as with a parse that ran out of time.
 }
 
 // Lasting returns what may be stored. A transient problem is kept as a file of unknown content, which the next
@@ -70,7 +72,7 @@ func (r *Record) encode() []byte {
 			flags |= 1 << bit
 		}
 	}
-	w := make(wire.Writer, crc32.Size, 100+len(r.Problem)+len(r.Facts)+len(r.Links))
+	w := make(wire.Writer, crc32.Size, 100+len(r.Problem)+len(r.Words)+len(r.Facts)+len(r.Links))
 	w.Int(flags)
 	for _, n := range []uint64{uint64(r.Stamp.Size), uint64(r.Stamp.Modified), uint64(r.Stamp.Changed), r.Stamp.Inode} {
 		w.Uint64(n)
@@ -82,6 +84,7 @@ func (r *Record) encode() []byte {
 	w.String(r.Role.TestNames)
 	w.String(r.Role.ReadAs)
 	w.String(r.Problem)
+	w.String(string(r.Words))
 	w.Bytes(r.Facts)
 	w.Bytes(r.Links)
 	binary.LittleEndian.PutUint32(w, checksum([]byte(r.Path), w[crc32.Size:]))
@@ -106,6 +109,7 @@ func decode(key, value []byte) (Record, error) {
 	r.Role.TestNames = string(in.Bytes())
 	r.Role.ReadAs = string(in.Bytes())
 	r.Problem = string(in.Bytes())
+	r.Words = mention.Sieve(in.Bytes())
 	r.Facts = in.Bytes()
 	r.Links = in.Bytes()
 	return r, in.Err

@@ -40,6 +40,13 @@ const keptSlices = 2
 // SmallSlice is the number of vertices up to which solving a function's own slice is no trouble. Tests lower it.
 var SmallSlice = 3000
 
+// ownSliceLimit returns the number of vertices beyond which a function's whole component is solved instead. The larger
+// the graph, the more that costs.
+func ownSliceLimit(g *index.Graph) int {
+	const bytesPerVertex = 2000
+	return max(SmallSlice, g.Bytes()/bytesPerVertex)
+}
+
 // solvedFor returns a kept slice that is exact for n, or nil.
 func (c *Cache) solvedFor(g *index.Graph, n index.Node) *backwardSlice {
 	c.mu.Lock()
@@ -99,10 +106,8 @@ func findComponents(g *index.Graph) []index.FileID {
 		return id
 	}
 	for id := range g.Files() {
-		for _, to := range g.Targets(id) {
-			if !to.IsBucket() {
-				parents[root(to)] = root(id)
-			}
+		for _, from := range g.Sources(id) {
+			parents[root(from)] = root(id)
 		}
 	}
 	for id := range parents {

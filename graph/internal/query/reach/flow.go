@@ -37,10 +37,7 @@ func (s *backwardSlice) solveSuite(ctx context.Context) error { return s.propaga
 
 // solveTests finds which tests get to each vertex.
 func (s *backwardSlice) solveTests(ctx context.Context) error {
-	size := 0
-	for _, f := range s.Graph.Files() {
-		size += f.Size()
-	}
+	size := s.Graph.Bytes()
 	count := len(s.tests)
 	s.testBits = walk.Zeroed(s.testBits, count)
 	for i, test := range s.tests {

@@ -58,13 +58,10 @@ func (c *Cache) newSlice(ctx context.Context, g *index.Graph, seeds []index.Node
 	s.starts = append(s.starts[:0], 0)
 	s.edges = s.edges[:0]
 	s.tests = s.tests[:0]
-	components := c.components(g)
-	near := make([]bool, g.Size()) // by component
 	for _, n := range seeds {
 		s.Number(walk.Vertex{Node: n})
-		near[components[n.File]] = true
 	}
-	isNear := func(file index.FileID) bool { return near[components[file]] }
+	isNear := c.connectedTo(g, seeds)
 	for i := 0; i < len(s.Vertices); i++ {
 		if s.Vertices[i].File.IsBucket() {
 			s.addUsersOfName(int32(i), isNear)
@@ -82,6 +79,21 @@ func (c *Cache) newSlice(ctx context.Context, g *index.Graph, seeds []index.Node
 		}
 	}
 	return s, nil
+}
+
+// connectedTo returns a test of whether a file is in the component of a seed. Those are found only if it is used.
+func (c *Cache) connectedTo(g *index.Graph, seeds []index.Node) func(index.FileID) bool {
+	var components []index.FileID
+	var near []bool // by component
+	return func(file index.FileID) bool {
+		if near == nil {
+			components, near = c.components(g), make([]bool, g.Size())
+			for _, n := range seeds {
+				near[components[n.File]] = true
+			}
+		}
+		return near[components[file]]
+	}
 }
 
 // add adds an edge that requires nothing.

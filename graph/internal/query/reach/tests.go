@@ -59,7 +59,7 @@ func (c *Cache) CountByRun(ctx context.Context, g *index.Graph, n index.Node, re
 	s := c.solvedFor(g, n)
 	if s == nil || recorded != nil && s.Graph != g { // A recording is related to this very graph's nodes.
 		var err error
-		s, err = c.solveTests(ctx, g, nodes, SmallSlice)
+		s, err = c.solveTests(ctx, g, nodes, ownSliceLimit(g))
 		if err == nil {
 			defer s.release()
 		} else if errors.Is(err, errTooLarge) {

@@ -1,0 +1,139 @@
+package index
+
+import (
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/knockon-lsp/knockon/graph/internal/wire"
+)
+
+// An archiveIndex reads the indexes of an Archive.
+type archiveIndex struct {
+	place     *place
+	ids       []FileID // by the archive's numbers
+	shardBits map[part]int
+	shards    sync.Map // a shardName to its *cached[[]byte]
+}
+
+type shardName struct {
+	part   part
+	number int
+}
+
+// openIndex gives the archive's files ids. Where there are none yet, those are their numbers.
+func openIndex(archive Archive, ids *fileIDs) (*archiveIndex, error) {
+	data, err := archive.Get(partFiles.number(0))
+	if err != nil {
+		return nil, err
+	}
+	r := wire.Reader{Data: data}
+	a := &archiveIndex{place: &place{archive: archive}, ids: make([]FileID, 0, nameBuckets+len(data)/8)}
+	a.shardBits = map[part]int{partPostings: r.Below(keyBits), partReaders: r.Below(keyBits)}
+	for bucket := range FileID(nameBuckets) {
+		a.ids = append(a.ids, bucket)
+	}
+	for len(r.Data) > 0 {
+		a.ids = append(a.ids, ids.addHash(r.Hash64()))
+	}
+	return a, r.Err
+}
+
+// lookup yields the files that one of the two indexes has under a key.
+func (a *archiveIndex) lookup(index part, key uint32) iter.Seq[FileID] {
+	return func(yield func(FileID) bool) {
+		r := wire.Reader{Data: a.shard(shardName{index, int(key >> (keyBits - a.shardBits[index]))})}
+		for len(r.Data) > 0 {
+			if has, number := r.Hash(), r.Below(len(a.ids)); has == key && r.Err == nil && !yield(a.ids[number]) {
+				return
+			}
+		}
+		decoded(0, r.Err)
+	}
+}
+
+func (a *archiveIndex) shard(name shardName) []byte {
+	slot, ok := a.shards.Load(name)
+	if !ok {
+		slot, _ = a.shards.LoadOrStore(name, new(cached[[]byte]))
+	}
+	return *slot.(*cached[[]byte]).get(func() (*[]byte, int) {
+		data := entry(a.place.archive, name.part.number(name.number))
+		return &data, len(data)
+	})
+}
+
+// search returns the files that have any of the keys in a part, which is partKeys or partReads. It asks an index of the
+// latest archive for the files that are in that, and scans the others. It sorts the keys.
+func (g *Graph) search(p, index part, keys []uint32) []FileID {
+	slices.Sort(keys)
+	a := g.ids.latest.Load()
+	var found []FileID
+	isArchived := make([]bool, len(g.files))
+	for id, f := range g.Files() {
+		switch {
+		case p == partReads && g.links[id] == nil: // It is yet to be linked.
+		case a != nil && g.bodyWith(id, p).place.Load() == a.place:
+			isArchived[id] = true
+		case p == partKeys && f.keys().Meets(keys), p == partReads && g.links[id].reads().Meets(keys):
+			found = append(found, id)
+		}
+	}
+	for i := 0; a != nil && i < len(keys); i++ {
+		for id := range a.lookup(index, keys[i]) {
+			if int(id) < len(isArchived) && isArchived[id] {
+				found, isArchived[id] = append(found, id), false
+			}
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+// archived is the index of the Archive that a graph was restored from, and what had changed by then.
+type archived struct {
+	*archiveIndex
+
+	files []*File             // as they were restored
+	facts []bool              // by FileID: the archive has its facts
+	links []bool              // by FileID: the archive has its links
+	added map[FileID][]FileID // by target: its sources whose links the archive does not have
+
+	sources sync.Map // FileID to []FileID
+}
+
+func newArchived(index *archiveIndex, restored *Graph, added map[FileID][]FileID) *archived {
+	a := &archived{archiveIndex: index, files: restored.files, added: added}
+	a.facts, a.links = make([]bool, len(a.files)), make([]bool, len(a.files))
+	for id, f := range restored.Files() {
+		a.facts[id], a.links[id] = !f.body.inMemory(), !restored.links[id].body.inMemory()
+	}
+	return a
+}
+
+func (a *archived) sourcesOf(to FileID) []FileID {
+	if known, ok := a.sources.Load(to); ok {
+		return known.([]FileID)
+	}
+	var sources []FileID
+	if int(to) < len(a.ids) {
+		r := wire.Reader{Data: entry(a.place.archive, partSources.number(int(to)))}
+		for from := 0; len(r.Data) > 0; {
+			from += r.Below(len(a.ids) - from)
+			if a.links[from] {
+				sources = append(sources, FileID(from))
+			}
+		}
+		sources = decoded(sources, r.Err)
+	}
+	if added := a.added[to]; added != nil {
+		sources = sortByPath(a.files, append(sources, added...))
+	}
+	a.sources.Store(to, sources)
+	return sources
+}
+
+// has reports whether the archive's postings are those of a file.
+func (a *archived) has(id FileID, f *File) bool {
+	return a != nil && int(id) < len(a.facts) && a.facts[id] && a.files[id] == f
+}
