@@ -77,7 +77,7 @@ func (s *Snapshot) Coverage() Coverage {
 // UnresolvedImports returns the imports that look like the project's own and lead to nothing, in the order of their files.
 func (s *Snapshot) UnresolvedImports() []Site {
 	var sites []Site
-	for file, e := range s.graph.Guesses([]uint32{link.UnresolvedKey}) {
+	for file, e := range s.graph.Guesses([]uint64{link.UnresolvedKey}) {
 		sites = append(sites, s.graph.At(file).Site(e.Pos))
 	}
 	return sites

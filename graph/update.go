@@ -13,7 +13,6 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
-	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
@@ -200,7 +199,7 @@ func (w *Workspace) offer(ctx context.Context, p string, text []byte) (accepted 
 	}
 	var info store.FileInfo
 	var file *index.File
-	syntax.Editing(func() { info, file = parse(p, text, b.latest, w.saved.scan.role(p)) })
+	extract.Editing(func() { info, file = parse(p, text, b.latest, w.saved.scan.role(p)) })
 	if info.Problem != "" || (info.SyntaxErrors && !standing.SyntaxErrors) {
 		w.unsaved[p] = b
 		return false, nil

@@ -71,11 +71,6 @@ func TestShallowClone(t *testing.T) {
 	p.contains(strings.Join(single.review().Warnings, ""), "git fetch --unshallow")
 }
 
-func (p *project) warnings(args ...string) string {
-	p.Helper()
-	return strings.Join(p.review(args...).Warnings, "\n")
-}
-
 func TestNoDefaultBranch(t *testing.T) {
 	p := branched(t)
 	p.git("switch", "main")
@@ -87,11 +82,11 @@ func TestNoDefaultBranch(t *testing.T) {
 	p.equal(single.review().Warnings)
 
 	p.git("branch", "-m", "main", "develop")
-	p.contains(p.warnings(), "no default branch")
+	p.contains(p.warnings("review"), "no default branch")
 	p.git("branch", "-D", "feature")
 	p.equal(p.review().Warnings) // The only branch is the default.
 	p.git("switch", "--detach")
-	p.contains(p.warnings(), "no default branch")
+	p.contains(p.warnings("review"), "no default branch")
 }
 
 func TestMergeInProgress(t *testing.T) {
@@ -102,14 +97,14 @@ func TestMergeInProgress(t *testing.T) {
 	p.equal(p.changed("--base", "main"), legacyModified)
 	p.equal(p.review().Warnings)
 	p.equal(p.changed("--base", "HEAD"), auditModified)
-	p.contains(p.warnings("--base", "HEAD"), "a merge of", "is in progress")
+	p.contains(p.warnings("review", "--base", "HEAD"), "a merge of", "is in progress")
 	p.git("merge", "--abort")
 
 	// What is merged into the default branch is a change to it, though not the user's alone.
 	p.git("switch", "main")
 	p.git("merge", "--no-commit", "feature")
 	p.equal(p.changed(), legacyModified)
-	p.contains(p.warnings(), "a merge of")
+	p.contains(p.warnings("review"), "a merge of")
 }
 
 func TestPullInProgress(t *testing.T) {
@@ -131,19 +126,19 @@ func TestOtherOperationsInProgress(t *testing.T) {
 	p := branched(t)
 	p.finish(p.command("git", "rebase", "--exec", "false", "main")) // It stops after the first commit.
 	p.equal(p.changed(), legacyModified)
-	p.contains(p.warnings(), "a rebase is in progress")
+	p.contains(p.warnings("review"), "a rebase is in progress")
 	p.git("rebase", "--abort")
 	p.equal(p.review().Warnings)
 
 	p.git("revert", "--no-commit", "HEAD")
-	p.contains(p.warnings(), "a revert is in progress")
+	p.contains(p.warnings("review"), "a revert is in progress")
 	p.git("revert", "--abort")
 
 	p.edit("shop/cart.py", `"key"`, `"name"`)
 	p.commit()
 	p.finish(p.command("git", "cherry-pick", "main")) // It stops at a conflict.
 	p.git("checkout", "main", "--", "shop/cart.py")
-	p.contains(p.warnings(), "a cherry-pick is in progress")
+	p.contains(p.warnings("review"), "a cherry-pick is in progress")
 }
 
 func TestConflicts(t *testing.T) {

@@ -126,7 +126,7 @@ func (s *Source) head(of *symbol) uint64 {
 	hash := of.signature
 	for line := of.StartLine; line < of.Line; line++ {
 		if s.hasCode(line) {
-			hash = facts.Combine(hash, facts.Digest(s.line(line)))
+			hash = facts.Mix(hash, facts.Digest(s.line(line)))
 		}
 	}
 	return hash | 1

@@ -79,3 +79,6 @@ func Unfit(path string, text []byte) string {
 	}
 	return ""
 }
+
+// Editing runs work, which extracts text that a user is editing. A large text is then parsed only where it has changed.
+func Editing(work func()) { syntax.Editing(work) }

@@ -73,14 +73,14 @@ func (f *File) encodeOutline() []byte {
 		w.Delta(d.Pos.Line - d.StartLine)
 		w.Delta(d.EndLine - d.Pos.Line)
 		if d.Visible() {
-			w.Hash64(d.Hash)
-			w.Hash64(d.Signature)
+			w.Hash(d.Hash)
+			w.Hash(d.Signature)
 		}
 	}
 	w.Int(len(f.Imports))
 	for _, i := range f.Imports {
 		w.name(i.Name)
-		w.Hash64(i.Hash)
+		w.Hash(i.Hash)
 		w.pos(i.Pos, &line)
 	}
 	return w.finish()
@@ -222,13 +222,13 @@ func DecodeOutline(path string, outline []byte) (*File, error) {
 		d.Parent, d.Key, d.Pos = DeclID(id-r.Below(id+1)), r.Hash(), r.pos(&line)
 		d.StartLine, d.EndLine = line-r.Delta(), line+r.Delta()
 		if d.Visible() {
-			d.Hash, d.Signature = r.Hash64(), r.Hash64()
+			d.Hash, d.Signature = r.Hash(), r.Hash()
 		}
 		if id > 0 && int(d.Parent) == id {
 			r.Fail()
 		}
 	}
-	f.Imports = list(r, func() Import { return Import{r.name(), r.Hash64(), r.pos(&line)} })
+	f.Imports = list(r, func() Import { return Import{r.name(), r.Hash(), r.pos(&line)} })
 	if len(f.Decls) == 0 || f.Decls[0].Kind != FileKind || !f.Decls[0].Visible() {
 		r.Fail()
 	}

@@ -30,17 +30,9 @@ func Digest(parts ...string) uint64 {
 				h = (h ^ uint64(part[i])) * 1099511628211
 			}
 		}
-		sum = Combine(sum, h)
+		sum = Mix(sum, h)
 	}
 	return sum
-}
-
-// Combine folds a value into a 64-bit hash. The order of the values matters.
-func Combine(h, v uint64) uint64 {
-	x := (h+1)*0x9E3779B97F4A7C15 ^ v
-	x = (x ^ x>>30) * 0xBF58476D1CE4E5B9
-	x = (x ^ x>>27) * 0x94D049BB133111EB
-	return x ^ x>>31
 }
 
 // DigestTokens hashes tokens and their shape. Each token that is spelled as name counts the same whatever that is.
@@ -92,7 +84,7 @@ func (d *digest) add(text uint64) {
 		}
 		text ^= (d.joint + step) * 0xD6E8FEB86659FD93
 	}
-	d.sum = Combine(d.sum, text)
+	d.sum = Mix(d.sum, text)
 	d.started, d.depth, d.joint = true, math.MaxInt32, 0
 }
 
@@ -141,7 +133,7 @@ func (d *distributor) finishOwner() {
 
 func (d *distributor) take(t Token) {
 	if t.Leads {
-		d.leading = Combine(d.leading, Digest(t.Text))
+		d.leading = Mix(d.leading, Digest(t.Text))
 		return
 	}
 	d.advance(t.Start)
@@ -191,6 +183,6 @@ func (d *distributor) give(to *owner, t Token) {
 		to.read(d.Builder, to.id, t)
 	}
 	if span.name.End <= t.Start && t.Start < span.body {
-		decl.Signature = Combine(decl.Signature, text)
+		decl.Signature = Mix(decl.Signature, text)
 	}
 }

@@ -65,7 +65,7 @@ type Decl struct {
 	Flags   Flags
 	Parent  DeclID
 	// Key tells the declaration from the others in its file, and survives edits elsewhere in it.
-	Key uint32
+	Key uint64
 	// Type is a variable's value, a function's result, an alias's target, a type parameter's bound
 	// or the instance type that an extension extends.
 	Type ExprID

@@ -53,12 +53,12 @@ func (b *Builder) Finish(tokens Tokens) *File {
 
 // keyDecls derives each Key from the names down to the declaration and its place among its namesakes.
 func (b *Builder) keyDecls() {
-	taken := make(map[uint32]bool, len(b.draft.Decls))
-	repeats := make(map[uint32]uint32, len(b.draft.Decls))
+	taken := make(map[uint64]bool, len(b.draft.Decls))
+	repeats := make(map[uint64]uint64, len(b.draft.Decls))
 	taken[0] = true
 	for id := 1; id < len(b.draft.Decls); id++ {
 		d := &b.draft.Decls[id]
-		first := Mix(Mix(b.Decl(d.Parent).Key, uint32(d.Kind)), HashText(d.Name))
+		first := Mix(Mix(b.Decl(d.Parent).Key, uint64(d.Kind)), HashText(d.Name))
 		for d.Key = 0; taken[d.Key]; repeats[first]++ {
 			d.Key = Mix(first, repeats[first])
 		}

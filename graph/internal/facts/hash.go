@@ -1,23 +1,20 @@
 package facts
 
-// HashText hashes a string. The values are stored, so they must not vary between runs or machines.
-func HashText(s string) uint32 {
-	h := uint32(2166136261)
-	for i := range len(s) {
-		h = (h ^ uint32(s[i])) * 16777619
-	}
-	return h
-}
+import "github.com/cespare/xxhash/v2"
 
-// Mix folds a value into a hash.
-func Mix(h, v uint32) uint32 {
-	x := (uint64(h)<<32 | uint64(v)) * 0x9E3779B97F4A7C15
-	x = (x ^ x>>29) * 0xBF58476D1CE4E5B9
-	return uint32(x>>32) ^ uint32(x)
+// HashText hashes a string. The values are stored, so they must not vary between runs or machines.
+func HashText(s string) uint64 { return xxhash.Sum64String(s) }
+
+// Mix folds a value into a hash. The order of the values matters.
+func Mix(h, v uint64) uint64 {
+	x := (h+1)*0x9E3779B97F4A7C15 ^ v
+	x = (x ^ x>>30) * 0xBF58476D1CE4E5B9
+	x = (x ^ x>>27) * 0x94D049BB133111EB
+	return x ^ x>>31
 }
 
 // A Hasher hashes what expressions say, whatever their place in the file's tables.
-type Hasher struct{ hashes []uint32 }
+type Hasher struct{ hashes []uint64 }
 
 // NewHasher hashes all expressions of f as the linker sees them, so that "a" and "b" are the same string.
 func NewHasher(f *File) Hasher { return newHasher(f, false) }
@@ -26,13 +23,13 @@ func NewHasher(f *File) Hasher { return newHasher(f, false) }
 func NewWrittenHasher(f *File) Hasher { return newHasher(f, true) }
 
 func newHasher(f *File, written bool) Hasher {
-	hashes := make([]uint32, len(f.Exprs))
+	hashes := make([]uint64, len(f.Exprs))
 	for id, e := range f.Exprs {
 		if e.Op.written() && !written {
 			hashes[id] = hashes[e.A]
 			continue
 		}
-		h := Mix(Mix(uint32(e.Op), uint32(e.Want)), HashText(f.Name(e)))
+		h := Mix(Mix(uint64(e.Op), uint64(e.Want)), HashText(f.Name(e)))
 		switch {
 		case e.Op.hasDecl():
 			h = Mix(h, f.Decls[e.A].Key)
@@ -47,7 +44,7 @@ func newHasher(f *File, written bool) Hasher {
 		case e.Op == OpMember && e.B != 0:
 			h = Mix(h+1, f.Decls[e.B-1].Key)
 		default:
-			h = Mix(h, uint32(e.B))
+			h = Mix(h, uint64(e.B))
 		}
 		hashes[id] = h
 	}
@@ -55,8 +52,8 @@ func newHasher(f *File, written bool) Hasher {
 }
 
 // Of returns the hash of a row of expressions.
-func (h Hasher) Of(ids ...ExprID) uint32 {
-	sum := uint32(len(ids))
+func (h Hasher) Of(ids ...ExprID) uint64 {
+	sum := uint64(len(ids))
 	for _, id := range ids {
 		sum = Mix(sum, h.hashes[id])
 	}

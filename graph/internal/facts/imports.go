@@ -30,7 +30,7 @@ func (b *Builder) finishImports(lines lineTable) []Import {
 	var imports []Import
 	for _, i := range b.imports {
 		if b.hashed(i.in) != 0 {
-			b.Fold(i.in, Combine(Digest(i.Name), i.Hash))
+			b.Fold(i.in, Mix(Digest(i.Name), i.Hash))
 		} else {
 			imports = append(imports, Import{strings.Clone(i.Name), i.Hash, lines.pos(i.at)})
 		}
@@ -40,7 +40,7 @@ func (b *Builder) finishImports(lines lineTable) []Import {
 
 // Fold adds to the Hash of the symbol at or around a declaration something that its own tokens do not show, such as
 // the position that gives a Go constant its value. The order of the calls does not matter.
-func (b *Builder) Fold(id DeclID, hash uint64) { b.Decl(b.hashed(id)).Hash += Combine(0, hash) }
+func (b *Builder) Fold(id DeclID, hash uint64) { b.Decl(b.hashed(id)).Hash += Mix(0, hash) }
 
 // hashed returns the nearest declaration at or around id that has a Hash.
 func (b *Builder) hashed(id DeclID) DeclID {
@@ -79,7 +79,7 @@ func (b *Builder) FoldSince(c Checkpoint, digest func() uint64) bool {
 	}
 	hash := digest()
 	for _, h := range hashes {
-		*h = Combine(*h, hash)
+		*h = Mix(*h, hash)
 	}
 	return true
 }

@@ -66,7 +66,7 @@ func (g *Graph) Entries() iter.Seq2[[]byte, []byte] {
 			}
 		}
 		for _, id := range n.order[nameBuckets:] {
-			w.Hash64(g.files[id].PathHash())
+			w.Hash(g.files[id].PathHash())
 		}
 		yield(partFiles.number(0), w)
 	}

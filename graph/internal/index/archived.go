@@ -34,13 +34,13 @@ func openIndex(archive Archive, ids *fileIDs) (*archiveIndex, error) {
 		a.ids = append(a.ids, bucket)
 	}
 	for len(r.Data) > 0 {
-		a.ids = append(a.ids, ids.addHash(r.Hash64()))
+		a.ids = append(a.ids, ids.addHash(r.Hash()))
 	}
 	return a, r.Err
 }
 
 // lookup yields the files that one of the two indexes has under a key.
-func (a *archiveIndex) lookup(index part, key uint32) iter.Seq[FileID] {
+func (a *archiveIndex) lookup(index part, key uint64) iter.Seq[FileID] {
 	return func(yield func(FileID) bool) {
 		r := wire.Reader{Data: a.shard(shardName{index, int(key >> (keyBits - a.shardBits[index]))})}
 		for len(r.Data) > 0 {
@@ -65,7 +65,7 @@ func (a *archiveIndex) shard(name shardName) []byte {
 
 // search returns the files that have any of the keys in a part, which is partKeys or partReads. It asks an index of the
 // latest archive for the files that are in that, and scans the others. It sorts the keys.
-func (g *Graph) search(p, index part, keys []uint32) []FileID {
+func (g *Graph) search(p, index part, keys []uint64) []FileID {
 	slices.Sort(keys)
 	a := g.ids.latest.Load()
 	var found []FileID

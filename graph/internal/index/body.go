@@ -65,7 +65,7 @@ func writeBody(head []byte, parts ...[]byte) []byte {
 	}
 	w := make(wire.Writer, 0, len(head)+size+16+5*len(parts))
 	w.Bytes(head)
-	w.Hash64(digest.Sum64())
+	w.Hash(digest.Sum64())
 	w.Int(size)
 	for _, p := range parts {
 		w.Bytes(p)
@@ -78,7 +78,7 @@ func writeBody(head []byte, parts ...[]byte) []byte {
 func (b *body) load(path string, data []byte, parts []part, archived *place) wire.Reader {
 	r := wire.Reader{Data: data}
 	head := wire.Reader{Data: r.Bytes()}
-	b.path, b.digest, b.size = path, r.Hash64(), r.Int()
+	b.path, b.digest, b.size = path, r.Hash(), r.Int()
 	b.head = data[:len(data)-len(r.Data)]
 	at := archived
 	if len(r.Data) > 0 || archived == nil {

@@ -20,7 +20,7 @@ import (
 // A storedTarget is a Target that means the same in every process: a path's hash, or a bucket's number.
 type storedTarget struct {
 	file uint64
-	key  uint32
+	key  uint64
 }
 
 type storedEdge struct {
@@ -95,10 +95,10 @@ func writeEnds(w *wire.Writer, ends []uint64) {
 	for _, bucket := range ends[:buckets] {
 		mask |= 1 << bucket
 	}
-	w.Hash64(mask)
+	w.Hash(mask)
 	w.Int(len(ends) - buckets)
 	for _, file := range ends[buckets:] {
-		w.Hash64(file)
+		w.Hash(file)
 	}
 }
 
@@ -210,7 +210,7 @@ func readSections(data []byte, ids *fileIDs) (*sections, error) {
 }
 
 func readEnds(r *wire.Reader, ids *fileIDs) []FileID {
-	mask := r.Hash64()
+	mask := r.Hash()
 	files := r.Count()
 	ends := make([]FileID, 0, files+bits.OnesCount64(mask))
 	for ; mask != 0; mask &= mask - 1 {
@@ -219,7 +219,7 @@ func readEnds(r *wire.Reader, ids *fileIDs) []FileID {
 	ids.mu.RLock()
 	defer ids.mu.RUnlock()
 	for range files {
-		id, ok := ids.byHash[r.Hash64()]
+		id, ok := ids.byHash[r.Hash()]
 		if !ok {
 			r.Fail()
 			break

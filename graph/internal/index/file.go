@@ -23,13 +23,13 @@ type File struct {
 	// The head.
 	problem    string
 	flags      facts.Flags
-	packageKey uint32
+	packageKey uint64
 	traits     traits
 
 	keySet  cachedSet
 	outline cached[facts.File]
 	unit    cached[link.Unit]
-	byKey   cached[map[uint32]facts.DeclID]
+	byKey   cached[map[uint64]facts.DeclID]
 	table   cached[symbolTable]
 }
 
@@ -135,12 +135,12 @@ func (f *File) newUnit(whole *facts.File) (*link.Unit, int) {
 func (f *File) keys() wire.Set { return f.keySet.of(&f.body, partKeys) }
 
 // declWithKey returns the declaration that has a Key, or 0.
-func (f *File) declWithKey(key uint32) facts.DeclID { return f.declsByKey()[key] }
+func (f *File) declWithKey(key uint64) facts.DeclID { return f.declsByKey()[key] }
 
-func (f *File) declsByKey() map[uint32]facts.DeclID {
-	return *f.byKey.get(func() (*map[uint32]facts.DeclID, int) {
+func (f *File) declsByKey() map[uint64]facts.DeclID {
+	return *f.byKey.get(func() (*map[uint64]facts.DeclID, int) {
 		decls := f.Outline().Decls
-		ids := make(map[uint32]facts.DeclID, len(decls))
+		ids := make(map[uint64]facts.DeclID, len(decls))
 		for id := range decls {
 			ids[decls[id].Key] = facts.DeclID(id)
 		}
@@ -178,21 +178,21 @@ func (f *File) Unit() *link.Unit {
 
 // nameKeys returns the keys by which edges may mean a declaration without naming it. For example, the method save is
 // meant by any call x.save() whose receiver is unknown, and a Go file by any import of its package.
-func (f *File) nameKeys(id facts.DeclID) []uint32 {
+func (f *File) nameKeys(id facts.DeclID) []uint64 {
 	switch {
 	case id != 0:
 		return link.GuessKeys(f.lang, &f.Outline().Decls[id])
 	case f.packageKey == 0:
 		return nil
 	case f.InTest():
-		return []uint32{f.packageKey + link.WithTests}
+		return []uint64{f.packageKey + link.WithTests}
 	}
-	return []uint32{f.packageKey, f.packageKey + link.WithTests}
+	return []uint64{f.packageKey, f.packageKey + link.WithTests}
 }
 
-func nameKey(name string) uint32 { return facts.Mix(3, facts.HashText(name)) }
+func nameKey(name string) uint64 { return facts.Mix(3, facts.HashText(name)) }
 
-func mentionKey(name string) uint32 { return facts.Mix(4, facts.HashText(name)) }
+func mentionKey(name string) uint64 { return facts.Mix(4, facts.HashText(name)) }
 
 // HasTests reports, without decoding the file, whether it declares a test.
 func (f *File) HasTests() bool { return f.traits&hasTests != 0 }

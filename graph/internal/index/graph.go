@@ -200,14 +200,14 @@ func (g *Graph) pathsOf(ids []FileID) []string {
 }
 
 // publishers returns the files that have a key, in the order of their paths.
-func (g *Graph) publishers(key uint32) []FileID {
+func (g *Graph) publishers(key uint64) []FileID {
 	return g.SortByPath(slices.Collect(g.keys.lookup(key, g.files)))
 }
 
 // Readers returns the files whose linking read any of the keys, itself or through a barrel's table. It sorts the keys.
-func (g *Graph) Readers(keys []uint32) []FileID {
+func (g *Graph) Readers(keys []uint64) []FileID {
 	found := g.directReaders(keys)
-	var tables []uint32
+	var tables []uint64
 	for _, id := range found {
 		if key := link.TableKey(g.files[id].path); g.links[id].reads().Has(key) {
 			tables = append(tables, key)
@@ -218,7 +218,7 @@ func (g *Graph) Readers(keys []uint32) []FileID {
 	return slices.Compact(found)
 }
 
-func (g *Graph) directReaders(keys []uint32) []FileID {
+func (g *Graph) directReaders(keys []uint64) []FileID {
 	if len(keys) == 0 {
 		return nil
 	}
@@ -232,8 +232,8 @@ func (g *Graph) Mentioning(names ...string) []FileID { return g.having(names, me
 func (g *Graph) Declaring(names ...string) []FileID { return g.having(names, nameKey) }
 
 // having is publishers for one question, for which a scan costs less than building a table of the unarchived files.
-func (g *Graph) having(names []string, keyOf func(string) uint32) []FileID {
-	var keys []uint32
+func (g *Graph) having(names []string, keyOf func(string) uint64) []FileID {
+	var keys []uint64
 	for _, name := range names {
 		keys = append(keys, keyOf(name))
 	}

@@ -21,7 +21,7 @@ const nameBuckets = 64
 // IsBucket reports whether the id is a name bucket's rather than a file's.
 func (id FileID) IsBucket() bool { return id < nameBuckets }
 
-func bucketOf(key uint32) FileID { return FileID(key % nameBuckets) }
+func bucketOf(key uint64) FileID { return FileID(key % nameBuckets) }
 
 // A Node is a declaration in one Graph, or a name in a bucket. The Decl of a file itself is 0.
 type Node struct {
@@ -32,7 +32,7 @@ type Node struct {
 // A Target is the end of a stored edge. It names a declaration by its Key, which outlives edits that move it.
 type Target struct {
 	File FileID
-	key  uint32
+	key  uint64
 }
 
 // fileIDs numbers paths. All graphs that descend from one another share it, so an id never changes its meaning.

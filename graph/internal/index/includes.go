@@ -70,7 +70,7 @@ func (s sight) Has(path string) bool {
 	return ok && s.has(id)
 }
 
-func (s sight) Publishing(key uint32) []string {
+func (s sight) Publishing(key uint64) []string {
 	var found []FileID
 	for id := range s.graph.keys.lookup(key, s.graph.files) {
 		if s.has(id) {

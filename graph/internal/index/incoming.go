@@ -23,8 +23,8 @@ type incoming struct {
 	starts []int32 // by node: where its edges start
 	edges  []InEdge
 	others []Target
-	names  []uint32   // of a bucket: its keys, sorted
-	keys   []uint32   // of a file: the nameKeys of all its declarations
+	names  []uint64   // of a bucket: its keys, sorted
+	keys   []uint64   // of a file: the nameKeys of all its declarations
 	decls  []DeclInfo // of a file
 }
 
@@ -124,7 +124,7 @@ func (in *incoming) fill(g *Graph, id FileID) {
 	if in.filled.Load() {
 		return
 	}
-	var place func(key uint32) facts.DeclID
+	var place func(key uint64) facts.DeclID
 	if id.IsBucket() {
 		place = in.listNames(g, id)
 	} else {
@@ -138,7 +138,7 @@ func (in *incoming) fill(g *Graph, id FileID) {
 }
 
 // collect appends the edges into a file. Two calls of one function by one caller count once.
-func (in *incoming) collect(all []placedEdge, g *Graph, id FileID, place func(uint32) facts.DeclID) []placedEdge {
+func (in *incoming) collect(all []placedEdge, g *Graph, id FileID, place func(uint64) facts.DeclID) []placedEdge {
 	var edges []Edge
 	for _, from := range g.Sources(id) {
 		var last placedEdge
@@ -182,8 +182,8 @@ func (in *incoming) group(all []placedEdge) {
 }
 
 // listNames finds the names of a bucket, and returns how to find one's node by its key.
-func (in *incoming) listNames(g *Graph, bucket FileID) func(uint32) facts.DeclID {
-	var names []uint32
+func (in *incoming) listNames(g *Graph, bucket FileID) func(uint64) facts.DeclID {
+	var names []uint64
 	var edges []Edge
 	for _, from := range g.Sources(bucket) {
 		edges = g.links[from].appendInto(edges[:0], bucket)
@@ -193,14 +193,14 @@ func (in *incoming) listNames(g *Graph, bucket FileID) func(uint32) facts.DeclID
 	}
 	slices.Sort(names)
 	in.names = slices.Clone(slices.Compact(names))
-	return func(key uint32) facts.DeclID {
+	return func(key uint64) facts.DeclID {
 		i, _ := slices.BinarySearch(in.names, key)
 		return facts.DeclID(i)
 	}
 }
 
 // listDecls describes the declarations of a file, and returns how to find one by its key.
-func (in *incoming) listDecls(f *File) func(uint32) facts.DeclID {
+func (in *incoming) listDecls(f *File) func(uint64) facts.DeclID {
 	decls := f.Outline().Decls
 	in.decls = make([]DeclInfo, len(decls))
 	for id := range decls {

@@ -145,7 +145,7 @@ func (g *Graph) UsesByName(n Node) iter.Seq2[FileID, Edge] {
 }
 
 // Guesses yields the edges that are guesses of any of the keys, whether or not a declaration has that name.
-func (g *Graph) Guesses(keys []uint32) iter.Seq2[FileID, Edge] {
+func (g *Graph) Guesses(keys []uint64) iter.Seq2[FileID, Edge] {
 	var targets []Target
 	for _, key := range keys {
 		targets = append(targets, Target{bucketOf(key), key})
@@ -199,7 +199,7 @@ func (g *Graph) Ends(e Edge) []Node {
 }
 
 // guessed returns the methods that a guess may mean, unless they are too many.
-func (g *Graph) guessed(key uint32) []Node {
+func (g *Graph) guessed(key uint64) []Node {
 	files := g.publishers(key)
 	if len(files) > maxGuessTargets {
 		return nil

@@ -10,7 +10,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
 
-const keyBits = 32
+const keyBits = 64
 
 // postings find the files that have a key. They are those of an archive, a table of the other files that is built
 // once, and the keys that files have gained since. Entries are never removed; one whose file has changed is checked
@@ -18,7 +18,7 @@ const keyBits = 32
 type postings struct {
 	archived *archived // or nil
 	base     func() *table
-	gained   map[uint32][]FileID
+	gained   map[uint64][]FileID
 }
 
 // A table holds postings, grouped by the top bits of their keys.
@@ -26,7 +26,7 @@ type table struct {
 	digests []uint64 // by FileID: of the bodies as they were
 	bits    int
 	starts  []int32
-	keys    []uint32
+	keys    []uint64
 	files   []FileID // beside keys
 }
 
@@ -55,7 +55,7 @@ func newTable(files []*body, p part) *table {
 			total += sets[at].Len()
 		}
 	}
-	each := func(visit func(uint32, FileID)) {
+	each := func(visit func(uint64, FileID)) {
 		for at, keys := range sets {
 			for i := range keys.Len() {
 				visit(keys.At(i), FileID(at))
@@ -64,12 +64,12 @@ func newTable(files []*body, p part) *table {
 	}
 	t.bits = max(1, bits.Len(uint(total))-3)
 	t.starts = make([]int32, 1<<t.bits+2)
-	t.keys, t.files = make([]uint32, total), make([]FileID, total)
-	each(func(key uint32, _ FileID) { t.starts[t.group(key)+2]++ })
+	t.keys, t.files = make([]uint64, total), make([]FileID, total)
+	each(func(key uint64, _ FileID) { t.starts[t.group(key)+2]++ })
 	for i := 1; i < len(t.starts); i++ {
 		t.starts[i] += t.starts[i-1]
 	}
-	each(func(key uint32, at FileID) {
+	each(func(key uint64, at FileID) {
 		next := &t.starts[t.group(key)+1]
 		t.keys[*next], t.files[*next] = key, at
 		*next++
@@ -77,7 +77,7 @@ func newTable(files []*body, p part) *table {
 	return t
 }
 
-func (t *table) group(key uint32) int { return int(key >> (keyBits - t.bits)) }
+func (t *table) group(key uint64) int { return int(key >> (keyBits - t.bits)) }
 
 // shardBits is the number of a key's top bits that name its entry in an archive. An entry holds up to 16 groups.
 func (t *table) shardBits() int { return max(1, t.bits-4) }
@@ -95,7 +95,7 @@ func (t *table) encodeShard(shard int) []byte {
 }
 
 // lookup yields the files that have the key, some perhaps twice.
-func (p *postings) lookup(key uint32, files []*File) iter.Seq[FileID] {
+func (p *postings) lookup(key uint64, files []*File) iter.Seq[FileID] {
 	return func(yield func(FileID) bool) {
 		if p.archived != nil {
 			for at := range p.archived.lookup(partPostings, key) {
@@ -142,7 +142,7 @@ func (p *postings) after(changed []FileID, before, now []*File) *postings {
 				return newPostings(now, p.archived)
 			}
 			if next == p {
-				next = &postings{p.archived, p.base, map[uint32][]FileID{}}
+				next = &postings{p.archived, p.base, map[uint64][]FileID{}}
 				maps.Copy(next.gained, p.gained)
 			}
 			next.gained[key] = append(slices.Clip(next.gained[key]), at)

@@ -90,8 +90,8 @@ func (g *Graph) readersOfChanges(ctx context.Context, earlier *Graph, changed []
 	if !slices.ContainsFunc(g.links, func(l *links) bool { return l != nil }) {
 		return nil, nil
 	}
-	existsAsBefore := func(key uint32) bool { return earlier.World().Has(key) == g.World().Has(key) }
-	keys, err := parallel.Map(ctx, len(changed), func(i int) []uint32 {
+	existsAsBefore := func(key uint64) bool { return earlier.World().Has(key) == g.World().Has(key) }
+	keys, err := parallel.Map(ctx, len(changed), func(i int) []uint64 {
 		before, now := earlier.At(changed[i]).Unit(), g.At(changed[i]).Unit()
 		keys := append(link.Changed(before, now), link.ChangedBodies(before, now)...)
 		for _, u := range []*link.Unit{before, now} {
@@ -132,7 +132,7 @@ func (g *Graph) relink(ctx context.Context, stale []FileID, progress func(done, 
 type linkedFile struct {
 	unit   *link.Unit
 	edges  []link.Edge
-	reads  []uint32
+	reads  []uint64
 	wiring storedWiring
 }
 

@@ -52,10 +52,11 @@ func digest(matched []storedEdge) uint64 {
 	var sum uint64
 	for i := range matched {
 		e := &matched[i]
-		sum = facts.Combine(sum, e.to.file)
-		sum = facts.Combine(sum, uint64(e.to.key)<<32|uint64(e.pack()))
-		sum = facts.Combine(sum, uint64(e.from))
-		sum = facts.Combine(sum, uint64(e.pos.Line)<<32|uint64(e.pos.Column))
+		sum = facts.Mix(sum, e.to.file)
+		sum = facts.Mix(sum, e.to.key)
+		sum = facts.Mix(sum, uint64(e.pack()))
+		sum = facts.Mix(sum, uint64(e.from))
+		sum = facts.Mix(sum, uint64(e.pos.Line)<<32|uint64(e.pos.Column))
 	}
 	return sum
 }

@@ -15,7 +15,7 @@ type world struct{ graph *Graph }
 
 func (w world) Unit(path string) *link.Unit { return w.graph.File(path).Unit() }
 
-func (w world) Publishers(key uint32) []*link.Unit {
+func (w world) Publishers(key uint64) []*link.Unit {
 	var units []*link.Unit
 	for _, id := range w.graph.publishers(key) {
 		units = append(units, w.graph.files[id].Unit())
@@ -25,13 +25,13 @@ func (w world) Publishers(key uint32) []*link.Unit {
 
 func (w world) Tables() *link.Tables { return &w.graph.barrels }
 
-func (w world) Publishing(key uint32) []string { return w.graph.pathsOf(w.graph.publishers(key)) }
+func (w world) Publishing(key uint64) []string { return w.graph.pathsOf(w.graph.publishers(key)) }
 
 func (w world) Exists(path string) bool { return w.graph.File(path) != nil }
 
-func (w world) Count(key uint32) int { return len(w.graph.publishers(key)) }
+func (w world) Count(key uint64) int { return len(w.graph.publishers(key)) }
 
-func (w world) Has(key uint32) bool {
+func (w world) Has(key uint64) bool {
 	for range w.graph.keys.lookup(key, w.graph.files) {
 		return true
 	}

@@ -18,7 +18,7 @@ func Tokens(nodes ...syntax.Node) facts.Tokens {
 func Digest(nodes ...syntax.Node) uint64 {
 	sum := uint64(0)
 	for _, n := range nodes {
-		sum = facts.Combine(sum, facts.DigestTokens(Tokens(n), ""))
+		sum = facts.Mix(sum, facts.DigestTokens(Tokens(n), ""))
 	}
 	return sum
 }
@@ -48,6 +48,6 @@ func (w *Walker) ImportLine(name string, at, statement syntax.Node) {
 // `if TYPE_CHECKING:` or `#ifdef A`. Moving it in or out is then a change of it.
 func (w *Walker) Guard(since facts.Checkpoint, n syntax.Node) {
 	w.FoldSince(since, func() uint64 {
-		return facts.Combine(facts.Digest(n.Type()), Digest(n.Field("condition"), n.Field("name")))
+		return facts.Mix(facts.Digest(n.Type()), Digest(n.Field("condition"), n.Field("name")))
 	})
 }

@@ -21,23 +21,23 @@ func newBodies(f *facts.File) *bodies {
 	return b
 }
 
-func bodyKey(ref Ref) uint32 { return facts.Mix(facts.Mix(7, ref.Unit.pathHash), ref.decl().Key) }
+func bodyKey(ref Ref) uint64 { return facts.Mix(facts.Mix(7, ref.Unit.pathHash), ref.decl().Key) }
 
 // ChangedBodies is Changed for the keys that Tracer.Body reads.
-func ChangedBodies(before, after *Unit) []uint32 {
+func ChangedBodies(before, after *Unit) []uint64 {
 	return differing(before.bodyHashes(), after.bodyHashes())
 }
 
-func (u *Unit) bodyHashes() map[uint32]uint32 {
+func (u *Unit) bodyHashes() map[uint64]uint64 {
 	if u == nil {
 		return nil
 	}
 	written := facts.NewWrittenHasher(u.File)
-	sums := make([]uint32, len(u.Decls))
+	sums := make([]uint64, len(u.Decls))
 	for _, use := range u.Uses {
-		sums[use.Owner] = facts.Mix(sums[use.Owner]+uint32(use.Kind), written.Of(use.Expr)+u.Decls[use.Closure].Key)
+		sums[use.Owner] = facts.Mix(sums[use.Owner]+uint64(use.Kind), written.Of(use.Expr)+u.Decls[use.Closure].Key)
 	}
-	hashes := make(map[uint32]uint32, len(u.Decls))
+	hashes := make(map[uint64]uint64, len(u.Decls))
 	for id := len(u.Decls) - 1; id >= 0; id-- { // Members come after their parent, whose hash covers them.
 		d := &u.Decls[id]
 		sum := facts.Mix(sums[id], written.Of(d.Type, d.Value))

@@ -19,7 +19,7 @@ const (
 )
 
 // callingKey is published by each file that passes an argument to something of that name.
-func (u *Unit) callingKey(name string) uint32 { return spaceKey(u.Lang, "=calling", name) }
+func (u *Unit) callingKey(name string) uint64 { return spaceKey(u.Lang, "=calling", name) }
 
 // calls yields the calls that pass something other than literals, each with the last name of what is called.
 func (u *Unit) calls(yield func(name string, call facts.ExprID) bool) {

@@ -26,7 +26,7 @@ type Problem struct {
 	ProblemKey
 	From   facts.DeclID
 	Pos    facts.Pos
-	Code   uint32 // a hash of the use or the declaration that has the problem; see Codes
+	Code   uint64 // a hash of the use or the declaration that has the problem; see Codes
 	Target Ref    // what it does not fit; zero for a name that nothing declares
 	Reason string
 	// Old is the level for code that stood at the base, and New for code that the change wrote.
@@ -62,7 +62,7 @@ type checker struct {
 	earlier  Earlier
 	hashes   facts.Hasher
 	use      facts.Use
-	code     uint32
+	code     uint64
 	problems []Problem
 }
 
@@ -87,8 +87,8 @@ func Check(w World, u *Unit, earlier Earlier) []Problem {
 }
 
 // Codes returns the Code of each use and declaration in a file.
-func Codes(u *Unit) map[uint32]bool {
-	hashes, codes := facts.NewHasher(u.File), map[uint32]bool{}
+func Codes(u *Unit) map[uint64]bool {
+	hashes, codes := facts.NewHasher(u.File), map[uint64]bool{}
 	for _, use := range u.Uses {
 		codes[hashes.Of(use.Expr)] = true
 	}
@@ -99,7 +99,7 @@ func Codes(u *Unit) map[uint32]bool {
 }
 
 // DependencyKey returns the key that is read by every file whose linking looks at a declaration.
-func DependencyKey(ref Ref) uint32 { return ref.Unit.dependencyKeys[ref.Decl] }
+func DependencyKey(ref Ref) uint64 { return ref.Unit.dependencyKeys[ref.Decl] }
 
 func (c *checker) checkUse() {
 	x := c.self.Exprs[c.use.Expr]

@@ -14,7 +14,7 @@ type Edge struct {
 	To     Ref
 	// Key, when To is zero, stands for a name that was used on a receiver of unknown type, or for all files of a
 	// package. Matching it is left to queries, so that a new method or file relinks nothing.
-	Key uint32
+	Key uint64
 	Pos facts.Pos
 	// Other is the overriding method of an Overrides edge, the module through which ImportsName got its name, and the
 	// receiver's class in a Narrowed edge.
@@ -22,16 +22,16 @@ type Edge struct {
 }
 
 // callKey is the Key of a call of a method by that name.
-func callKey(l *lang.Language, name string) uint32 { return spaceKey(l, "=call", name) }
+func callKey(l *lang.Language, name string) uint64 { return spaceKey(l, "=call", name) }
 
 // readKey is the Key of a read of a property by that name.
-func readKey(l *lang.Language, name string) uint32 { return spaceKey(l, "=read", name) }
+func readKey(l *lang.Language, name string) uint64 { return spaceKey(l, "=read", name) }
 
 // prefixKey is the Key of a call of a method whose name is built from that prefix.
-func prefixKey(l *lang.Language, prefix string) uint32 { return spaceKey(l, "=prefix", prefix) }
+func prefixKey(l *lang.Language, prefix string) uint64 { return spaceKey(l, "=prefix", prefix) }
 
 // GuessKey returns the guess that means a declaration by its whole name, or 0 if none can.
-func GuessKey(l *lang.Language, d *facts.Decl) uint32 {
+func GuessKey(l *lang.Language, d *facts.Decl) uint64 {
 	switch {
 	case d.Has(facts.Property), d.Kind == facts.Field && (d.Has(facts.HasBody) || d.Visible()):
 		return readKey(l, d.Name)
@@ -42,18 +42,18 @@ func GuessKey(l *lang.Language, d *facts.Decl) uint32 {
 }
 
 // GuessKeys returns all guesses that may mean a declaration, its GuessKey first.
-func GuessKeys(l *lang.Language, d *facts.Decl) []uint32 {
+func GuessKeys(l *lang.Language, d *facts.Decl) []uint64 {
 	first := GuessKey(l, d)
 	if first == 0 {
 		return nil
 	}
 	if d.Kind == facts.Field && !d.Has(facts.HasBody) {
-		return []uint32{first}
+		return []uint64{first}
 	}
 	if d.Has(facts.Property) || d.Kind == facts.Field {
-		return []uint32{first, callKey(l, d.Name)}
+		return []uint64{first, callKey(l, d.Name)}
 	}
-	keys := []uint32{first}
+	keys := []uint64{first}
 	for i := 2; i < len(d.Name) && l.ComputedNames; i++ {
 		if d.Name[i-1] == '_' || lang.Capitalised(d.Name[i:]) && !lang.Capitalised(d.Name[i-1:]) {
 			keys = append(keys, prefixKey(l, d.Name[:i]))
@@ -62,7 +62,7 @@ func GuessKeys(l *lang.Language, d *facts.Decl) []uint32 {
 	return keys
 }
 
-func packageKey(l *lang.Language, space string) uint32 { return spaceKey(l, space, files) }
+func packageKey(l *lang.Language, space string) uint64 { return spaceKey(l, space, files) }
 
 // UnresolvedKey is the Key of an import that looks like the project's own and leads to nothing.
 var UnresolvedKey = facts.Mix(8, 0)
@@ -71,7 +71,7 @@ var UnresolvedKey = facts.Mix(8, 0)
 const WithTests = 1
 
 // PackageKey returns the Key of an import of a file's package, which the file publishes; or 0 if there are none.
-func PackageKey(l *lang.Language, file *facts.Decl) uint32 {
+func PackageKey(l *lang.Language, file *facts.Decl) uint64 {
 	if !l.PackageImports {
 		return 0
 	}

@@ -38,7 +38,7 @@ const maxDepth = 400
 func newEvaluator(w World, u *Unit) *evaluator {
 	size := min(len(u.Uses), 2000) // so that the tables seldom grow
 	return &evaluator{
-		reader:   reader{world: w, self: u, reads: make(map[uint32]struct{}, size)},
+		reader:   reader{world: w, self: u, reads: make(map[uint64]struct{}, size)},
 		own:      make([]*value, len(u.Exprs)),
 		others:   make(map[exprRef]*value, size/2),
 		lineages: make(map[Ref][]*value, size/16),

@@ -11,7 +11,7 @@ type Fallback struct {
 	world  World
 	byPath map[string]*Unit
 	// byKey gives the files that publish a key, in the order in which they were given.
-	byKey  func() map[uint32][]*Unit
+	byKey  func() map[uint64][]*Unit
 	tables Tables // These differ from the world's, as more names are found.
 }
 
@@ -21,8 +21,8 @@ func NewFallback(w World, earlier []*Unit) *Fallback {
 	for _, u := range earlier {
 		f.byPath[u.Path] = u
 	}
-	f.byKey = sync.OnceValue(func() map[uint32][]*Unit {
-		byKey := map[uint32][]*Unit{}
+	f.byKey = sync.OnceValue(func() map[uint64][]*Unit {
+		byKey := map[uint64][]*Unit{}
 		for _, u := range earlier {
 			keys := Published(u.File, u.Lang)
 			slices.Sort(keys)
@@ -44,7 +44,7 @@ func (f *Fallback) unit(path string) *Unit {
 
 func (f *Fallback) has(u *Unit) bool { return f.unit(u.Path) == u }
 
-func (f *Fallback) publishers(key uint32) []*Unit {
+func (f *Fallback) publishers(key uint64) []*Unit {
 	if f == nil {
 		return nil
 	}

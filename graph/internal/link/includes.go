@@ -12,7 +12,7 @@ import (
 type Sight interface {
 	Has(path string) bool
 	// Publishing is World.Publishing among these files.
-	Publishing(key uint32) []string
+	Publishing(key uint64) []string
 }
 
 // Includes returns the paths of the files that one includes itself.
@@ -49,7 +49,7 @@ func (e *evaluator) includes(other *Unit) bool {
 }
 
 // externalKey is published beside a key if files that do not include the declaration may mean it: it is not static.
-func externalKey(key uint32) uint32 { return facts.Mix(7, key) }
+func externalKey(key uint64) uint64 { return facts.Mix(7, key) }
 
 // visible returns the declarations of a name in a space that a file can mean, after its own ones.
 // With includes, only a prototype, or the lack of any declaration, leads to files that are not included. So of the
@@ -73,7 +73,7 @@ func (e *evaluator) visible(from *Unit, own []Ref, space, name string) []Ref {
 }
 
 // filedIn returns the declarations that some files publish under a key, in the order of their paths.
-func (e *evaluator) filedIn(paths []string, key uint32, name string) []Ref {
+func (e *evaluator) filedIn(paths []string, key uint64, name string) []Ref {
 	var found []Ref
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
 		if u := e.world.Unit(path); u != nil {

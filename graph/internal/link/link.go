@@ -9,7 +9,7 @@ import (
 
 // File links one file. It returns the edges, and the sorted keys on which they depend.
 // First it lets trace look at the file, which may add edges of its own and claim functions for a framework.
-func File(w World, u *Unit, trace func(Tracer)) (edges []Edge, reads []uint32) {
+func File(w World, u *Unit, trace func(Tracer)) (edges []Edge, reads []uint64) {
 	l := newLinker(w, u)
 	l.aliases = map[*value]Ref{}
 	for id := range u.Decls {
@@ -50,7 +50,7 @@ func (l *linker) add(kind Kind, flags Flags, to Ref) {
 	l.emit(Edge{Kind: kind, Flags: flags, From: l.use.Owner, To: to, Pos: l.use.Pos})
 }
 
-func (l *linker) guess(kind Kind, key uint32) {
+func (l *linker) guess(kind Kind, key uint64) {
 	l.emit(Edge{Kind: kind, Flags: Possible, From: l.use.Owner, Key: key, Pos: l.use.Pos})
 }
 

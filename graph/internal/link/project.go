@@ -12,11 +12,11 @@ import (
 type reader struct {
 	world World
 	self  *Unit
-	reads map[uint32]struct{}
+	reads map[uint64]struct{}
 	base  *Fallback // may be nil
 }
 
-func (r *reader) read(key uint32) { r.reads[key] = struct{}{} }
+func (r *reader) read(key uint64) { r.reads[key] = struct{}{} }
 
 // dependOn returns ref after recording that the file being linked must be relinked if that declaration changes.
 func (r *reader) dependOn(ref Ref) Ref {
@@ -78,7 +78,7 @@ type project struct {
 
 // NewProject returns a view of the world for use outside linking.
 func NewProject(w World, l *lang.Language) lang.Project {
-	return project{&reader{world: w, reads: map[uint32]struct{}{}}, l}
+	return project{&reader{world: w, reads: map[uint64]struct{}{}}, l}
 }
 
 func (p project) Exists(file string) bool {
@@ -109,7 +109,7 @@ func (p project) Named(base string) []string {
 	return slices.DeleteFunc(p.paths(baseKey(p.lang, base)), func(file string) bool { return path.Base(file) != base })
 }
 
-func (p project) paths(key uint32) []string {
+func (p project) paths(key uint64) []string {
 	p.read(key)
 	paths := p.world.Publishing(key)
 	for _, earlier := range p.base.publishers(key) {

@@ -20,11 +20,11 @@ type starTable struct {
 	ordered   map[string]bool
 	receives  bool // Some star is a receiver, which hides others from every name.
 	toLibrary bool // Some star leads to a library, which may have any name.
-	reads     map[uint32]struct{}
+	reads     map[uint64]struct{}
 }
 
 // exportKey changes when any module gains or loses a declaration of a name.
-func exportKey(l *lang.Language, name string) uint32 { return spaceKey(l, "=export", name) }
+func exportKey(l *lang.Language, name string) uint64 { return spaceKey(l, "=export", name) }
 
 // starsByTable returns the stars of a barrel that may supply a name, and the answer if none does. It reports false if
 // all stars have to be searched.

@@ -29,7 +29,7 @@ type container struct {
 var ManyStars = 16
 
 // TableKey stands for the tables of a file. The file reads it too, if it has any.
-func TableKey(file string) uint32 { return facts.Mix(9, facts.HashText(file)) }
+func TableKey(file string) uint64 { return facts.Mix(9, facts.HashText(file)) }
 
 // findBarrels notes the containers of a file that have tables.
 func (u *Unit) findBarrels() {

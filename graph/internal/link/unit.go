@@ -21,17 +21,17 @@ type World interface {
 	// Unit returns the file at a path, or nil.
 	Unit(path string) *Unit
 	// Publishers returns, sorted by path, the files whose Published keys include key.
-	Publishers(key uint32) []*Unit
+	Publishers(key uint64) []*Unit
 	// Publishing returns the paths of the Publishers, without reading them.
-	Publishing(key uint32) []string
+	Publishing(key uint64) []string
 	// Exists reports whether there is a file at a path, without reading it.
 	Exists(path string) bool
 	// Sight returns some files and all that they include. The World keeps track of who depends on that.
 	Sight(paths []string) Sight
 	// Has reports whether any file publishes key.
-	Has(key uint32) bool
+	Has(key uint64) bool
 	// Count returns the number of files that publish key, without reading them.
-	Count(key uint32) int
+	Count(key uint64) int
 	// Prelude returns a language's standard declarations, or nil.
 	Prelude(*lang.Language) *Unit
 	// Tables returns the same Tables for as long as the world's files stay the same.
@@ -45,10 +45,10 @@ type Unit struct {
 	// Outside marks a prelude: its declarations are not the repository's and get no edges.
 	Outside bool
 
-	pathHash       uint32
-	heads          map[uint32]int32 // the first entry under a key, plus 1
+	pathHash       uint64
+	heads          map[uint64]int32 // the first entry under a key, plus 1
 	entries        []entry
-	dependencyKeys []uint32 // for each declaration, the key that a reader of its flags, parameters or supertypes depends on
+	dependencyKeys []uint64 // for each declaration, the key that a reader of its flags, parameters or supertypes depends on
 	exports        facts.DeclID
 	bodies         func() *bodies
 	barrels        []facts.DeclID // the containers with many stars; see Tables
@@ -84,22 +84,22 @@ const (
 	structural = "=structural"
 )
 
-func spaceKey(l *lang.Language, space, name string) uint32 {
+func spaceKey(l *lang.Language, space, name string) uint64 {
 	return facts.Mix(facts.Mix(facts.HashText(l.Family), facts.HashText(space)), facts.HashText(name))
 }
 
-func (u *Unit) memberKey(parent facts.DeclID, name string) uint32 {
+func (u *Unit) memberKey(parent facts.DeclID, name string) uint64 {
 	return facts.Mix(facts.Mix(u.pathHash, u.Decls[parent].Key), facts.HashText(name))
 }
 
-func fileKey(file string) uint32                       { return facts.Mix(1, facts.HashText(file)) }
-func baseKey(l *lang.Language, base string) uint32     { return spaceKey(l, "=base", base) }
-func folderKey(l *lang.Language, folder string) uint32 { return spaceKey(l, "=folder", folder) }
-func sharedKey(key string) uint32                      { return facts.Mix(2, facts.HashText(key)) }
-func settingKey(file, key string) uint32               { return facts.Mix(fileKey(file), facts.HashText(key)) }
+func fileKey(file string) uint64                       { return facts.Mix(1, facts.HashText(file)) }
+func baseKey(l *lang.Language, base string) uint64     { return spaceKey(l, "=base", base) }
+func folderKey(l *lang.Language, folder string) uint64 { return spaceKey(l, "=folder", folder) }
+func sharedKey(key string) uint64                      { return facts.Mix(2, facts.HashText(key)) }
+func settingKey(file, key string) uint64               { return facts.Mix(fileKey(file), facts.HashText(key)) }
 
 // markKey is the key of a mark. One that starts with "=" is seen from every language.
-func markKey(l *lang.Language, mark string) uint32 {
+func markKey(l *lang.Language, mark string) uint64 {
 	if strings.HasPrefix(mark, "=") {
 		return facts.Mix(6, facts.HashText(mark))
 	}
@@ -107,17 +107,17 @@ func markKey(l *lang.Language, mark string) uint32 {
 }
 
 // typeKey covers a declaration's Type, apart from the rest of it, so that a changed result relinks only those who used it.
-func typeKey(dependency uint32) uint32 { return dependency + 1 }
+func typeKey(dependency uint64) uint64 { return dependency + 1 }
 
 // NewUnit files the facts.
 func NewUnit(f *facts.File, l *lang.Language) *Unit {
-	u := &Unit{File: f, Lang: l, pathHash: facts.HashText(f.Path), dependencyKeys: make([]uint32, len(f.Decls))}
+	u := &Unit{File: f, Lang: l, pathHash: facts.HashText(f.Path), dependencyKeys: make([]uint64, len(f.Decls))}
 	u.bodies = sync.OnceValue(func() *bodies { return newBodies(f) })
 	u.callsByName, u.membersOfParameters = sync.OnceValue(u.indexCalls), sync.OnceValue(u.indexMembersOfParameters)
 	u.typesByName = sync.OnceValue(u.indexTypes)
-	u.heads = make(map[uint32]int32, len(f.Decls))
+	u.heads = make(map[uint64]int32, len(f.Decls))
 	for id := facts.DeclID(len(f.Decls) - 1); id >= 0; id-- { // backwards, so that chains are in source order
-		u.dependencyKeys[id] = lookupKeys(u, id, func(key uint32, _ bool) {
+		u.dependencyKeys[id] = lookupKeys(u, id, func(key uint64, _ bool) {
 			u.entries = append(u.entries, entry{id, u.heads[key]})
 			u.heads[key] = int32(len(u.entries))
 		})
@@ -132,7 +132,7 @@ func NewUnit(f *facts.File, l *lang.Language) *Unit {
 // lookupKeys yields each key under which a declaration is found, and whether other files can find it by that key alone.
 // A method `save`, for example, is found under its name and among all methods of its class.
 // It returns the key that stands for the declaration in dependencies.
-func lookupKeys(u *Unit, id facts.DeclID, yield func(key uint32, shared bool)) (dependency uint32) {
+func lookupKeys(u *Unit, id facts.DeclID, yield func(key uint64, shared bool)) (dependency uint64) {
 	d := &u.Decls[id]
 	if id == 0 {
 		if key := PackageKey(u.Lang, d); key != 0 {
@@ -141,7 +141,7 @@ func lookupKeys(u *Unit, id facts.DeclID, yield func(key uint32, shared bool)) (
 		return u.memberKey(0, files)
 	}
 	parent := &u.Decls[d.Parent]
-	file := func(name string) uint32 {
+	file := func(name string) uint64 {
 		key := u.memberKey(d.Parent, name)
 		yield(key, false)
 		if parent.Inner != "" && !d.Has(facts.Private) {
@@ -197,7 +197,7 @@ func (u *Unit) firstMethod(class facts.DeclID) facts.DeclID {
 }
 
 // filed appends the declarations under a key. Keys are hashes, so a caller that looks for a name checks it.
-func (u *Unit) filed(to []Ref, key uint32) []Ref {
+func (u *Unit) filed(to []Ref, key uint64) []Ref {
 	for at := u.heads[key]; at != 0; at = u.entries[at-1].next {
 		to = append(to, Ref{u, u.entries[at-1].decl})
 	}
@@ -205,11 +205,11 @@ func (u *Unit) filed(to []Ref, key uint32) []Ref {
 }
 
 // Published returns the keys by which other files find this one, in no order.
-func Published(f *facts.File, l *lang.Language) []uint32 {
+func Published(f *facts.File, l *lang.Language) []uint64 {
 	u := &Unit{File: f, Lang: l}
 	keys := append(u.Marks(), baseKey(l, path.Base(f.Path)), folderKey(l, path.Dir(f.Path)))
 	for id := range f.Decls {
-		lookupKeys(u, facts.DeclID(id), func(key uint32, shared bool) {
+		lookupKeys(u, facts.DeclID(id), func(key uint64, shared bool) {
 			if shared {
 				keys = append(keys, key)
 			}
@@ -231,8 +231,8 @@ func Published(f *facts.File, l *lang.Language) []uint32 {
 
 // Marks returns the published keys that say only that something exists. One changes when its last publisher goes
 // or its first one comes.
-func (u *Unit) Marks() []uint32 {
-	keys := []uint32{fileKey(u.Path)}
+func (u *Unit) Marks() []uint64 {
+	keys := []uint64{fileKey(u.Path)}
 	for _, mark := range u.File.Marks {
 		keys = append(keys, markKey(u.Lang, mark))
 	}
@@ -241,10 +241,10 @@ func (u *Unit) Marks() []uint32 {
 
 // Changed returns the keys, Marks aside, whose readers may link differently once a file goes from before to after.
 // Either may be nil.
-func Changed(before, after *Unit) []uint32 { return differing(before.contents(), after.contents()) }
+func Changed(before, after *Unit) []uint64 { return differing(before.contents(), after.contents()) }
 
-func differing(old, now map[uint32]uint32) []uint32 {
-	var keys []uint32
+func differing(old, now map[uint64]uint64) []uint64 {
+	var keys []uint64
 	for key, hash := range old {
 		if other, ok := now[key]; !ok || other != hash {
 			keys = append(keys, key)
@@ -260,12 +260,12 @@ func differing(old, now map[uint32]uint32) []uint32 {
 }
 
 // contents hashes everything that another file can learn through each key.
-func (u *Unit) contents() map[uint32]uint32 {
+func (u *Unit) contents() map[uint64]uint64 {
 	if u == nil {
 		return nil
 	}
-	sums := make(map[uint32]uint32, 3*len(u.Decls))
-	add := func(key, hash uint32) { sums[key] = facts.Mix(sums[key]+1, hash) }
+	sums := make(map[uint64]uint64, 3*len(u.Decls))
+	add := func(key, hash uint64) { sums[key] = facts.Mix(sums[key]+1, hash) }
 	exprs := facts.NewHasher(u.File)
 	// Which of several candidates wins depends on their files, so a file's own traits are part of all that it holds.
 	traits := facts.Mix(hashFlags(u.Decls[0].Flags), facts.HashText(u.Decls[0].Inner))
@@ -279,9 +279,9 @@ func (u *Unit) contents() map[uint32]uint32 {
 		sum = facts.Mix(facts.Mix(sum, exprs.Of(d.Supers...)), exprs.Of(d.TypeParams...))
 		sum = facts.Mix(facts.Mix(sum, exprs.Of(d.Throws...)), facts.HashText(d.Spelled))
 		for _, p := range d.Params {
-			sum = facts.Mix(facts.Mix(sum, facts.HashText(p.Name)+uint32(p.Flags)), exprs.Of(p.Type)+facts.HashText(p.Spelled))
+			sum = facts.Mix(facts.Mix(sum, facts.HashText(p.Name)+uint64(p.Flags)), exprs.Of(p.Type)+facts.HashText(p.Spelled))
 		}
-		lookupKeys(u, facts.DeclID(id), func(key uint32, _ bool) { add(key, sum) })
+		lookupKeys(u, facts.DeclID(id), func(key uint64, _ bool) { add(key, sum) })
 		add(u.dependencyKeys[id], sum)
 		add(typeKey(u.dependencyKeys[id]), facts.Mix(d.Key, exprs.Of(d.Type, d.Context)))
 		if parent := &u.Decls[d.Parent]; id != 0 && parent.Inner == "" && (parent.Has(facts.Exports) || !parent.HoldsMethods() && !parent.Callable()) {
@@ -295,7 +295,7 @@ func (u *Unit) contents() map[uint32]uint32 {
 		add(u.callingKey(name), facts.Mix(traits, exprs.Of(calls...)))
 	}
 	for _, s := range u.Settings {
-		hash := uint32(0)
+		hash := uint64(0)
 		for _, v := range s.Values {
 			hash = facts.Mix(hash+1, facts.HashText(v))
 		}
@@ -308,7 +308,6 @@ func (u *Unit) contents() map[uint32]uint32 {
 }
 
 // hashFlags covers the flags that can change how another file links.
-func hashFlags(flags facts.Flags) uint32 {
-	flags &^= facts.SyntaxErrors
-	return facts.Mix(uint32(flags>>32), uint32(flags))
+func hashFlags(flags facts.Flags) uint64 {
+	return uint64(flags &^ facts.SyntaxErrors)
 }

@@ -19,14 +19,11 @@ func (w *Writer) Int(n int) { *w = binary.AppendUvarint(*w, uint64(uint32(n))) }
 // Uint64 writes a number of any size.
 func (w *Writer) Uint64(n uint64) { *w = binary.AppendUvarint(*w, n) }
 
-// Hash64 writes eight bytes.
-func (w *Writer) Hash64(h uint64) { *w = binary.LittleEndian.AppendUint64(*w, h) }
+// Hash writes eight bytes.
+func (w *Writer) Hash(h uint64) { *w = binary.LittleEndian.AppendUint64(*w, h) }
 
 // Delta writes a number of either sign.
 func (w *Writer) Delta(n int32) { w.Int(int(uint32(n<<1) ^ uint32(n>>31))) }
-
-// Hash writes four bytes.
-func (w *Writer) Hash(h uint32) { *w = binary.LittleEndian.AppendUint32(*w, h) }
 
 // String writes a length and the bytes.
 func (w *Writer) String(s string) {
@@ -76,11 +73,15 @@ func (r *Reader) Uint64() uint64 {
 	return n
 }
 
-// Hash64 reads eight bytes.
-func (r *Reader) Hash64() uint64 {
-	low := r.Hash()
-	high := r.Hash()
-	return uint64(high)<<32 | uint64(low)
+// Hash reads eight bytes.
+func (r *Reader) Hash() uint64 {
+	if len(r.Data) < 8 {
+		r.Fail()
+		return 0
+	}
+	h := binary.LittleEndian.Uint64(r.Data)
+	r.Data = r.Data[8:]
+	return h
 }
 
 // Below reads a number that must be less than limit.
@@ -102,17 +103,6 @@ func (r *Reader) Delta() int32 {
 	return int32(n>>1) ^ -int32(n&1)
 }
 
-// Hash reads four bytes.
-func (r *Reader) Hash() uint32 {
-	if len(r.Data) < 4 {
-		r.Fail()
-		return 0
-	}
-	h := binary.LittleEndian.Uint32(r.Data)
-	r.Data = r.Data[4:]
-	return h
-}
-
 // Bytes reads what Writer.Bytes or Writer.String wrote, without copying it.
 func (r *Reader) Bytes() []byte {
 	n := r.Int()
@@ -129,8 +119,8 @@ func (r *Reader) Bytes() []byte {
 type Set []byte
 
 // NewSet stores sorted hashes.
-func NewSet(sorted []uint32) Set {
-	w := make(Writer, 0, 4*len(sorted))
+func NewSet(sorted []uint64) Set {
+	w := make(Writer, 0, 8*len(sorted))
 	for _, h := range sorted {
 		w.Hash(h)
 	}
@@ -138,13 +128,13 @@ func NewSet(sorted []uint32) Set {
 }
 
 // Len returns the number of hashes.
-func (s Set) Len() int { return len(s) / 4 }
+func (s Set) Len() int { return len(s) / 8 }
 
 // At returns the i-th hash.
-func (s Set) At(i int) uint32 { return binary.LittleEndian.Uint32(s[4*i:]) }
+func (s Set) At(i int) uint64 { return binary.LittleEndian.Uint64(s[8*i:]) }
 
 // Has reports whether h is in the set.
-func (s Set) Has(h uint32) bool {
+func (s Set) Has(h uint64) bool {
 	low, high := 0, s.Len()
 	for low < high {
 		if mid := (low + high) / 2; s.At(mid) < h {
@@ -157,7 +147,7 @@ func (s Set) Has(h uint32) bool {
 }
 
 // Meets reports whether any of the sorted hashes is in the set.
-func (s Set) Meets(sorted []uint32) bool {
+func (s Set) Meets(sorted []uint64) bool {
 	if len(sorted)*8 < s.Len() {
 		return slices.ContainsFunc(sorted, s.Has)
 	}

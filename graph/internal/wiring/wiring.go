@@ -13,7 +13,7 @@ import (
 // A Symbol names a declaration by its file and its Key.
 type Symbol struct {
 	Path string `json:"p,omitzero"`
-	Key  uint32 `json:"k,omitzero"`
+	Key  uint64 `json:"k,omitzero"`
 }
 
 // Offers are what one file provides.

@@ -16,13 +16,13 @@ func (x *extractor) skipWithAttributes(n node) uint64 {
 	if !n.Broken() {
 		x.Skip(facts.Span{Start: append(x.attributes, n)[0].Start(), End: n.End()})
 	}
-	return facts.Combine(lang.Digest(x.attributes...), lang.Digest(n.Find("visibility_modifier")))
+	return facts.Mix(lang.Digest(x.attributes...), lang.Digest(n.Find("visibility_modifier")))
 }
 
 // itemBinding records `mod name;` or `extern crate name;`.
 func (x *extractor) itemBinding(name, n node) {
 	attributes := x.skipWithAttributes(n)
-	x.Import(name.Text(), lang.Span(name), facts.Combine(attributes, lang.Digest(n)))
+	x.Import(name.Text(), lang.Span(name), facts.Mix(attributes, lang.Digest(n)))
 }
 
 // useBindings records each name in a use tree under its whole path, so that `use a::{b, c}` is `use a::b; use a::c`.
@@ -45,7 +45,7 @@ func (x *extractor) useBindings(n node, prefix string, attributes uint64) {
 			name = facts.Star
 		}
 		alias := n.Field("alias")
-		x.Import(name, lang.Span(alias.Or(n.Field("name")).Or(n)), facts.Combine(attributes, facts.Digest(full, alias.Text())))
+		x.Import(name, lang.Span(alias.Or(n.Field("name")).Or(n)), facts.Mix(attributes, facts.Digest(full, alias.Text())))
 	}
 }
 
@@ -136,6 +136,6 @@ func (x *extractor) skipHeading(n, body node, name string) uint64 {
 // foldHeading gives a block's heading to its members. That of `impl Eq for A {}`, which has none, is code around it.
 func (x *extractor) foldHeading(since facts.Checkpoint, heading uint64) {
 	if !x.FoldSince(since, func() uint64 { return heading }) {
-		x.Fold(x.Current(), facts.Combine(heading, facts.Digest(x.Decl(since.Next()).Name)))
+		x.Fold(x.Current(), facts.Mix(heading, facts.Digest(x.Decl(since.Next()).Name)))
 	}
 }

@@ -106,7 +106,7 @@ func (x *extractor) importBindings(n node) {
 		if bound == "_" || !selector.Field("alias").Or(selector).Is("identifier", "operator_identifier") { // a wildcard, or a given
 			bound = facts.Star
 		}
-		x.Import(bound, lang.Span(selector), facts.Combine(facts.Digest(prefix), lang.Digest(selector)))
+		x.Import(bound, lang.Span(selector), facts.Mix(facts.Digest(prefix), lang.Digest(selector)))
 	}
 	for part := range n.Children() {
 		switch next := part.NextToken(); {

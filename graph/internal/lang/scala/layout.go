@@ -18,5 +18,5 @@ var layout = &syntax.Layout{
 func (x *extractor) ordinal(enumCase node) {
 	enum := x.Current()
 	x.enumCases[enum]++
-	x.Fold(enum, facts.Combine(x.enumCases[enum], lang.Digest(enumCase.Field("name"))))
+	x.Fold(enum, facts.Mix(x.enumCases[enum], lang.Digest(enumCase.Field("name"))))
 }

@@ -21,7 +21,7 @@ func sourceOfBindings(n, specifier node) source {
 // bind records that the token local stands for what the module calls name. `import type {A}` is `import {type A}`.
 func (x *extractor) bind(from source, local node, name string) {
 	typeOnly := from.typeOnly + local.Parent().Find("type", "typeof").Text()
-	x.Import(lang.Unquote(local), lang.Span(local), facts.Combine(from.hash, facts.Digest(name, typeOnly)))
+	x.Import(lang.Unquote(local), lang.Span(local), facts.Mix(from.hash, facts.Digest(name, typeOnly)))
 }
 
 func (x *extractor) bindEach(from source, specifiers node) {
@@ -86,6 +86,6 @@ func (x *extractor) requireBindings(pattern, value, whole node) {
 		if local.Is("identifier", "shorthand_property_identifier_pattern") {
 			name = local.Text()
 		}
-		x.Import(name, lang.Span(local), facts.Combine(from, facts.Combine(facts.Digest(pattern.Type()), lang.Digest(part))))
+		x.Import(name, lang.Span(local), facts.Mix(from, facts.Mix(facts.Digest(pattern.Type()), lang.Digest(part))))
 	}
 }

@@ -47,7 +47,7 @@ func extractComponent(b *facts.Builder, text string) (*facts.File, error) {
 	holder := b.DeclareIn(0, facts.Closure, "", facts.Private, facts.Span{}, whole) // so that its name hides none of the script's
 	c.id = b.DeclareIn(holder, facts.Function, lang.Stem(b.Path()), 0, facts.Span{}, whole)
 	c.export("default", node{}, b.Ref(c.id))
-	b.Fold(c.id, facts.Combine(c.hash, lang.Digest(template.Root())))
+	b.Fold(c.id, facts.Mix(c.hash, lang.Digest(template.Root())))
 	scripts := string(c.scripts)
 	return lang.WalkPart(grammar, b, scripts, scripts, func(root node) {
 		c.globals(root, text)

@@ -95,9 +95,9 @@ func (m *markup) fold(start, end int) {
 			continue
 		}
 		if m.spaced && inWord(m.last) && inWord(c) {
-			m.hash = facts.Combine(m.hash, ' ')
+			m.hash = facts.Mix(m.hash, ' ')
 		}
-		m.hash = facts.Combine(m.hash, uint64(c))
+		m.hash = facts.Mix(m.hash, uint64(c))
 		m.last, m.spaced = c, false
 	}
 }

@@ -90,7 +90,7 @@ func (w baseWorld) Unit(path string) *link.Unit {
 	return w.World.Unit(path)
 }
 
-func (w baseWorld) Publishers(key uint32) []*link.Unit {
+func (w baseWorld) Publishers(key uint64) []*link.Unit {
 	units := w.World.Publishers(key)
 	for i, u := range units {
 		units[i] = w.Unit(u.Path)

@@ -41,7 +41,7 @@ type comparison struct {
 	// These are filled as they are asked for, and never from several goroutines.
 	subclasses map[index.Node]subclasses
 	declaring  map[string]map[string]bool // see familiesDeclaring
-	guessed    map[uint32]bool            // the keys that findGuesses has looked for
+	guessed    map[uint64]bool            // the keys that findGuesses has looked for
 
 	affected        []index.FileID // see affectedFiles
 	broken, suspect []model.Broken
@@ -85,7 +85,7 @@ func (b *Base) Compare(ctx context.Context, g *index.Graph, before map[string]*i
 func (c *comparison) indexChanges() {
 	c.gone, c.edited, c.public = map[string]change{}, map[string]bool{}, map[string]map[link.Ref]bool{}
 	c.editedNames, c.movedFrom = map[string]bool{}, map[string][]string{}
-	c.subclasses, c.declaring, c.guessed = map[index.Node]subclasses{}, map[string]map[string]bool{}, map[uint32]bool{}
+	c.subclasses, c.declaring, c.guessed = map[index.Node]subclasses{}, map[string]map[string]bool{}, map[uint64]bool{}
 	for _, ch := range c.changes {
 		if ch.how == model.Moved {
 			c.movedFrom[ch.File] = append(c.movedFrom[ch.File], ch.old.File)

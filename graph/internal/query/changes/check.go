@@ -58,7 +58,7 @@ func (c *comparison) affectedFiles() []index.FileID {
 		return c.affected
 	}
 	var units []*link.Unit
-	var keys []uint32
+	var keys []uint64
 	var files []index.FileID
 	for _, path := range slices.Sorted(maps.Keys(c.before)) {
 		id, exists := c.now.ID(path)
@@ -85,11 +85,11 @@ func (c *comparison) affectedFiles() []index.FileID {
 
 // keysAround returns the keys that lead to the code which must fit a class. A call of `save(to Store)` never looks at
 // Store, so for an interface the declarations that mention it count too.
-func (c *comparison) keysAround(class index.Node) []uint32 {
-	key := func(n index.Node) uint32 {
+func (c *comparison) keysAround(class index.Node) []uint64 {
+	key := func(n index.Node) uint64 {
 		return link.DependencyKey(link.Ref{Unit: c.now.At(n.File).Unit(), Decl: n.Decl})
 	}
-	keys := []uint32{key(class)}
+	keys := []uint64{key(class)}
 	for _, e := range c.now.Incoming(class) {
 		if c.now.Decl(class).Has(facts.Interface) && e.From.Decl != 0 && !e.Possible() {
 			keys = append(keys, key(e.From))
@@ -134,7 +134,7 @@ func (c *comparison) newProblems(file *index.File, found []link.Problem) []probl
 	if len(found) == 0 || !file.IsSource() {
 		return nil
 	}
-	had, codes := map[link.ProblemKey][]link.Problem{}, map[uint32]bool{}
+	had, codes := map[link.ProblemKey][]link.Problem{}, map[uint64]bool{}
 	for _, origin := range c.origins(file, old) {
 		maps.Copy(codes, link.Codes(origin.Unit()))
 		for _, p := range link.Check(c.baseWorld(), origin.Unit(), func(link.Ref) (link.Ref, bool) { return link.Ref{}, false }) {

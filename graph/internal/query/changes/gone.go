@@ -66,7 +66,7 @@ func (c *comparison) unitsWithLosses() []*link.Unit {
 
 // possibleUsers returns the files that may link differently against the base's version of some files.
 func possibleUsers(g *index.Graph, baseUnits []*link.Unit) []index.FileID {
-	var keys []uint32
+	var keys []uint64
 	var users []index.FileID
 	for _, base := range baseUnits {
 		keys = append(keys, link.Changed(base, g.File(base.Path).Unit())...)

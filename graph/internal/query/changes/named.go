@@ -149,7 +149,7 @@ func (c *comparison) findGuesses(lost change) {
 	}
 	c.guessed[key] = true // Of namesakes that are gone, the first is reported.
 	var uses []model.Broken
-	for id, e := range c.now.Guesses([]uint32{key}) {
+	for id, e := range c.now.Guesses([]uint64{key}) {
 		if e.Pos.Line > 0 {
 			uses = append(uses, model.Broken{From: c.now.Symbol(index.Node{File: id, Decl: e.From}), Site: c.now.At(id).Site(e.Pos),
 				Target: lost.old.ID, Reason: goneReason(lost) + "; this fails if the value here is of its class"})

@@ -85,7 +85,7 @@ func (r *rebinder) addClassOfRemoved(c change) {
 
 // An edgeKey identifies an edge in both graphs.
 type edgeKey struct {
-	from      uint32
+	from      uint64
 	kind      link.Kind
 	to, other index.Target
 }

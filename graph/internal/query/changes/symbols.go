@@ -75,7 +75,7 @@ func (m *matcher) contents() map[string]uint64 {
 	sums := map[string]uint64{}
 	for _, s := range slices.Concat(m.olds, m.news) {
 		if s.decl.HasTokens() {
-			sums[s.owner] += facts.Combine(facts.Digest(s.Name), s.decl.Hash)
+			sums[s.owner] += facts.Mix(facts.Digest(s.Name), s.decl.Hash)
 		}
 	}
 	return sums
