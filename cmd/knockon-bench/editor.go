@@ -149,8 +149,10 @@ func (b *bench) editor(s *subject) error {
 	asked := s.functions[:min(len(s.functions), 40)]
 	c := startClient(s, b.knockon, "lsp")
 	b.noteSaves("body edit", c.timeSaves(s.functions, b.saves, function.withStatement))
-	b.noteSaves("signature edit", c.timeSaves(s.functions, b.saves, function.withParameter))
-	b.noteSaves("signature edit in a widely imported file", c.timeSaves(s.central, len(s.central), function.withParameter))
+	if !b.large {
+		b.noteSaves("signature edit", c.timeSaves(s.functions, b.saves, function.withParameter))
+		b.noteSaves("signature edit in a widely imported file", c.timeSaves(s.central, len(s.central), function.withParameter))
+	}
 	b.noteSaves("incoming calls", c.timeIncoming(asked))
 	if c.err == nil {
 		b.note("cold index / body edit p95", 1000*b.median("cold index, s")/b.last("body edit p95, ms"))

@@ -17,7 +17,7 @@ import (
 type bench struct {
 	knockon, codegraph, gopls string
 	rounds, saves             int
-	scale, soak               bool
+	scale, soak, large        bool
 
 	scratch string
 	names   []string
@@ -43,6 +43,7 @@ func speedCommand() *cobra.Command {
 	flags.IntVar(&b.saves, "saves", 60, "how many saves of each kind to time")
 	flags.BoolVar(&b.scale, "scale", false, "also measure ten copies of the folder in one repository")
 	flags.BoolVar(&b.soak, "soak", false, "also watch memory and store over 5,000 saves and 100 branch switches")
+	flags.BoolVar(&b.large, "large", false, "leave out the review of 200 files and the edits of signatures, which take minutes in the largest repositories")
 	return command
 }
 
@@ -138,15 +139,21 @@ func (b *bench) commands(s *subject, round int) error {
 	}
 	w.check(s.write(f.File, f.withStatement(round)))
 	b.note("callers with one file changed, s", w.time(b.knockon, "callers", f.Name).seconds)
+	if !b.large {
+		b.review(w, s, cold)
+	}
+	w.check(s.restore())
+	w.time(b.knockon, "index")
+	return w.err
+}
+
+func (b *bench) review(w *stopwatch, s *subject, cold cost) {
 	w.check(s.editMany(200))
 	updating := w.time(b.knockon, "review").seconds
 	review := w.time(b.knockon, "review").seconds
 	b.note("review of up to 200 files, s", review)
 	b.note("cold index / review", cold.seconds/review)
 	b.note("the same review with its update, s", updating)
-	w.check(s.restore())
-	w.time(b.knockon, "index")
-	return w.err
 }
 
 // peer measures codegraph on a copy, since it writes in the folder, and with no way to call home.
