@@ -38,6 +38,7 @@ func (w *Workspace) rebuild(ctx context.Context, progress func(Progress)) error 
 	w.saved = emptyState()
 	w.caches = new(caches) // They hold numbers of files, which mean nothing in the new graph.
 	w.bases.forget()
+	_ = w.writer.store.SetBase(nil) // What cannot be written was not written before.
 	err := w.refresh(ctx, progress)
 	if err != nil {
 		w.saved = before
@@ -99,21 +100,11 @@ func (w *Workspace) scanOnce(ctx context.Context, progress func(Progress), parse
 	var more []found
 	next.config, more = w.withBrought(settings, next.brought, listing)
 	present = append(present, more...)
-	next.files = make(map[string]store.FileInfo, len(present))
 	next.runners, err = runners.Configure(ctx, runner.NewProject(next.root), listing.Tracked, listing.Untracked)
 	if err != nil {
 		return nil, stopped(ctx, err, "while reading the test runners' configuration")
 	}
-	var stale []found
-	for _, f := range present {
-		f.role = next.runners.Role(f.path, f.role.Test)
-		f.role.ReadAs = next.config.ReadAs(f.path)
-		if info, ok := old.info(f.path); ok && info.Stamp == f.stamp && f.stamp != (repo.Stamp{}) && info.Role == f.role {
-			next.files[f.path] = info
-		} else {
-			stale = append(stale, f)
-		}
-	}
+	stale := next.carryOver(old, present)
 	var change changeSet
 	checkpoint := checkpoint{workspace: w, last: time.Now()}
 	var mu sync.Mutex
@@ -140,6 +131,7 @@ func (w *Workspace) scanOnce(ctx context.Context, progress func(Progress), parse
 		return nil, stopped(ctx, err, fmt.Sprintf("after parsing %d of %d files; %s", read, len(present), checkpoint.finish()))
 	}
 	next.finish(old, &change)
+	next.replaced = change.replacedIn(old)
 	next.graph, err = change.apply(ctx, old.graph, func(done, total int) {
 		progress(Progress{Phase: "linking", Done: done, Total: total})
 	})
@@ -174,7 +166,7 @@ func (w *Workspace) list(ctx context.Context, settings *config.Config) (*repo.Li
 		stamped, err := parallel.Map(ctx, len(chunks), func(i int) []found { return w.stamp(settings, chunks[i]) })
 		mu.Lock()
 		defer mu.Unlock()
-		present = append(present, slices.Concat(stamped...)...)
+		present = slices.Concat(append(stamped, present)...)
 		failure = cmp.Or(failure, err)
 	})
 	return listing, present, cmp.Or(err, failure, ctx.Err())
@@ -193,6 +185,31 @@ func (w *Workspace) stamp(settings *config.Config, paths []string) []found {
 	return files
 }
 
+// carryOver takes what is known of the present files that are as they were, and returns the others.
+func (s *scan) carryOver(old *savedState, present []found) (stale []found) {
+	isFresh := make([]bool, len(present))
+	for i, f := range present {
+		f.role = s.runners.Role(f.path, f.role.Test)
+		f.role.ReadAs = s.config.ReadAs(f.path)
+		info, ok := old.info(f.path)
+		isFresh[i] = ok && info.Stamp == f.stamp && f.stamp != (repo.Stamp{}) && info.Role == f.role
+		if !isFresh[i] {
+			stale = append(stale, f)
+		}
+	}
+	if len(stale)+len(old.edits) == 0 && len(present) == len(old.scan.files) {
+		s.files, s.isUnchanged = old.scan.files, true
+		return nil
+	}
+	s.files = make(map[string]store.FileInfo, len(present))
+	for i, f := range present {
+		if isFresh[i] {
+			s.files[f.path], _ = old.info(f.path)
+		}
+	}
+	return stale
+}
+
 func (s *scan) add(r reading) {
 	if !r.gone {
 		s.files[r.path] = r.FileInfo
@@ -209,8 +226,10 @@ func (s *scan) finish(old *savedState, change *changeSet) {
 			change.note(old, reading{path: path, version: version{gone: true}})
 		}
 	}
-	for path := range old.scan.files {
-		noteIfGone(path)
+	if !s.isUnchanged {
+		for path := range old.scan.files {
+			noteIfGone(path)
+		}
 	}
 	for path := range old.edits {
 		if _, noted := old.scan.files[path]; !noted {

@@ -13,7 +13,6 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	"github.com/knockon-lsp/knockon/graph/internal/store"
-	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
@@ -94,7 +93,7 @@ func (w *Workspace) update(ctx context.Context, paths []string) error {
 	news := false
 	for _, r := range readings {
 		was, existed := old.info(r.path)
-		differs := existed == r.gone || was.Digest != r.Digest || was.Problem != r.Problem
+		differs := existed == r.gone || was.Digest != r.Digest || was.Problem != r.Problem || was.Words != r.Words
 		b, typed := w.unsaved[r.path]
 		savedAsTyped := typed && b.latest.Plain == r.Digest.Plain
 		inGraph := wants(settings, r.path)
@@ -200,7 +199,7 @@ func (w *Workspace) offer(ctx context.Context, p string, text []byte) (accepted 
 	}
 	var info store.FileInfo
 	var file *index.File
-	syntax.Editing(func() { info, file = parse(p, text, b.latest, w.saved.scan.role(p)) })
+	extract.Editing(func() { info, file = parse(p, text, b.latest, w.saved.scan.role(p)) })
 	if info.Problem != "" || (info.SyntaxErrors && !standing.SyntaxErrors) {
 		w.unsaved[p] = b
 		return false, nil

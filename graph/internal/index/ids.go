@@ -2,6 +2,7 @@ package index
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -20,7 +21,7 @@ const nameBuckets = 64
 // IsBucket reports whether the id is a name bucket's rather than a file's.
 func (id FileID) IsBucket() bool { return id < nameBuckets }
 
-func bucketOf(key uint32) FileID { return FileID(key % nameBuckets) }
+func bucketOf(key uint64) FileID { return FileID(key % nameBuckets) }
 
 // A Node is a declaration in one Graph, or a name in a bucket. The Decl of a file itself is 0.
 type Node struct {
@@ -31,13 +32,15 @@ type Node struct {
 // A Target is the end of a stored edge. It names a declaration by its Key, which outlives edits that move it.
 type Target struct {
 	File FileID
-	key  uint32
+	key  uint64
 }
 
 // fileIDs numbers paths. All graphs that descend from one another share it, so an id never changes its meaning.
 type fileIDs struct {
 	mu     sync.RWMutex
 	byHash map[uint64]FileID
+
+	latest atomic.Pointer[archiveIndex] // of the Archive that was last read or written, or nil
 }
 
 // pathHash is how stored links name a file. Its top bit keeps it apart from the numbers of the buckets.

@@ -10,7 +10,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
 )
 
-const keyBits = 32
+const keyBits = 64
 
 // postings find the files that have a key. They are those of an archive, a table of the other files that is built
 // once, and the keys that files have gained since. Entries are never removed; one whose file has changed is checked
@@ -18,15 +18,15 @@ const keyBits = 32
 type postings struct {
 	archived *archived // or nil
 	base     func() *table
-	gained   map[uint32][]FileID
+	gained   map[uint64][]FileID
 }
 
 // A table holds postings, grouped by the top bits of their keys.
 type table struct {
-	digests []uint64 // by FileID: of the facts as they were
+	digests []uint64 // by FileID: of the bodies as they were
 	bits    int
 	starts  []int32
-	keys    []uint32
+	keys    []uint64
 	files   []FileID // beside keys
 }
 
@@ -35,26 +35,27 @@ var MaxGainedKeys = 4096
 
 func newPostings(files []*File, a *archived) *postings {
 	return &postings{archived: a, base: sync.OnceValue(func() *table {
-		others := slices.Clone(files)
-		for id, f := range others {
-			if a.has(FileID(id), f) {
-				others[id] = nil
+		others := make([]*body, len(files))
+		for id, f := range files {
+			if f != nil && !a.has(FileID(id), f) {
+				others[id] = &f.body
 			}
 		}
-		return newTable(others)
+		return newTable(others, partKeys)
 	})}
 }
 
-func newTable(files []*File) *table {
+// newTable files the keys that are one part of some bodies, which are indexed by FileID.
+func newTable(files []*body, p part) *table {
 	t, total := &table{digests: make([]uint64, len(files))}, 0
 	sets := make([]wire.Set, len(files))
 	for at, f := range files {
 		if f != nil {
-			t.digests[at], sets[at] = f.body.digest, f.body.read(partKeys)
+			t.digests[at], sets[at] = f.digest, f.read(p)
 			total += sets[at].Len()
 		}
 	}
-	each := func(visit func(uint32, FileID)) {
+	each := func(visit func(uint64, FileID)) {
 		for at, keys := range sets {
 			for i := range keys.Len() {
 				visit(keys.At(i), FileID(at))
@@ -63,12 +64,12 @@ func newTable(files []*File) *table {
 	}
 	t.bits = max(1, bits.Len(uint(total))-3)
 	t.starts = make([]int32, 1<<t.bits+2)
-	t.keys, t.files = make([]uint32, total), make([]FileID, total)
-	each(func(key uint32, _ FileID) { t.starts[t.group(key)+2]++ })
+	t.keys, t.files = make([]uint64, total), make([]FileID, total)
+	each(func(key uint64, _ FileID) { t.starts[t.group(key)+2]++ })
 	for i := 1; i < len(t.starts); i++ {
 		t.starts[i] += t.starts[i-1]
 	}
-	each(func(key uint32, at FileID) {
+	each(func(key uint64, at FileID) {
 		next := &t.starts[t.group(key)+1]
 		t.keys[*next], t.files[*next] = key, at
 		*next++
@@ -76,7 +77,7 @@ func newTable(files []*File) *table {
 	return t
 }
 
-func (t *table) group(key uint32) int { return int(key >> (keyBits - t.bits)) }
+func (t *table) group(key uint64) int { return int(key >> (keyBits - t.bits)) }
 
 // shardBits is the number of a key's top bits that name its entry in an archive. An entry holds up to 16 groups.
 func (t *table) shardBits() int { return max(1, t.bits-4) }
@@ -94,11 +95,11 @@ func (t *table) encodeShard(shard int) []byte {
 }
 
 // lookup yields the files that have the key, some perhaps twice.
-func (p *postings) lookup(key uint32, files []*File) iter.Seq[FileID] {
+func (p *postings) lookup(key uint64, files []*File) iter.Seq[FileID] {
 	return func(yield func(FileID) bool) {
 		if p.archived != nil {
-			for at := range p.archived.postings(key) {
-				if f := files[at]; f != nil && (p.archived.has(at, f) || f.keys().Has(key)) && !yield(at) {
+			for at := range p.archived.lookup(partPostings, key) {
+				if f := files[at]; f != nil && p.archived.facts[at] && (p.archived.has(at, f) || f.keys().Has(key)) && !yield(at) {
 					return
 				}
 			}
@@ -141,7 +142,7 @@ func (p *postings) after(changed []FileID, before, now []*File) *postings {
 				return newPostings(now, p.archived)
 			}
 			if next == p {
-				next = &postings{p.archived, p.base, map[uint32][]FileID{}}
+				next = &postings{p.archived, p.base, map[uint64][]FileID{}}
 				maps.Copy(next.gained, p.gained)
 			}
 			next.gained[key] = append(slices.Clip(next.gained[key]), at)
