@@ -80,7 +80,7 @@ var dialects = []dialect{
 		method: "func (x {name}) {method}() int { return {result} }\n", callOwn: "x.{method}()",
 		typedUser:     "func {name}(o ...Shape) int { return o[0].{method}() }\n",
 		baseInterface: "type Shape interface{ {method}() int }\n",
-		untypedUser:   "import \"app/generated\"\nfunc {name}() int { return generated.Get().{method}() }\n",
+		untypedUser:   "import \"example.com/lib\"\ntype {name}Key struct{}\nfunc {name}() int { return lib.Get({name}Key{}).{method}() }\n",
 	},
 	{
 		name: "java", manifests: map[string]string{"pom.xml": "<project><artifactId>app</artifactId></project>\n"},

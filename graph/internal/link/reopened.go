@@ -15,7 +15,7 @@ var ManyParts = 16
 // follow from the one key which each lookup reads anyway.
 
 // knownParts returns the parts that were chosen under a key, or nil.
-func (r *reader) knownParts(key uint32, name string) []Ref {
+func (r *reader) knownParts(key uint64, name string) []Ref {
 	known, ok := r.world.Tables().parts.Load(partsKey{key, name})
 	if !ok {
 		return nil
@@ -29,7 +29,7 @@ func (r *reader) knownParts(key uint32, name string) []Ref {
 
 // thinParts returns all that was found under a key, unless it is many parts of one class. Of those it keeps the ones
 // that name supertypes, and the first with each set of flags, in test files and outside them.
-func (r *reader) thinParts(l *lang.Language, key uint32, name string, found []Ref) []Ref {
+func (r *reader) thinParts(l *lang.Language, key uint64, name string, found []Ref) []Ref {
 	// Where a file sees only some others, it matters which of them holds a part. Open classes are seen by all but for tests.
 	if len(found) < ManyParts || l.WholeClasses || l.Includes || l.Visible != nil && !l.OpenClasses {
 		return found
@@ -58,6 +58,6 @@ func (r *reader) thinParts(l *lang.Language, key uint32, name string, found []Re
 }
 
 type partsKey struct {
-	key  uint32
+	key  uint64
 	name string
 }
