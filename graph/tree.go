@@ -12,7 +12,7 @@ type workingTree struct {
 	snapshot  *Snapshot
 	isIgnored func(file string) bool
 	list      func(dir string) []os.DirEntry
-	unread    map[string]bool // by file
+	unread    map[string]bool // by folder and language
 }
 
 func (w *Workspace) treeOf(ctx context.Context, s *Snapshot, b *baseline) workingTree {
@@ -39,12 +39,13 @@ func (t workingTree) IsEntryPoint(file string) bool { return t.snapshot.scan.con
 
 // HasUnread looks beside a file for source of its language that is ignored, excluded or beyond a limit.
 func (t workingTree) HasUnread(file string) bool {
-	if _, known := t.unread[file]; !known {
-		dir := path.Dir(file)
-		t.unread[file] = slices.ContainsFunc(t.list(dir), func(entry os.DirEntry) bool {
+	dir := path.Dir(file)
+	key := dir + "/" + Language(file) // The files of one language in a folder share the answer.
+	if _, known := t.unread[key]; !known {
+		t.unread[key] = slices.ContainsFunc(t.list(dir), func(entry os.DirEntry) bool {
 			other := path.Join(dir, entry.Name())
 			return !entry.IsDir() && Language(other) == Language(file) && usable(t.snapshot.graph.File(other)) == nil
 		})
 	}
-	return t.unread[file]
+	return t.unread[key]
 }

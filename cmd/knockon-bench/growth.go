@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,7 +42,7 @@ func growthCommand() *cobra.Command {
 	var b growthBench
 	command := &cobra.Command{
 		Use: "growth", Short: "Compare the cost of generated projects with that of ones ten times their size", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return b.run(command.Context(), command.OutOrStdout()) },
+		RunE: func(command *cobra.Command, _ []string) error { return b.run(command.Context()) },
 	}
 	flags := command.Flags()
 	flags.StringVar(&b.knockon, "knockon", "knockon", "the program to measure")
@@ -56,7 +55,7 @@ func growthCommand() *cobra.Command {
 }
 
 // run prints a row for each shape in each language. It fails if any grows faster than its code.
-func (b growthBench) run(ctx context.Context, out io.Writer) error {
+func (b growthBench) run(ctx context.Context) error {
 	root := b.keep
 	if root == "" {
 		var err error
@@ -64,10 +63,10 @@ func (b growthBench) run(ctx context.Context, out io.Writer) error {
 		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(root)
+		defer func() { _ = os.RemoveAll(root) }()
 	}
-	fmt.Fprintf(out, "Each cell has the larger project's CPU seconds and peak MB, and how many times the smaller one's they are.\n\n")
-	fmt.Fprintln(out, "| Shape | Language | index | callers | review | tests |\n| --- | --- | --- | --- | --- | --- |")
+	fmt.Printf("Each cell has the larger project's CPU seconds and peak MB, and how many times the smaller one's they are.\n\n")
+	fmt.Println("| Shape | Language | index | callers | review | tests |\n| --- | --- | --- | --- | --- | --- |")
 	rows, steep := 0, 0
 	for _, s := range shapes {
 		for _, d := range dialects {
@@ -78,7 +77,7 @@ func (b growthBench) run(ctx context.Context, out io.Writer) error {
 			if err != nil {
 				return fmt.Errorf("%s in %s: %w", s.name, d.name, err)
 			}
-			fmt.Fprintf(out, "| %s | %s | %s |\n", s.name, d.name, strings.Join(cells, " | "))
+			fmt.Printf("| %s | %s | %s |\n", s.name, d.name, strings.Join(cells, " | "))
 			rows++
 			steep += count(!linear)
 		}
@@ -129,7 +128,7 @@ func (b growthBench) measure(ctx context.Context, dir string, p *project) ([]usa
 		return nil, err
 	}
 	if b.keep == "" {
-		defer os.RemoveAll(dir)
+		defer func() { _ = os.RemoveAll(dir) }()
 	}
 	if err := commitProject(source, p.files); err != nil {
 		return nil, err
