@@ -51,7 +51,7 @@ func (d Decl) sibling(id facts.DeclID) Decl {
 
 // Identity returns a name that only this declaration has, for use in a key.
 func (d Decl) Identity() string {
-	return d.Path() + "#" + strconv.FormatUint(uint64(d.facts().Key), 36)
+	return d.Path() + "#" + strconv.FormatUint(d.facts().Key, 36)
 }
 
 // Site returns the place of the declaration's name. It must be in the file being linked.

@@ -323,7 +323,7 @@ func (v Value) identity() string {
 	if e.Op == facts.OpUnknown {
 		return ""
 	}
-	return v.unit.Path + "@" + strconv.FormatUint(uint64(v.file.tracer.Fingerprint(v.unit, v.id)), 36)
+	return v.unit.Path + "@" + strconv.FormatUint(v.file.tracer.Fingerprint(v.unit, v.id), 36)
 }
 
 // typedParam finds the parameter, of the function that the value is written in or one around it, that has its type.
