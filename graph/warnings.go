@@ -103,7 +103,10 @@ func (w *Workspace) skippedUsers(ctx context.Context, s *Snapshot, about subject
 		if about.byFamily == nil {
 			names = about.all
 		}
+		_, isSubject := about.symbols[file]
 		switch {
+		case isSubject:
+			return false
 		case names == nil:
 			return true
 		case s.Language(file) == "":
