@@ -17,14 +17,40 @@ type cost struct{ seconds, megabytes float64 }
 // measure runs a program to its end, and returns its output.
 func measure(dir string, env []string, argv ...string) (string, cost, error) {
 	command := exec.Command(argv[0], argv[1:]...)
-	var complaints strings.Builder
-	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), env...), &complaints
+	var output, complaints strings.Builder
+	command.Dir, command.Env = dir, append(os.Environ(), env...)
+	command.Stdout, command.Stderr = &output, &complaints
 	start := time.Now()
-	output, err := command.Output()
+	var took cost
+	err := command.Start()
+	if err == nil {
+		peak := watchPeak(command.Process.Pid)
+		err = command.Wait()
+		took = cost{time.Since(start).Seconds(), peak()}
+	}
 	if err != nil {
 		return "", cost{}, fmt.Errorf("%s: %w: %s", strings.Join(argv, " "), err, complaints.String())
 	}
-	return string(output), cost{time.Since(start).Seconds(), peakMegabytes(command.ProcessState)}, nil
+	return output.String(), took, nil
+}
+
+// watchPeak follows a process's peak memory in megabytes, until the function that it returns is called. The figure that
+// Linux gives when a child ends will not do: it is never below the peak of its parent, which here holds a whole graph.
+func watchPeak(pid int) func() float64 {
+	result := make(chan float64)
+	go func() {
+		ticks := time.NewTicker(5 * time.Millisecond)
+		defer ticks.Stop()
+		for peak := 0.0; ; {
+			select {
+			case <-ticks.C:
+				peak = max(peak, procField(pid, "status", "VmHWM:", 0)/1024)
+			case result <- peak:
+				return
+			}
+		}
+	}()
+	return func() float64 { return <-result }
 }
 
 // procField reads a number from Linux's /proc: the one after a label, or the sum of those at positions.
