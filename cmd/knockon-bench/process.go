@@ -28,6 +28,9 @@ func measure(dir string, env []string, argv ...string) (string, cost, error) {
 		err = command.Wait()
 		took = cost{time.Since(start).Seconds(), peak()}
 	}
+	if err == nil && peakMegabytes(command.ProcessState) > procField(os.Getpid(), "status", "VmHWM:", 0)/1024 {
+		took.megabytes = peakMegabytes(command.ProcessState) // This covers the command's own children too.
+	}
 	if err != nil {
 		return "", cost{}, fmt.Errorf("%s: %w: %s", strings.Join(argv, " "), err, complaints.String())
 	}
@@ -35,7 +38,7 @@ func measure(dir string, env []string, argv ...string) (string, cost, error) {
 }
 
 // watchPeak follows a process's peak memory in megabytes, until the function that it returns is called. The figure that
-// Linux gives when a child ends will not do: it is never below the peak of its parent, which here holds a whole graph.
+// Linux gives when a child ends will not always do: it is never below the peak of its parent, which here holds a whole graph.
 func watchPeak(pid int) func() float64 {
 	result := make(chan float64)
 	go func() {
