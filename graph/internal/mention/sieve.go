@@ -12,9 +12,11 @@ import (
 // The empty Sieve rules out nothing.
 type Sieve string
 
-// With these, about one word in a hundred passes that the text does not have.
+// With these, about one word in a hundred passes that the text does not have. A large text, which costs more to read
+// again, gets twice the bits, and then one in 3,000 passes.
 const (
 	bitsPerWord = 10
+	largeText   = 1 << 20
 	probes      = 6
 )
 
@@ -27,7 +29,11 @@ func NewSieve(text []byte) Sieve {
 	for word := range bytes.FieldsFuncSeq(text, endsWord) {
 		words[xxhash.Sum64(word)] = struct{}{}
 	}
-	bits := make([]byte, len(words)*bitsPerWord/8+1)
+	size := len(words)*bitsPerWord/8 + 1
+	if len(text) > largeText {
+		size *= 2
+	}
+	bits := make([]byte, size)
 	for word := range words {
 		for at, bit := range places(word, len(bits)) {
 			bits[at] |= bit

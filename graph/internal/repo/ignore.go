@@ -30,6 +30,7 @@ func (r *Repo) Ignored(ctx context.Context, paths []string) map[string]bool {
 }
 
 // RuleFiles returns the files outside the working tree that decide what git ignores. They need not exist.
+// The folders of the rules are among them: a file that comes and goes between two looks shows only in its folder's time.
 func (r *Repo) RuleFiles(ctx context.Context) []string {
 	common := r.commonDir()
 	if common == "" {
@@ -43,7 +44,7 @@ func (r *Repo) RuleFiles(ctx context.Context) []string {
 		userRules = r.Abs(userRules)
 	}
 	return []string{
-		filepath.Join(common, "info", "exclude"), userRules,
+		filepath.Join(common, "info", "exclude"), filepath.Join(common, "info"), userRules, filepath.Dir(userRules),
 		filepath.Join(common, "config"), filepath.Join(home, ".gitconfig"), filepath.Join(userFolder, "config"),
 	}
 }

@@ -91,8 +91,13 @@ func (r *Repo) Fingerprint(ctx context.Context) (uint64, error) {
 	// Git renames each ref into place, which shows in the time of its folder.
 	sum.Add(FingerprintOf(append(r.GitFolders(), r.Root)...))
 	_, err := r.List(ctx, func(paths []string) {
-		for _, path := range paths {
-			sum.Add(FingerprintOf(r.Abs(path)))
+		folder := ""
+		for _, file := range paths {
+			sum.Add(FingerprintOf(r.Abs(file)))
+			if path.Dir(file) != folder { // Its time shows a file that has come and gone since the last look.
+				folder = path.Dir(file)
+				sum.Add(FingerprintOf(r.Abs(folder)))
+			}
 		}
 	})
 	return sum.Load(), err
