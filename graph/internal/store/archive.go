@@ -49,12 +49,7 @@ type Archive struct {
 func openArchive(file string) (archive *Archive, err error) {
 	var opened *os.File
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if recover() != nil {
-			err = errPages
-			release(opened)
-		}
-	}()
+	defer recoverOpened(&err, &opened)
 	db, err := bolt.Open(file, 0o600, &bolt.Options{ReadOnly: true, Timeout: lockTimeout, OpenFile: openExisting(&opened)})
 	if err != nil {
 		return nil, fmt.Errorf("its archive cannot be opened: %v", err) //nolint:errorlint // A missing archive is no missing store.

@@ -151,12 +151,7 @@ func (s *Store) readCopy() (Contents, error) {
 func (s *Store) transact(file string, write bool, run func(*bolt.Tx) error) (err error) {
 	var opened *os.File
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if recover() != nil {
-			err = errPages
-			release(opened)
-		}
-	}()
+	defer recoverOpened(&err, &opened)
 	db, err := bolt.Open(file, 0o600, &bolt.Options{
 		ReadOnly: !write, Timeout: lockTimeout, NoSync: true, NoGrowSync: true,
 		OpenFile: openExisting(&opened),
@@ -181,6 +176,14 @@ func (s *Store) transact(file string, write bool, run func(*bolt.Tx) error) (err
 		return err
 	}
 	return tx.Commit()
+}
+
+// recoverOpened turns bbolt's panic into an error, and releases the file that it had opened. Defer it.
+func recoverOpened(err *error, opened **os.File) {
+	if recover() != nil {
+		*err = errPages
+		release(*opened)
+	}
 }
 
 // openExisting returns a way for bbolt to open a file that does not make an empty store of a missing one.

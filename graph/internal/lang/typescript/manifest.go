@@ -87,7 +87,7 @@ func mapping(name string, value any) []facts.Setting {
 }
 
 // linkedDependencies returns the dependencies that are known by another name than their package's own.
-// For "common": "file:../shared", the setting "folder of common" is the folder, and for "ui": "workspace:@acme/ui@*",
+// For "common": "file:../lib", the setting "folder of common" is the folder, and for "ui": "workspace:@acme/ui@*",
 // "package of ui" is the package.
 func linkedDependencies(dir string, doc any) []facts.Setting {
 	var settings []facts.Setting
