@@ -51,7 +51,7 @@ type ending struct {
 }
 
 // Report runs the commands of an answer, and reads from their output how each test ended. Both streams of a runner go
-// to Stdout. It fails only when the context ends.
+// to Stdout, in the order in which it wrote them. It fails only when the context ends.
 func (r Runner) Report(ctx context.Context, s *graph.Snapshot, selected *tools.AffectedTestsResult) (*Report, error) {
 	output := &capture{next: r.Stdout}
 	complain := r.Complain
@@ -131,7 +131,7 @@ func summarize(endings []ending, selected *tools.AffectedTestsResult) string {
 // keptBytes bounds the output of one command that is read. The end is kept, since failures and totals come last.
 const keptBytes = 32 << 20
 
-// A capture keeps what it hands on. A runner's two streams may write to it at once.
+// A capture keeps what it hands on.
 type capture struct {
 	next io.Writer
 

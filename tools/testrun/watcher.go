@@ -28,8 +28,15 @@ func watch(process *exec.Cmd, empty graph.EmptyRun) *watcher {
 	if empty.Unless != "" {
 		w.some = regexp.MustCompile(empty.Unless)
 	}
+	// Two streams with one writer share a pipe. With a pipe each, "1 failed" on one could overtake a failure's reason
+	// on the other.
+	joined := process.Stderr == process.Stdout
 	process.Stdout = io.MultiWriter(process.Stdout, &lineWriter{each: w.see})
-	process.Stderr = io.MultiWriter(process.Stderr, &lineWriter{each: w.see})
+	if joined {
+		process.Stderr = process.Stdout
+	} else {
+		process.Stderr = io.MultiWriter(process.Stderr, &lineWriter{each: w.see})
+	}
 	return w
 }
 
