@@ -44,6 +44,7 @@ type member struct {
 
 // NewBuilder starts the facts of a file. All that a test file declares is InTest.
 func NewBuilder(path, text string, role Role) *Builder {
+	spare := spareBuffers.Get().(*buffers)
 	b := &Builder{
 		text:    text,
 		role:    role,
@@ -52,18 +53,18 @@ func NewBuilder(path, text string, role Role) *Builder {
 		merged:  map[member]DeclID{},
 		values:  map[DeclID][]ExprID{},
 		starred: map[DeclID]bool{},
-		spans:   []declSpans{{whole: Span{0, int32(len(text))}}},
+		spans:   append(spare.spans, declSpans{whole: Span{0, int32(len(text))}}),
 		draft: File{
 			Path:  path,
-			Decls: []Decl{{Kind: FileKind}},
-			Exprs: append(make([]Expr, 0, len(text)/8+2), Expr{Op: OpUnknown}, Expr{Op: OpNothing}),
-			Lists: []ExprID{0},
+			Decls: append(spare.decls, Decl{Kind: FileKind}),
+			Exprs: append(spare.exprs, Expr{Op: OpUnknown}, Expr{Op: OpNothing}),
+			Lists: append(spare.lists, 0),
 			Names: []string{""},
 		},
 		locals: locals{scopes: []scope{{parent: -1}}, bindings: make(map[scopedName][]binding, len(text)/400)},
 	}
 	b.names[""] = 0
-	b.uses, b.sites = make([]draftUse, 0, len(text)/40), make([]site, 0, len(text)/50)
+	b.uses, b.sites = spare.uses, spare.sites
 	if role.Test {
 		b.Decl(0).Flags |= InTest
 	}

@@ -11,7 +11,16 @@ type encoder struct {
 	ids     map[string]int
 }
 
+// newEncoder makes room for about so many bytes and strings. The first string is "", which is the most frequent by far.
+func newEncoder(bytes, strings int) *encoder {
+	return &encoder{make(wire.Writer, 0, bytes), make([]string, 1, 1+strings), make(map[string]int, strings)}
+}
+
 func (w *encoder) name(s string) {
+	if s == "" {
+		w.Int(0)
+		return
+	}
 	id, ok := w.ids[s]
 	if !ok {
 		id = len(w.strings)
@@ -42,12 +51,15 @@ func (w *encoder) pos(p Pos, line *int32) {
 }
 
 func (w *encoder) finish() []byte {
-	var text []byte
-	var out wire.Writer
+	size := 0
 	for _, s := range w.strings {
-		text = append(text, s...)
+		size += len(s)
 	}
-	out.Bytes(text)
+	out := make(wire.Writer, 0, size+2*len(w.strings)+len(w.Writer)+16)
+	out.Int(size)
+	for _, s := range w.strings {
+		out = append(out, s...)
+	}
 	out.Int(len(w.strings))
 	for _, s := range w.strings {
 		out.Int(len(s))
@@ -59,7 +71,7 @@ func (w *encoder) finish() []byte {
 func (f *File) Encode() (outline, detail []byte) { return f.encodeOutline(), f.encodeDetail() }
 
 func (f *File) encodeOutline() []byte {
-	w := encoder{ids: map[string]int{}}
+	w := newEncoder(40*len(f.Decls)+16*len(f.Imports), len(f.Decls))
 	w.Int(len(f.Decls))
 	line := int32(0)
 	for id := range f.Decls {
@@ -87,7 +99,7 @@ func (f *File) encodeOutline() []byte {
 }
 
 func (f *File) encodeDetail() []byte {
-	w := encoder{ids: map[string]int{}}
+	w := newEncoder(2*len(f.Names)+4*len(f.Exprs)+2*len(f.Lists)+8*len(f.Decls)+7*len(f.Uses), len(f.Names))
 	w.names(f.Names)
 	w.names(f.Marks)
 	w.Int(len(f.Settings))

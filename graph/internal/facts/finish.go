@@ -3,12 +3,12 @@ package facts
 import (
 	"encoding/binary"
 	"slices"
-	"sort"
 	"strings"
 )
 
-// Finish resolves local names and returns the facts. They keep no reference to the text.
+// Finish resolves local names and returns the facts. They keep no reference to the text. It must be the Builder's last use.
 func (b *Builder) Finish(tokens Tokens) *File {
+	defer b.release()
 	b.settle()
 	out := newCopier(b)
 	lines := lineStarts(b.text)
@@ -54,13 +54,13 @@ func (b *Builder) Finish(tokens Tokens) *File {
 // keyDecls derives each Key from the names down to the declaration and its place among its namesakes.
 func (b *Builder) keyDecls() {
 	taken := make(map[uint64]bool, len(b.draft.Decls))
-	repeats := make(map[uint64]uint64, len(b.draft.Decls))
+	repeats := map[uint64]uint64{}
 	taken[0] = true
 	for id := 1; id < len(b.draft.Decls); id++ {
 		d := &b.draft.Decls[id]
 		first := Mix(Mix(b.Decl(d.Parent).Key, uint64(d.Kind)), HashText(d.Name))
-		for d.Key = 0; taken[d.Key]; repeats[first]++ {
-			d.Key = Mix(first, repeats[first])
+		for d.Key = Mix(first, 0); taken[d.Key]; d.Key = Mix(first, repeats[first]) {
+			repeats[first]++
 		}
 		taken[d.Key] = true
 	}
@@ -69,7 +69,7 @@ func (b *Builder) keyDecls() {
 type lineTable []int32
 
 func lineStarts(text string) lineTable {
-	starts := lineTable{0}
+	starts := make(lineTable, 1, strings.Count(text, "\n")+1)
 	for at := 0; ; {
 		i := strings.IndexByte(text[at:], '\n')
 		if i < 0 {
@@ -81,7 +81,8 @@ func lineStarts(text string) lineTable {
 }
 
 func (t lineTable) pos(s Span) Pos {
-	line := max(1, sort.Search(len(t), func(i int) bool { return t[i] > s.Start }))
+	line, _ := slices.BinarySearch(t, s.Start+1)
+	line = max(1, line)
 	return Pos{int32(line), max(0, s.Start-t[line-1]), max(0, s.End-s.Start)}
 }
 
@@ -101,12 +102,12 @@ func newCopier(b *Builder) *copier {
 			Path:     b.draft.Path,
 			Settings: b.draft.Settings,
 			Decls:    make([]Decl, 0, len(b.draft.Decls)),
-			Exprs:    []Expr{{Op: OpUnknown}, {Op: OpNothing}},
+			Exprs:    append(make([]Expr, 0, len(b.draft.Exprs)/3+2), Expr{Op: OpUnknown}, Expr{Op: OpNothing}),
 			Lists:    []ExprID{0},
 			Names:    []string{""},
 		},
 		b:     b,
-		exprs: make(map[Expr]ExprID, len(b.draft.Exprs)/2),
+		exprs: make(map[Expr]ExprID, len(b.draft.Exprs)/3),
 		lists: make(map[string]int32, len(b.draft.Lists)/4),
 		names: make([]int32, len(b.draft.Names)),
 	}

@@ -84,4 +84,6 @@ type Project interface {
 	Sharing(key string) []string
 	// Named returns, sorted, the family's source files whose paths end in some whole names, such as config.h or net/config.h.
 	Named(tail string) []string
+	// Remember returns what find does, and may keep that under the key while one file is linked. It must not be modified.
+	Remember(key string, find func() []string) []string
 }

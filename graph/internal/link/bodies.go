@@ -1,19 +1,32 @@
 package link
 
-import "github.com/knockon-lsp/knockon/graph/internal/facts"
+import (
+	"sync"
+
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+)
 
 // bodies are what only framework packs read of another file: what its declarations do, and how their values are written.
 // An edit of a body changes only these, so it relinks no other file unless a pack has looked there.
 type bodies struct {
-	uses    map[facts.DeclID][]facts.Use
-	members map[facts.DeclID][]facts.DeclID
-	written facts.Hasher
+	uses    [][]facts.Use    // by owner
+	members [][]facts.DeclID // by parent
+	written func() facts.Hasher
 }
 
 func newBodies(f *facts.File) *bodies {
-	b := &bodies{map[facts.DeclID][]facts.Use{}, map[facts.DeclID][]facts.DeclID{}, facts.NewWrittenHasher(f)}
-	for _, use := range f.Uses {
-		b.uses[use.Owner] = append(b.uses[use.Owner], use)
+	b := &bodies{uses: make([][]facts.Use, len(f.Decls)), members: make([][]facts.DeclID, len(f.Decls))}
+	b.written = sync.OnceValue(func() facts.Hasher { return facts.NewWrittenHasher(f) })
+	for start, end := 0, 0; start < len(f.Uses); start = end {
+		owner := f.Uses[start].Owner
+		for end < len(f.Uses) && f.Uses[end].Owner == owner {
+			end++
+		}
+		if b.uses[owner] == nil { // Most functions have their uses in one row, which needs no copy.
+			b.uses[owner] = f.Uses[start:end:end]
+		} else {
+			b.uses[owner] = append(b.uses[owner], f.Uses[start:end]...)
+		}
 	}
 	for id := 1; id < len(f.Decls); id++ {
 		b.members[f.Decls[id].Parent] = append(b.members[f.Decls[id].Parent], facts.DeclID(id))

@@ -14,6 +14,8 @@ type reader struct {
 	self  *Unit
 	reads map[uint64]struct{}
 	base  *Fallback // may be nil
+
+	remembered map[string][]string
 }
 
 func (r *reader) read(key uint64) { r.reads[key] = struct{}{} }
@@ -105,6 +107,18 @@ func (p project) Setting(manifest, key string) []string {
 		}
 	}
 	return nil
+}
+
+func (p project) Remember(key string, find func() []string) []string {
+	found, ok := p.remembered[key]
+	if !ok {
+		found = find()
+		if p.remembered == nil {
+			p.remembered = map[string][]string{}
+		}
+		p.remembered[key] = found
+	}
+	return found
 }
 
 func (p project) Sharing(key string) []string { return p.paths(sharedKey(key)) }

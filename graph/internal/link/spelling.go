@@ -41,7 +41,7 @@ func spelling(in Ref, id facts.ExprID, written string) string {
 	if written != "" || id == facts.Unknown || in.Unit.Lang.Published != nil {
 		return written
 	}
-	return fmt.Sprint("T", in.Unit.bodies().written.Of(id))
+	return fmt.Sprint("T", in.Unit.bodies().written().Of(id))
 }
 
 // Alternatives splits a written union: `int | None` and `Optional[int]` both give int and None.

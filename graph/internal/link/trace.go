@@ -140,7 +140,7 @@ func (t Tracer) Body(ref Ref) (uses []facts.Use, members []facts.DeclID) {
 }
 
 // Fingerprint returns a hash of an expression as it was written.
-func (t Tracer) Fingerprint(u *Unit, id facts.ExprID) uint64 { return u.bodies().written.Of(id) }
+func (t Tracer) Fingerprint(u *Unit, id facts.ExprID) uint64 { return u.bodies().written().Of(id) }
 
 // Add adds an edge that starts in the file being linked.
 func (t Tracer) Add(edge Edge) { t.linker.emit(edge) }

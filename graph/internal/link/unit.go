@@ -116,7 +116,7 @@ func NewUnit(f *facts.File, l *lang.Language) *Unit {
 	u.bodies = sync.OnceValue(func() *bodies { return newBodies(f) })
 	u.callsByName, u.membersOfParameters = sync.OnceValue(u.indexCalls), sync.OnceValue(u.indexMembersOfParameters)
 	u.typesByName = sync.OnceValue(u.indexTypes)
-	u.heads = make(map[uint64]int32, len(f.Decls))
+	u.heads, u.entries = make(map[uint64]int32, 2*len(f.Decls)), make([]entry, 0, 2*len(f.Decls))
 	for id := facts.DeclID(len(f.Decls) - 1); id >= 0; id-- { // backwards, so that chains are in source order
 		u.dependencyKeys[id] = lookupKeys(u, id, func(key uint64, _ bool) {
 			u.entries = append(u.entries, entry{id, u.heads[key]})

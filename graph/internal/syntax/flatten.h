@@ -31,3 +31,4 @@ void flat_forget(void *tree);
 uint32_t flat_field_count(const void *language);
 void flat_limit_arenas(int count);
 void *flat_with_scanner_state(const void *language);
+void *flat_with_full_table(const void *language);

@@ -17,6 +17,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -71,6 +72,21 @@ type tables struct {
 	symbols  []symbol
 	fields   []string
 	layout   *Layout
+
+	parsed   atomic.Int64 // bytes
+	expanded func() unsafe.Pointer
+}
+
+// ExpandAfter is how many bytes a grammar parses before its table is expanded. That takes some megabytes and
+// milliseconds, and saves a tenth of each later parse. Tests change it.
+var ExpandAfter int64 = 512 << 10
+
+// languageFor returns the form of the grammar that is best for the next text. Both give the same trees.
+func (t *tables) languageFor(text string) unsafe.Pointer {
+	if t.parsed.Add(int64(len(text))) <= ExpandAfter {
+		return t.language
+	}
+	return t.expanded()
 }
 
 type symbol struct {
@@ -103,6 +119,7 @@ func NewGrammar(get func() *sitter.Language, layout *Layout) *Grammar {
 	return &Grammar{sync.OnceValue(func() *tables {
 		language := get()
 		t := &tables{language: pointerOf(language), layout: layout}
+		t.expanded = sync.OnceValue(func() unsafe.Pointer { return C.flat_with_full_table(t.language) })
 		for i := range language.SymbolCount() {
 			name := language.SymbolName(sitter.Symbol(i))
 			named := language.SymbolType(sitter.Symbol(i)) == sitter.SymbolTypeRegular
@@ -151,7 +168,7 @@ func (g *Grammar) ParseMasked(masked, text string) (*Tree, error) {
 	if recent.serves(masked) {
 		flat = recent.parse(t.language, masked)
 	} else {
-		flat = C.flat_parse(t.language, pointerTo(masked), C.uint32_t(len(masked)), maxParseMicros, MaxDepth)
+		flat = C.flat_parse(t.languageFor(masked), pointerTo(masked), C.uint32_t(len(masked)), maxParseMicros, MaxDepth)
 	}
 	tree := &Tree{t, unsafe.Slice((*flatNode)(unsafe.Pointer(flat.nodes)), flat.count), text, text, flat.has_error != 0}
 	if flat.status == C.FLAT_OK {

@@ -5,6 +5,7 @@ import (
 	"go/parser"
 	gotoken "go/token"
 	"go/types"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -16,6 +17,32 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/lang/all"
 	"github.com/knockon-lsp/knockon/graph/internal/syntax"
 )
+
+// Half of a file has errors, so this compares how the parser recovers too.
+func TestAnExpandedTableGivesTheSameTrees(t *testing.T) {
+	defer func(usual int64) { syntax.ExpandAfter = usual }(syntax.ExpandAfter)
+	trees := func(s sample, expandAfter int64) (all []string) {
+		syntax.ExpandAfter = expandAfter
+		for _, grammar := range languageOf(s.path).Grammars {
+			for _, text := range []string{s.text, s.text[len(s.text)/2:]} {
+				tree, err := grammar.Parse(text)
+				if err != nil {
+					t.Fatal(err)
+				}
+				all = append(all, tree.Root().String())
+				tree.Close()
+			}
+		}
+		return all
+	}
+	eachLanguage(t, func(t *testing.T, samples []sample) {
+		for _, s := range samples[:min(len(samples), 30)] {
+			if !slices.Equal(trees(s, math.MaxInt64), trees(s, 0)) {
+				t.Errorf("%s is parsed differently", s.path)
+			}
+		}
+	})
+}
 
 func TestCurrentSyntaxParses(t *testing.T) {
 	archive, err := txtar.ParseFile("testdata/syntax.txtar")

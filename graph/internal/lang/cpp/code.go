@@ -9,16 +9,12 @@ import (
 
 // visit reads a declaration or statement. Anything else is an expression.
 func (x *extractor) visit(n node) expr {
-	if n.Is("preproc_if", "preproc_ifdef", "preproc_elif", "preproc_elifdef", "preproc_else") && !isIncludeGuard(n) {
-		defer x.Guard(x.Checkpoint(), n)
-		x.conditionals++
-		defer func() { x.conditionals-- }()
-	}
+	x.macrosBefore(n.Start())
 	switch n.Type() {
+	case "preproc_if", "preproc_ifdef", "preproc_elif", "preproc_elifdef", "preproc_else":
+		x.branch(n)
 	case "preproc_include":
 		x.include(n)
-	case "preproc_def", "preproc_function_def":
-		x.macro(n)
 	case "namespace_definition":
 		x.namespace(n)
 	case "using_declaration", "namespace_alias_definition":
@@ -66,11 +62,26 @@ func (x *extractor) visit(n node) expr {
 		x.Leave()
 	case "return_statement":
 		x.Return(x.Maybe(n.Child(0)))
-	case "attribute_specifier", "attribute_declaration", "preproc_call", "template_instantiation":
+	case "attribute_specifier", "attribute_declaration", "preproc_call", "preproc_def", "template_instantiation":
 	default:
 		return x.operand(n, facts.UseValue)
 	}
 	return facts.Unknown
+}
+
+// branch reads one branch of an #if, and those after it.
+func (x *extractor) branch(n node) {
+	if !x.isIncludeGuard(n) {
+		defer x.Guard(x.Checkpoint(), n)
+		x.conditionals++
+		defer func() { x.conditionals-- }()
+	}
+	x.Children(n)
+	whole := n
+	for whole.Is("preproc_elif", "preproc_elifdef", "preproc_else") { // Its node ends before a macro that comes last.
+		whole = whole.Parent()
+	}
+	x.macrosBefore(whole.End())
 }
 
 // friend reads a function that is defined in a class, but is a member of the namespace around it.

@@ -95,6 +95,7 @@ func (x *extractor) namespace(n node) {
 		defer x.Leave()
 	}
 	x.Children(n.Field("body"))
+	x.macrosBefore(n.End())
 }
 
 func (x *extractor) enterNamespace(name string, at, whole node) {

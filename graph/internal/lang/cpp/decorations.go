@@ -32,6 +32,9 @@ func (s *source) extensions() {
 	s.code = kept
 }
 
+// attributes are the usual names of the macros for some attributes, which can stand where a type's name could.
+var attributes = lang.Words("__force __packed __maybe_unused __always_unused")
+
 // pastExtension returns the index after one that starts at i, or i: inline assembly, the end of `case 1 ... 3:`, or a
 // macro between a type and what follows it, as in `void __iomem *base`.
 func (ts tokens) pastExtension(i int, before token) int {
@@ -46,6 +49,8 @@ func (ts tokens) pastExtension(i int, before token) int {
 		}
 	case t.text == "." && ts.get(i+2).is(".") && ts.get(i+4).is(":") && ts.get(i-2).is("case"):
 		return i + 4
+	case strings.HasPrefix(t.text, "__") && attributes[t.text]:
+		return i + 1
 	case strings.HasPrefix(t.text, "__") && annotates(before, ts.get(i+1)):
 		return i + 1
 	}

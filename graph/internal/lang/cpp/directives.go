@@ -1,7 +1,5 @@
 package cpp
 
-import "strings"
-
 // A conditional is an #if whose #endif is yet to come.
 type conditional struct {
 	lines  tokens
@@ -11,19 +9,22 @@ type conditional struct {
 // directives sorts tokens into code and preprocessor lines.
 func (s *source) directives(all tokens) {
 	var open []conditional
-	s.code = all[:0] // It never overtakes the loop.
+	s.code = all[:0]  // It never overtakes the loop.
+	var before tokens // the words of the token before, if that is a directive
 	for _, t := range all {
 		if t.text[0] != '#' || len(t.text) < 3 {
-			s.code = append(s.code, t)
+			s.code, before = append(s.code, t), nil
 			continue
 		}
 		words := scan(t.text[1:], t.at+1)
 		name := words.get(0)
-		if name.is("define") && words.get(1).word() { // the grammars stumble over comments in a macro's body
-			s.macros[t.at], s.defined[words[1].text] = words[1:], true
-			s.blankComments(t, words)
-			s.unnameRest(words)
+		if name.is("define") && words.get(1).word() {
+			s.define(t, words[1:])
+			if before.get(0).is("ifndef") && before.get(1).text == words[1].text {
+				s.guards[before[1].at] = true
+			}
 		}
+		before = words
 		if name.is("if", "elif") {
 			s.maskArguments(words)
 		}
@@ -44,10 +45,22 @@ func (s *source) directives(all tokens) {
 	}
 }
 
-// unnameRest turns GNU's `#define log(rest...)` into `#define log(...)`.
-func (s *source) unnameRest(words tokens) {
-	if end := words.past(2); end > 6 && words[end-2].is(".") && words[end-5].word() && words[2].at == words[1].span().End {
-		s.blank(words[end-5])
+// A definition is a #define that gives a name a value.
+type definition struct {
+	start int32
+	words tokens // from the name on
+}
+
+// define takes a macro away from the grammar, which would stumble over one among an enum's members, and would spend most
+// of its time on a header of constants. A mere switch such as `#define DEBUG` is left to it.
+func (s *source) define(line token, words tokens) {
+	s.defined[words[0].text] = true
+	if len(words) > 1 {
+		s.macros = append(s.macros, definition{line.at, words})
+		s.blank(line)
+	} else if end := words[0].span().End; end < line.span().End {
+		s.blank(token{line.text[end-line.at:], end})
+		s.text[end] = '\n' // After a space or a comment, the grammars would take the next line for the value.
 	}
 }
 
@@ -58,23 +71,6 @@ func (s *source) maskArguments(words tokens) {
 			for at := words[i+2].at; at < words[end-1].at; at++ {
 				if s.text[at] != '\n' && s.text[at] != '\\' && s.text[at] != '\r' {
 					s.text[at] = '_'
-				}
-			}
-		}
-	}
-}
-
-func (s *source) blankComments(line token, words tokens) {
-	for i, t := range words {
-		end := line.span().End
-		if i+1 < len(words) {
-			end = words[i+1].at
-		}
-		if gap := line.text[t.span().End-line.at : end-line.at]; strings.Contains(gap, "/") {
-			s.blank(token{gap, t.span().End})
-			for at := t.span().End + 1; at < end; at++ {
-				if s.text[at] == '\n' {
-					s.text[at-1] = '\\'
 				}
 			}
 		}

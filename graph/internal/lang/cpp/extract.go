@@ -49,6 +49,7 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 	return lang.WalkTree(tree, b, text, func(root node) {
 		b.Publish(0, "")
 		x.Children(root)
+		x.macrosBefore(int32(len(text)))
 		x.unparsed(x.takeLost(facts.Span{End: int32(len(text))}))
 	}), nil
 }

@@ -14,6 +14,6 @@ var layout = &syntax.Layout{
 }
 
 // isIncludeGuard reports whether a conditional starts as `#ifndef A_H` and `#define A_H` do.
-func isIncludeGuard(n node) bool {
-	return n.Has("#ifndef") && n.Child(1).Is("preproc_def") && n.Child(1).Field("name").Text() == n.Field("name").Text()
+func (s *source) isIncludeGuard(n node) bool {
+	return n.Has("#ifndef") && s.guards[n.Field("name").Start()]
 }

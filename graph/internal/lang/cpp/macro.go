@@ -8,18 +8,24 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
+// macrosBefore declares the macros that stand before an offset. The grammar has not seen them.
+func (x *extractor) macrosBefore(at int32) {
+	for ; len(x.macros) > 0 && x.macros[0].start < at; x.macros = x.macros[1:] {
+		x.macro(x.macros[0])
+	}
+}
+
 // macro reads a #define. One with parameters is a function, and any other a variable.
-func (x *extractor) macro(n node) {
-	words := x.macros[n.Start()]
+func (x *extractor) macro(d definition) {
+	words := d.words
 	kind, body := facts.Variable, 1
-	if n.Is("preproc_function_def") {
+	if words[1].is("(") && words[1].at == words[0].span().End { // `#define A (x)` has none.
 		kind, body = facts.Function, words.past(1)
 	}
-	if len(words) < 2 { // an include guard, or a switch
-		return
-	}
-	whole := facts.Span{Start: n.Start(), End: words[len(words)-1].span().End}
+	whole := facts.Span{Start: d.start, End: words[len(words)-1].span().End}
 	id := x.DeclareIn(0, kind, words[0].text, facts.Static|lang.If(!x.header, facts.Private)|x.conditional(), words[0].span(), whole)
+	x.Skip(whole)
+	x.Fold(id, uint64(kind)+facts.DigestTokens(words.each, words[0].text))
 	x.Enter(id)
 	defer x.Leave()
 	for i, t := range words[1:body] {

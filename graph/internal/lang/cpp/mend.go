@@ -21,7 +21,7 @@ func (s *source) parse(grammar *syntax.Grammar) (*syntax.Tree, error) {
 		if err != nil || !tree.HasError || parses == maxParses {
 			return tree, err
 		}
-		s.code = slices.DeleteFunc(slices.Clone(s.code), func(t token) bool { return s.text[t.at] == ' ' })
+		s.code = slices.DeleteFunc(s.code, func(t token) bool { return s.text[t.at] == ' ' })
 		lost := len(s.lost)
 		for place := range tree.Root().Errors {
 			s.mend(place)

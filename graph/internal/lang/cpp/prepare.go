@@ -20,14 +20,15 @@ type source struct {
 	tests map[int32]tokens
 	// registered are the functions that Unity's RUN_TEST is given.
 	registered map[string]bool
-	// macros holds, by the offset of its directive, what follows "#define".
-	macros  map[int32]tokens
-	defined map[string]bool // their names
+	// macros are those that are yet to be declared, in order.
+	macros  []definition
+	defined map[string]bool // the names of all macros
+	guards  map[int32]bool  // by the offset of its name: an #ifndef that is followed by the #define of that name
 	records map[string]bool // the names of the classes so far
 }
 
 func prepare(text string, isC bool) *source {
-	s := &source{text: []byte(text), tests: map[int32]tokens{}, macros: map[int32]tokens{}, registered: map[string]bool{}}
+	s := &source{text: []byte(text), tests: map[int32]tokens{}, guards: map[int32]bool{}, registered: map[string]bool{}}
 	s.isC = isC
 	s.defined, s.records = map[string]bool{}, map[string]bool{}
 	s.directives(scan(text, 0))
@@ -56,9 +57,10 @@ func (s *source) looksLikeCpp() bool {
 
 func (s *source) blank(ts ...token) {
 	for _, t := range ts {
-		for i := t.at; i < t.span().End; i++ {
-			if s.text[i] != '\n' {
-				s.text[i] = ' '
+		text := s.text[t.at:t.span().End]
+		for i, c := range text {
+			if c != '\n' {
+				text[i] = ' '
 			}
 		}
 	}
@@ -125,6 +127,9 @@ func (s *source) declaration(i int) int {
 		case i == start && t.word() && !specifiers[t.text] && s.endsItsLine(i): // `module_init(start)`, which needs no semicolon
 			s.lose(code[i:code.past(i+1)])
 			return code.past(i + 1)
+		case i == start+1 && !holds && s.isC && code.definesStatic(i):
+			s.loseArguments(i+1, code.past(i+1))
+			return code.past(i+1) + 1
 		case code.mayDecorate(i, names) && !before.is("::", "~", "namespace", "->") && s.decoration(i, start, names, called):
 			end := code.past(i + 1)
 			if i == start {
@@ -195,7 +200,7 @@ func (ts tokens) namesFrom(i int) (names int) {
 // test turns the head of a test into that of a function, and returns where its body starts.
 func (s *source) test(i int) int {
 	end := s.code.past(i + 1)
-	head := s.code[i:end]
+	head := slices.Clone(s.code[i:end])
 	s.tests[head[0].at] = head
 	s.blank(head...)
 	copy(s.text[head[0].at:], "T t")
@@ -206,6 +211,7 @@ func (s *source) test(i int) int {
 // body turns each macro that heads a block, such as a loop or a SECTION, into an if. It returns the index after the braces at i.
 func (s *source) body(i int) int {
 	for depth := 0; i < len(s.code); i++ {
+		s.foresee(i)
 		switch t := s.code[i]; {
 		case t.text == "{":
 			depth++

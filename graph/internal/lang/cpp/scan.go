@@ -38,6 +38,13 @@ func (ts tokens) get(i int) token {
 	return ts[i]
 }
 
+// each makes the tokens facts.Tokens.
+func (ts tokens) each(yield func(facts.Token)) {
+	for _, t := range ts {
+		yield(facts.Token{Text: t.text})
+	}
+}
+
 // maxGroup bounds the search for a closing parenthesis, which half-typed source may lack.
 const maxGroup = 2000
 
@@ -65,7 +72,7 @@ func (ts tokens) past(i int) int {
 func scan(text string, offset int32) tokens {
 	room := 4 // Most directives have no more.
 	if offset == 0 {
-		room += len(text) / 5
+		room += min(len(text)/4, 12*strings.Count(text, ";")+2*strings.Count(text, "\n"))
 	}
 	found := make(tokens, 0, room)
 	lineStart := offset == 0

@@ -90,17 +90,21 @@ func isPackage(p lang.Project, dir string) bool { return p.Exists(path.Join(dir,
 func searchPath(p lang.Project, from string) []string {
 	var roots []string
 	for dir := range lang.Dirs(from) {
-		if isPackage(p, dir) && dir != "." {
-			continue
-		}
-		roots = append(roots, dir)
-		for _, root := range sourceRoots(p, dir) {
+		for _, root := range p.Remember("python roots of "+dir, func() []string { return rootsAt(p, dir) }) {
 			if !slices.Contains(roots, root) {
 				roots = append(roots, root)
 			}
 		}
 	}
 	return roots
+}
+
+// rootsAt returns what one folder adds to the search path of the files below it. A package adds nothing.
+func rootsAt(p lang.Project, dir string) []string {
+	if isPackage(p, dir) && dir != "." {
+		return nil
+	}
+	return append([]string{dir}, sourceRoots(p, dir)...)
 }
 
 // sourceRoots returns the folders that a project in dir puts on the import path, such as its src.
