@@ -48,6 +48,32 @@ type TestPlan struct {
 // PlanTests returns what runs those tests as the project would, and as few others as is safe. It reads the runners'
 // configuration as it is saved now, and runs nothing.
 func (s *Snapshot) PlanTests(ctx context.Context, tests []Symbol) (TestPlan, error) {
+	nodes, selected, err := s.describeTests(ctx, tests)
+	if err != nil {
+		return TestPlan{}, err
+	}
+	made := runners.NewPlan(runner.NewProject(s.scan.root), s.scan.config, selected)
+	plan := TestPlan{Warnings: made.Warnings}
+	for _, c := range made.Commands {
+		plan.Commands = append(plan.Commands, Command(c))
+	}
+	for _, i := range made.Excluded {
+		plan.NotCollected = append(plan.NotCollected, s.graph.Symbol(nodes[i]))
+	}
+	for _, i := range made.Uncovered {
+		plan.WithoutCommand = append(plan.WithoutCommand, s.graph.Symbol(nodes[i]))
+	}
+	return plan, ctx.Err()
+}
+
+// CountNotCollected returns the length of a [TestPlan]'s NotCollected, at less cost than the plan.
+func (s *Snapshot) CountNotCollected(ctx context.Context, tests []Symbol) (int, error) {
+	_, selected, err := s.describeTests(ctx, tests)
+	return runners.CountExcluded(runner.NewProject(s.scan.root), s.scan.config, selected), err
+}
+
+// describeTests returns the distinct nodes of some tests, and each as the runners see it.
+func (s *Snapshot) describeTests(ctx context.Context, tests []Symbol) ([]index.Node, []runners.Selected, error) {
 	d := describer{
 		ctx: ctx, graph: s.graph, selected: map[index.Node]bool{}, allOf: map[index.FileID]bool{},
 		bases: map[index.FileID]map[facts.DeclID][]index.Node{}, loaders: map[string][]string{},
@@ -62,22 +88,11 @@ func (s *Snapshot) PlanTests(ctx context.Context, tests []Symbol) (TestPlan, err
 	selected := make([]runners.Selected, len(nodes))
 	for i, n := range nodes {
 		if ctx.Err() != nil {
-			return TestPlan{}, ctx.Err()
+			return nil, nil, ctx.Err()
 		}
 		selected[i] = d.describe(n)
 	}
-	made := runners.NewPlan(runner.NewProject(s.scan.root), s.scan.config, selected)
-	plan := TestPlan{Warnings: made.Warnings}
-	for _, c := range made.Commands {
-		plan.Commands = append(plan.Commands, Command(c))
-	}
-	for _, i := range made.Excluded {
-		plan.NotCollected = append(plan.NotCollected, s.graph.Symbol(nodes[i]))
-	}
-	for _, i := range made.Uncovered {
-		plan.WithoutCommand = append(plan.WithoutCommand, s.graph.Symbol(nodes[i]))
-	}
-	return plan, ctx.Err()
+	return nodes, selected, nil
 }
 
 // TestCommands returns the commands of [Snapshot.PlanTests].

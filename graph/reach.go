@@ -9,7 +9,20 @@ import (
 
 // ReachOfContext returns how tests get to each of some functions, which share the work.
 func (s *Snapshot) ReachOfContext(ctx context.Context, symbols []Symbol) ([]Reach, error) {
-	found, err := s.caches.reach.Reach(ctx, s.graph, s.graph.NodesOf(symbols...))
+	return s.reachOf(ctx, symbols, s.caches.reach.Reach)
+}
+
+// GlanceAtReach is [Snapshot.ReachOfContext] for a question that is asked on every save. A function whose tests
+// [Snapshot.Glance] leaves Uncounted is no gap.
+func (s *Snapshot) GlanceAtReach(ctx context.Context, symbols []Symbol) ([]Reach, error) {
+	if s.graph.IsHuge() {
+		return s.reachOf(ctx, symbols, s.caches.reach.GlanceAtReach)
+	}
+	return s.ReachOfContext(ctx, symbols)
+}
+
+func (s *Snapshot) reachOf(ctx context.Context, symbols []Symbol, find func(context.Context, *index.Graph, []index.Node) ([]Reach, error)) ([]Reach, error) {
+	found, err := find(ctx, s.graph, s.graph.NodesOf(symbols...))
 	if err != nil {
 		return nil, err
 	}

@@ -98,9 +98,14 @@ func (w *Workspace) scanOnce(ctx context.Context, progress func(Progress), parse
 	old := w.saved
 	next := &scan{root: w.repo.Root, listing: listing, brought: broughtBy(old.graph), parsed: parsed}
 	var more []found
-	next.config, more = w.withBrought(settings, next.brought, listing)
+	err = parallel.Do(func() error {
+		next.config, more = w.withBrought(settings, next.brought, listing)
+		return nil
+	}, func() (err error) {
+		next.runners, err = runners.Configure(ctx, runner.NewProject(next.root), listing.Tracked, listing.Untracked)
+		return err
+	})
 	present = append(present, more...)
-	next.runners, err = runners.Configure(ctx, runner.NewProject(next.root), listing.Tracked, listing.Untracked)
 	if err != nil {
 		return nil, stopped(ctx, err, "while reading the test runners' configuration")
 	}
@@ -173,15 +178,11 @@ func (w *Workspace) list(ctx context.Context, settings *config.Config) (*repo.Li
 }
 
 func (w *Workspace) stamp(settings *config.Config, paths []string) []found {
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !wants(settings, path) })
 	files := make([]found, 0, len(paths))
-	for _, path := range paths {
-		if !wants(settings, path) {
-			continue
-		}
-		if stamp, ok := w.repo.Stamp(path); ok {
-			files = append(files, found{path, stamp, facts.Role{Test: extract.IsTestPath(path) || settings.IsTest(path)}})
-		}
-	}
+	w.repo.Stamps(paths, func(i int, stamp repo.Stamp) {
+		files = append(files, found{paths[i], stamp, facts.Role{Test: extract.IsTestPath(paths[i]) || settings.IsTest(paths[i])}})
+	})
 	return files
 }
 

@@ -40,7 +40,7 @@ func (r request) codeLens(ctx context.Context, params *protocol.CodeLensParams) 
 		if !isFunction(symbol) || change == "" && r.settings.Lenses != lensesAll {
 			continue
 		}
-		counts, err := ask(ctx, l.view, func(s *graph.Snapshot) (graph.Counts, error) { return s.CountContext(ctx, symbol) })
+		counts, err := ask(ctx, l.view, func(s *graph.Snapshot) (graph.Counts, error) { return s.Glance(ctx, symbol, tools.WideImpact) })
 		if err != nil || ctx.Err() != nil {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
@@ -84,7 +84,7 @@ func (l *locator) lenses(symbol graph.Symbol, change string, routes []string, co
 		add(impactTitle(counts.Impacted, counts.Files), commandShow, listImpacted)
 	}
 	add(testsTitle(counts), commandShow, listTests)
-	if counts.Tests > 0 {
+	if counts.Tests > 0 || counts.Uncounted {
 		add("run tests", commandRunTests, listTests)
 	}
 	return lenses
@@ -101,6 +101,9 @@ func impactTitle(functions, files int) string {
 }
 
 func testsTitle(counts graph.Counts) string {
+	if counts.Uncounted {
+		return "find its tests"
+	}
 	if counts.Tests == 0 && counts.Reach == graph.ReachPossible {
 		return "possibly tested" // Through code outside the repository.
 	}

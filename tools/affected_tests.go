@@ -173,8 +173,8 @@ func countTests(ctx context.Context, s *graph.Snapshot, seeds graph.Seeds) (int,
 	for i, hit := range hits {
 		tests[i] = hit.Symbol
 	}
-	plan, err := s.PlanTests(ctx, tests)
-	return len(tests) - len(plan.NotCollected), err
+	notCollected, err := s.CountNotCollected(ctx, tests)
+	return len(tests) - notCollected, err
 }
 
 func (r AffectedTestsResult) cut(c cutter) any {

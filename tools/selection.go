@@ -117,7 +117,7 @@ func (c *Change) reached(ctx context.Context, env Env) []graph.Symbol {
 			symbols = append(symbols, graph.Symbol{ID: id, Name: bareName(id), File: fileOf(id)})
 		}
 	}
-	impact, _ := env.Snapshot.ImpactContext(ctx, c.Seeds, 0, true) // It fails only once the question is cancelled.
+	impact, _ := env.Snapshot.SketchImpact(ctx, c.Seeds, true) // It fails only once the question is cancelled.
 	for _, s := range impact.Symbols {
 		symbols = append(symbols, s.Symbol)
 	}

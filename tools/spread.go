@@ -23,7 +23,7 @@ type Spread struct {
 const spreadNames = 3
 
 func spreadOf(ctx context.Context, s *graph.Snapshot, seeds graph.Seeds) (*Spread, error) {
-	impact, err := s.ImpactContext(ctx, seeds, 0, false)
+	impact, err := s.SketchImpact(ctx, seeds, false)
 	if err != nil {
 		return nil, err
 	}

@@ -56,15 +56,21 @@ func manifestReader(file string) *lang.Language {
 	return nil
 }
 
-// LanguageOf returns the language that reads a source file or manifest. Any other file is read as an empty one.
-func LanguageOf(file string) *lang.Language {
+// Classify returns the LanguageOf a file, and whether the file is source and no manifest.
+func Classify(file string) (l *lang.Language, isSource bool) {
 	if l := sourceLanguage(file); l != nil {
-		return l
+		return l, l.Name != ""
 	}
 	if l := manifestReader(file); l != nil {
-		return l
+		return l, false
 	}
-	return noLanguage
+	return noLanguage, false
+}
+
+// LanguageOf returns the language that reads a source file or manifest. Any other file is read as an empty one.
+func LanguageOf(file string) *lang.Language {
+	l, _ := Classify(file)
+	return l
 }
 
 // Wants reports whether a file is source in a known language, or a manifest.

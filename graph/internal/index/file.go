@@ -93,7 +93,8 @@ func Load(path string, data []byte) (*File, error) {
 func (f *File) load(path string, data []byte, archived *place) error {
 	r := f.body.load(path, data, factsParts, archived)
 	kind := cmp.Or(string(r.Bytes()), path)
-	f.path, f.lang, f.isSource = path, extract.LanguageOf(kind), extract.LanguageName(kind) != ""
+	f.path = path
+	f.lang, f.isSource = extract.Classify(kind)
 	f.problem = string(r.Bytes())
 	f.flags = facts.Flags(r.Uint64())
 	f.packageKey = r.Hash()
@@ -118,12 +119,14 @@ func decoded[T any](v T, err error) T {
 
 // About how many bytes each thing takes once it is decoded, with its entries in tables.
 const (
-	bytesPerDecl   = 260
-	bytesPerExpr   = 24
-	bytesPerUse    = 32
-	bytesPerEdge   = 40
-	bytesPerKey    = 24
-	bytesPerSymbol = 160
+	bytesPerDecl     = 260
+	bytesPerExpr     = 24
+	bytesPerUse      = 32
+	bytesPerEdge     = 40
+	bytesPerKey      = 24
+	bytesPerSymbol   = 160
+	bytesPerInEdge   = 16
+	bytesPerDeclInfo = 28
 )
 
 func (f *File) newUnit(whole *facts.File) (*link.Unit, int) {

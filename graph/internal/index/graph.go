@@ -11,6 +11,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
@@ -29,6 +30,7 @@ type Graph struct {
 	topology *Topology
 	table    func() *wiring.Table
 	barrels  link.Tables
+	turned   *atomic.Int64 // about the bytes that the incoming hold
 }
 
 // A Topology is a token that graphs share while the same declarations lead to the same declarations. For example, an
@@ -50,7 +52,7 @@ func Empty() *Graph {
 // Restore returns the graph whose files were Stored beside an archive, which may be nil. They must be sorted by path.
 // It keeps their slices.
 func Restore(stored []Stored, archive Archive) (g *Graph, err error) {
-	g = &Graph{ids: &fileIDs{byHash: make(map[uint64]FileID, len(stored))}, topology: new(Topology)}
+	g = &Graph{ids: &fileIDs{byHash: make(map[uint64]FileID, len(stored))}, topology: new(Topology), turned: new(atomic.Int64)}
 	var index *archiveIndex
 	var at *place
 	if archive != nil {
@@ -106,6 +108,7 @@ func (g *Graph) grow(size int) {
 	g.files = append(g.files, make([]*File, n)...)
 	g.links = append(g.links, make([]*links, n)...)
 	g.sources = append(g.sources, make([][]FileID, n)...)
+	g.incoming, g.includes = slices.Grow(g.incoming, n), slices.Grow(g.includes, n)
 	for range n {
 		g.incoming = append(g.incoming, new(incoming))
 		g.includes = append(g.includes, new(includeList))
@@ -126,6 +129,9 @@ func (g *Graph) Bytes() int {
 	}
 	return size
 }
+
+// IsHuge reports whether the graph is too large to hold, so that each question should read only its own part.
+func (g *Graph) IsHuge() bool { return g.Bytes() > MaxDecodedBytes/4 }
 
 // Files yields the files, manifests too, in no particular order.
 func (g *Graph) Files() iter.Seq2[FileID, *File] {
@@ -201,7 +207,7 @@ func (g *Graph) pathsOf(ids []FileID) []string {
 
 // publishers returns the files that have a key, in the order of their paths.
 func (g *Graph) publishers(key uint64) []FileID {
-	return g.SortByPath(slices.Collect(g.keys.lookup(key, g.files)))
+	return g.SortByPath(slices.Collect(g.keys.lookup(key, g.files, nil)))
 }
 
 // Readers returns the files whose linking read any of the keys, itself or through a barrel's table. It sorts the keys.

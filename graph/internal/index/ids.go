@@ -65,3 +65,12 @@ func (s *fileIDs) addHash(hash uint64) FileID {
 	}
 	return id
 }
+
+// A fileSet has a bit for each FileID of one graph.
+type fileSet []uint64
+
+func (g *Graph) newFileSet() fileSet { return make(fileSet, len(g.files)/64+1) }
+
+func (s fileSet) has(id FileID) bool { return s[id/64]&(1<<(id%64)) != 0 }
+
+func (s fileSet) add(id FileID) { s[id/64] |= 1 << (id % 64) }

@@ -3,7 +3,7 @@ package index
 import (
 	"context"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/internal/parallel"
@@ -15,23 +15,23 @@ import (
 
 // An includeList is the files that one includes itself. Graphs share it until the file has to be linked again.
 type includeList struct {
-	mu    sync.Mutex
-	known bool
-	files []FileID
+	files atomic.Pointer[[]FileID] // nil until they are known
 }
 
 func (g *Graph) includesOf(id FileID) []FileID {
-	if f := g.At(id); f == nil || !f.lang.Includes {
+	if int(id) >= len(g.includes) {
 		return nil
 	}
-	list := g.includes[id]
-	list.mu.Lock()
-	defer list.mu.Unlock()
-	if !list.known {
-		list.files = g.idsOf(link.Includes(g.World(), g.files[id].Unit()))
-		list.known = true
+	if known := g.includes[id].files.Load(); known != nil {
+		return *known
 	}
-	return list.files
+	f := g.files[id]
+	if f == nil || !f.lang.Includes {
+		return nil
+	}
+	files := g.idsOf(link.Includes(g.World(), f.Unit()))
+	g.includes[id].files.Store(&files)
+	return files
 }
 
 func (g *Graph) idsOf(paths []string) []FileID {
@@ -47,36 +47,29 @@ func (g *Graph) idsOf(paths []string) []FileID {
 // A sight is a link.Sight.
 type sight struct {
 	graph *Graph
-	files []uint64 // a bit for each FileID
+	files fileSet
 }
 
 func (w world) Sight(paths []string) link.Sight {
-	s := sight{w.graph, make([]uint64, len(w.graph.files)/64+1)}
+	s := sight{w.graph, w.graph.newFileSet()}
 	for waiting := w.graph.idsOf(paths); len(waiting) > 0; {
 		id := waiting[len(waiting)-1]
 		waiting = waiting[:len(waiting)-1]
-		if !s.has(id) {
-			s.files[id/64] |= 1 << (id % 64)
+		if !s.files.has(id) {
+			s.files.add(id)
 			waiting = append(waiting, w.graph.includesOf(id)...)
 		}
 	}
 	return s
 }
 
-func (s sight) has(id FileID) bool { return s.files[id/64]&(1<<(id%64)) != 0 }
-
 func (s sight) Has(path string) bool {
 	id, ok := s.graph.ID(path)
-	return ok && s.has(id)
+	return ok && s.files.has(id)
 }
 
 func (s sight) Publishing(key uint64) []string {
-	var found []FileID
-	for id := range s.graph.keys.lookup(key, s.graph.files) {
-		if s.has(id) {
-			found = append(found, id)
-		}
-	}
+	found := slices.Collect(s.graph.keys.lookup(key, s.graph.files, s.files))
 	return s.graph.pathsOf(s.graph.SortByPath(found))
 }
 

@@ -134,7 +134,20 @@ func (in *incoming) fill(g *Graph, id FileID) {
 	*scratch = in.collect((*scratch)[:0], g, id, place)
 	in.group(*scratch)
 	scratchEdges.Put(scratch)
+	g.turned.Add(int64(bytesPerInEdge*len(in.edges) + bytesPerDeclInfo*len(in.decls)))
 	in.filled.Store(true)
+}
+
+// trimIncoming forgets the turned edges of a new graph if they have outgrown the budget. A walk may need them all, so
+// this is done between walks and not during one.
+func (g *Graph) trimIncoming() {
+	if g.turned.Load() <= int64(MaxDecodedBytes/2) || !g.IsHuge() {
+		return
+	}
+	g.turned = new(atomic.Int64)
+	for id := range g.incoming {
+		g.incoming[id] = new(incoming)
+	}
 }
 
 // collect appends the edges into a file. Two calls of one function by one caller count once.

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"sort"
+	"sync/atomic"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
@@ -41,6 +42,7 @@ type links struct {
 	readSet cachedSet
 	split   cached[sections]
 	whole   cached[decodedLinks]
+	asked   atomic.Int32 // see into
 }
 
 type decodedLinks struct {
@@ -77,8 +79,14 @@ func (l *links) targetsOrNil() []FileID {
 	return l.sections().targets
 }
 
+// fewQuestions is how often a file's edges are decoded in part before it pays to decode and keep them all.
+const fewQuestions = 4
+
 // into returns the edges that lead into a file.
 func (l *links) into(id FileID) []Edge {
+	if l.whole.peek() == nil && l.asked.Add(1)%(fewQuestions+1) != 0 {
+		return l.appendInto(nil, id)
+	}
 	d := l.decoded()
 	place := slices.Index(d.targets, id)
 	if place < 0 {

@@ -94,11 +94,14 @@ func (t *table) encodeShard(shard int) []byte {
 	return w
 }
 
-// lookup yields the files that have the key, some perhaps twice.
-func (p *postings) lookup(key uint64, files []*File) iter.Seq[FileID] {
+// lookup yields the files that have the key, some perhaps twice. It looks only among a set, unless that is nil.
+func (p *postings) lookup(key uint64, files []*File, among fileSet) iter.Seq[FileID] {
 	return func(yield func(FileID) bool) {
 		if p.archived != nil {
 			for at := range p.archived.lookup(partPostings, key) {
+				if among != nil && !among.has(at) {
+					continue
+				}
 				if f := files[at]; f != nil && p.archived.facts[at] && (p.archived.has(at, f) || f.keys().Has(key)) && !yield(at) {
 					return
 				}
@@ -106,16 +109,16 @@ func (p *postings) lookup(key uint64, files []*File) iter.Seq[FileID] {
 		}
 		t := p.base()
 		for i, end := t.starts[t.group(key)], t.starts[t.group(key)+1]; i < end; i++ {
-			if t.keys[i] != key {
+			at := t.files[i]
+			if t.keys[i] != key || among != nil && !among.has(at) {
 				continue
 			}
-			at := t.files[i]
 			if f := files[at]; f != nil && (f.body.digest == t.digests[at] || f.keys().Has(key)) && !yield(at) {
 				return
 			}
 		}
 		for _, at := range p.gained[key] {
-			if f := files[at]; f != nil && f.keys().Has(key) && !yield(at) {
+			if f := files[at]; f != nil && (among == nil || among.has(at)) && f.keys().Has(key) && !yield(at) {
 				return
 			}
 		}

@@ -19,7 +19,7 @@ func (g *Graph) Update(ctx context.Context, put []*File, remove []string, progre
 	next := &Graph{
 		ids: g.ids, files: slices.Clone(g.files), links: slices.Clone(g.links),
 		sources: slices.Clone(g.sources), incoming: slices.Clone(g.incoming), includes: slices.Clone(g.includes),
-		topology: g.topology, table: g.table,
+		topology: g.topology, table: g.table, turned: g.turned,
 	}
 	changed := next.place(put, remove)
 	if len(changed) == 0 {
@@ -54,6 +54,7 @@ func (g *Graph) Update(ctx context.Context, put []*File, remove []string, progre
 	touched := slices.Concat(changed, stale)
 	slices.Sort(touched)
 	next.updateIncoming(g, slices.Compact(touched))
+	next.trimIncoming()
 	return next, rewritten, nil
 }
 

@@ -32,7 +32,7 @@ func (w world) Exists(path string) bool { return w.graph.File(path) != nil }
 func (w world) Count(key uint64) int { return len(w.graph.publishers(key)) }
 
 func (w world) Has(key uint64) bool {
-	for range w.graph.keys.lookup(key, w.graph.files) {
+	for range w.graph.keys.lookup(key, w.graph.files, nil) {
 		return true
 	}
 	return false

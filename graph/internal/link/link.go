@@ -12,11 +12,7 @@ import (
 func File(w World, u *Unit, trace func(Tracer)) (edges []Edge, reads []uint64) {
 	l := newLinker(w, u)
 	l.aliases = map[*value]Ref{}
-	for id := range u.Decls {
-		if u.Decls[id].Kind == facts.Class { // first, so that no expression is met halfway through finding a lineage
-			l.lineage(Ref{u, facts.DeclID(id)})
-		}
-	}
+	l.findLineages()
 	if u.Lang.Includes {
 		l.ownIncludes() // Those who include the file rely on its being linked again if these change.
 	}
@@ -28,7 +24,41 @@ func File(w World, u *Unit, trace func(Tracer)) (edges []Edge, reads []uint64) {
 		l.structure(Ref{u, facts.DeclID(id)})
 	}
 	l.readTables()
-	return l.edges, slices.Sorted(maps.Keys(l.reads))
+	reads = slices.AppendSeq(make([]uint64, 0, len(l.reads)), maps.Keys(l.reads))
+	slices.Sort(reads)
+	return l.edges, reads
+}
+
+// Lost returns the edges of those uses in a file that a later version of it no longer has. The two may differ only in bodies.
+func Lost(w World, u, later *Unit) []Edge {
+	type identity struct {
+		kind        facts.UseKind
+		owner, expr uint64
+	}
+	kept, exprs := make(map[identity]bool, len(later.Uses)), facts.NewHasher(later.File)
+	for _, use := range later.Uses {
+		kept[identity{use.Kind, later.Decls[use.Owner].Key, exprs.Of(use.Expr)}] = true
+	}
+	exprs = facts.NewHasher(u.File)
+	lost := keep(u.Uses, func(use facts.Use) bool { return !kept[identity{use.Kind, u.Decls[use.Owner].Key, exprs.Of(use.Expr)}] })
+	if len(lost) == 0 {
+		return nil
+	}
+	l := newLinker(w, u)
+	l.findLineages()
+	for _, use := range lost {
+		l.link(use)
+	}
+	return l.edges
+}
+
+// findLineages comes first, so that no expression is met halfway through finding the lineage of one of the file's classes.
+func (l *linker) findLineages() {
+	for id := range l.self.Decls {
+		if l.self.Decls[id].Kind == facts.Class {
+			l.lineage(Ref{l.self, facts.DeclID(id)})
+		}
+	}
 }
 
 // A linker turns what the evaluator finds into edges.
@@ -42,7 +72,7 @@ type linker struct {
 }
 
 func newLinker(w World, u *Unit) *linker {
-	return &linker{evaluator: newEvaluator(w, u), edges: make([]Edge, 0, len(u.Uses)/2), seen: make(map[Edge]bool, len(u.Uses)/6)}
+	return &linker{evaluator: newEvaluator(w, u), edges: make([]Edge, 0, len(u.Uses)*3/4), seen: make(map[Edge]bool, len(u.Uses)/6)}
 }
 
 // add records an edge for the current use.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -34,6 +35,35 @@ type Stamp struct {
 func (r *Repo) Stamp(path string) (Stamp, bool) {
 	stamp, regular, err := lstat(r.Abs(path))
 	return stamp, regular || errors.Is(err, fs.ErrPermission)
+}
+
+// Stamps yields the index and the Stamp of each of some paths that has one. Those in one folder should be neighbours.
+func (r *Repo) Stamps(paths []string, yield func(i int, stamp Stamp)) {
+	var names []string
+	for first := 0; first < len(paths); first += len(names) {
+		folder, _ := path.Split(paths[first])
+		names = names[:0]
+		for _, file := range paths[first:] {
+			in, name := path.Split(file)
+			if in != folder {
+				break
+			}
+			names = append(names, name)
+		}
+		lstatAll(r.Abs(folder), names, func(i int, stamp Stamp, regular bool, err error) {
+			if regular || errors.Is(err, fs.ErrPermission) {
+				yield(first+i, stamp)
+			}
+		})
+	}
+}
+
+// lstatEach calls lstat for each name in a folder, whose path ends in a separator.
+func lstatEach(folder string, names []string, yield func(i int, stamp Stamp, regular bool, err error)) {
+	for i, name := range names {
+		stamp, regular, err := lstat(folder + name)
+		yield(i, stamp, regular, err)
+	}
 }
 
 // Settled reports whether any write after now must alter the stamp. File

@@ -13,3 +13,5 @@ func lstat(abs string) (stamp Stamp, regular bool, err error) {
 	}
 	return Stamp{Size: info.Size(), Modified: info.ModTime().UnixNano()}, info.Mode().IsRegular(), nil
 }
+
+var lstatAll = lstatEach

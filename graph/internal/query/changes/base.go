@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -12,10 +13,17 @@ import (
 // The zero Base is ready for use, by one goroutine at a time.
 type Base struct {
 	graph *index.Graph
-	uses  map[*index.File][]baseUse // by the base's version of each changed file
+	uses  map[versions][]baseUse
 
 	checked  *index.Graph // the present graph of the last comparison, and the problems of its files
 	problems map[*index.File][]problem
+}
+
+// versions are a changed file as it is at the base and now. Either may be nil.
+type versions struct{ old, now *index.File }
+
+func (c *comparison) versionsOf(path string) versions {
+	return versions{c.before[path], c.now.File(path)}
 }
 
 // problemsValidFor returns the problems of the last comparison if they still hold for the files that are as they were.
@@ -51,16 +59,18 @@ func (b *Base) update(ctx context.Context, now *index.Graph, before map[string]*
 			put = append(put, file)
 		}
 	}
+	isApplication := now.HasOffers()
 	for path, old := range before {
-		if !now.HasOffers() && onlyBodiesDiffer(old, now.File(path)) {
+		if !isApplication && onlyBodiesDiffer(old, now.File(path)) {
 			old = now.File(path)
 		}
 		want(path, old)
 	}
-	for _, g := range []*index.Graph{now, b.graph} {
-		for _, file := range g.Files() {
-			if _, changed := before[file.Path()]; !changed {
-				want(file.Path(), now.File(file.Path()))
+	for id := range index.FileID(max(now.Size(), b.graph.Size())) {
+		if was, is := b.graph.At(id), now.At(id); was != is {
+			path := cmp.Or(is, was).Path()
+			if _, changed := before[path]; !changed {
+				want(path, is)
 			}
 		}
 	}

@@ -23,22 +23,22 @@ const using = link.Depending | 1<<link.Registers
 // findOrphans returns the symbols that the base's version of a changed file used, and that nothing outside tests uses now.
 func (c *comparison) findOrphans(ctx context.Context) ([]model.Orphan, error) {
 	paths := slices.Sorted(maps.Keys(c.before))
-	uses, err := parallel.Map(ctx, len(paths), func(i int) []baseUse { return c.baseUses(c.before[paths[i]]) })
+	uses, err := parallel.Map(ctx, len(paths), func(i int) []baseUse { return c.baseUses(c.versionsOf(paths[i])) })
 	if err != nil {
 		return nil, err
 	}
-	c.kept.uses = map[*index.File][]baseUse{}
+	c.kept.uses = map[versions][]baseUse{}
 	seen := map[string]bool{}
 	for _, use := range c.broken { // What a broken use still names is not left unused.
 		seen[c.idNow(use.Target)] = true
 	}
 	var orphans []model.Orphan
 	for i, path := range paths {
-		c.kept.uses[c.before[path]] = uses[i]
+		c.kept.uses[c.versionsOf(path)] = uses[i]
 		for _, use := range uses[i] {
 			id := c.idNow(use.used)
 			n, exists := c.now.Node(fileOfID(id), id)
-			if exists && !seen[id] && c.isOrphan(n) {
+			if exists && !seen[id] && !c.stillUses(path, n) && c.isOrphan(n) {
 				orphans = append(orphans, model.Orphan{Symbol: c.now.Symbol(n), LastUser: use.user})
 			}
 			seen[id] = true
@@ -50,9 +50,18 @@ func (c *comparison) findOrphans(ctx context.Context) ([]model.Orphan, error) {
 	return orphans, nil
 }
 
-// baseUses returns what the base's version of a file certainly used.
-func (c *comparison) baseUses(old *index.File) []baseUse {
-	if known, ok := c.kept.uses[old]; ok || old == nil || old.InTest() {
+// stillUses reports whether one file keeps a symbol of another in use. That spares a look at all the symbol's users.
+func (c *comparison) stillUses(path string, n index.Node) bool {
+	id, ok := c.now.ID(path)
+	return ok && id != n.File && slices.ContainsFunc(c.now.EdgesOnto(id, n), func(e index.Edge) bool {
+		return using.Has(e.Kind) && !c.now.Decl(index.Node{File: id, Decl: e.From}).Has(facts.InTest)
+	})
+}
+
+// baseUses returns what the base's version of a file certainly used, perhaps without what the file still uses.
+func (c *comparison) baseUses(file versions) []baseUse {
+	old := file.old
+	if known, ok := c.kept.uses[file]; ok || old == nil || old.InTest() {
 		return known
 	}
 	var uses []baseUse
@@ -63,7 +72,7 @@ func (c *comparison) baseUses(old *index.File) []baseUse {
 			uses = append(uses, baseUse{user, used})
 		}
 	}
-	if id, ok := c.base.ID(old.Path()); ok && c.base.At(id) == old {
+	if id, ok := c.base.ID(old.Path()); ok && c.base.At(id) != file.now {
 		for _, e := range c.base.Edges(id) {
 			if !e.To.File.IsBucket() {
 				add(e.From, e.Kind, e.Flags, c.base.At(e.To.File), c.base.Resolve(e.To).Decl)
@@ -71,8 +80,7 @@ func (c *comparison) baseUses(old *index.File) []baseUse {
 		}
 		return uses
 	}
-	edges, _ := link.File(c.baseWorld(), old.Unit(), func(link.Tracer) {})
-	for _, e := range edges {
+	for _, e := range link.Lost(c.baseWorld(), old.Unit(), file.now.Unit()) {
 		if e.To.Unit != nil {
 			add(e.From, e.Kind, e.Flags, c.fileOf(e.To.Unit), e.To.Decl)
 		}

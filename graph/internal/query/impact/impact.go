@@ -18,11 +18,11 @@ import (
 
 // Of returns what depends on the seeds, to a depth or, with 0, to any. With possible, guesses are followed too.
 func Of(ctx context.Context, g *index.Graph, seeds model.Seeds, depth int, possible bool) (model.Impact, error) {
-	sure, err := newSearch(ctx, g, seeds, depth, false)
+	sure, err := newSearch(ctx, g, seeds, bounds{maxDepth: depth})
 	if err != nil {
 		return model.Impact{}, err
 	}
-	all, err := newSearch(ctx, g, seeds, depth, true)
+	all, err := newSearch(ctx, g, seeds, bounds{maxDepth: depth, guesses: true})
 	if err != nil {
 		return model.Impact{}, err
 	}
@@ -30,11 +30,9 @@ func Of(ctx context.Context, g *index.Graph, seeds model.Seeds, depth int, possi
 	files := map[string]bool{}
 	add := func(s *search, number int32, n index.Node) {
 		files[g.At(n.File).Path()] = true
-		if n.Decl != 0 {
-			impact.Symbols = append(impact.Symbols, s.describe(number))
-		} else {
-			impact.Through = append(impact.Through, s.describe(number))
-		}
+		found := s.describe(number)
+		found.Site = s.site(number)
+		addTo(&impact, found, n)
 	}
 	for number, n := range sure.reached {
 		add(sure, number, n)
@@ -51,10 +49,37 @@ func Of(ctx context.Context, g *index.Graph, seeds model.Seeds, depth int, possi
 	for _, id := range walk.Importers(g, seeds.WholeFiles, depth) {
 		files[g.At(id).Path()] = true
 	}
-	slices.SortFunc(impact.Symbols, nearestFirst)
-	impact.Through = leadingTo(impact.Symbols, impact.Through)
+	order(&impact)
 	impact.Files = slices.Sorted(maps.Keys(files))
 	return impact, nil
+}
+
+// Sketch is a cheaper Of, to any depth. It gives only the Symbols and Through, and those without their sites.
+// With possible, all of them count as guesses.
+func Sketch(ctx context.Context, g *index.Graph, seeds model.Seeds, possible bool) (model.Impact, error) {
+	s, err := newSearch(ctx, g, seeds, bounds{guesses: possible})
+	if err != nil {
+		return model.Impact{}, err
+	}
+	impact := model.Impact{Symbols: make([]model.Impacted, 0, len(s.steps))}
+	for number, n := range s.reached {
+		addTo(&impact, s.describe(number), n)
+	}
+	order(&impact)
+	return impact, nil
+}
+
+func addTo(impact *model.Impact, found model.Impacted, n index.Node) {
+	if n.Decl != 0 {
+		impact.Symbols = append(impact.Symbols, found)
+	} else {
+		impact.Through = append(impact.Through, found)
+	}
+}
+
+func order(impact *model.Impact) {
+	slices.SortFunc(impact.Symbols, nearestFirst)
+	impact.Through = leadingTo(impact.Symbols, impact.Through)
 }
 
 func nearestFirst(a, b model.Impacted) int {
@@ -81,17 +106,21 @@ func leadingTo(symbols, files []model.Impacted) (kept []model.Impacted) {
 // Size counts the functions and methods outside tests that surely depend on a change, and their files.
 type Size struct{ Functions, Files int }
 
-// Count returns the Size of an impact without listing it.
-func Count(ctx context.Context, g *index.Graph, seeds model.Seeds) (Size, error) {
-	s, err := newSearch(ctx, g, seeds, 0, false)
+// isCounted reports whether a declaration is among a Size's Functions.
+func isCounted(d index.DeclInfo) bool {
+	return (d.Kind == facts.Function || d.Kind == facts.Method || d.Has(facts.Wraps)) && !d.Has(facts.InTest|facts.Case)
+}
+
+// Count returns the Size of an impact without listing it. It may stop counting at enough functions, unless that is 0.
+func Count(ctx context.Context, g *index.Graph, seeds model.Seeds, enough int) (Size, error) {
+	s, err := newSearch(ctx, g, seeds, bounds{maxFunctions: enough})
 	if err != nil {
 		return Size{}, err
 	}
 	var size Size
 	counted := make([]bool, g.Size())
 	for _, n := range s.reached {
-		d := g.Info(n)
-		if d.Kind != facts.Function && d.Kind != facts.Method && !d.Has(facts.Wraps) || d.Has(facts.InTest|facts.Case) {
+		if !isCounted(g.Info(n)) {
 			continue
 		}
 		size.Functions++
@@ -107,14 +136,18 @@ func Count(ctx context.Context, g *index.Graph, seeds model.Seeds) (Size, error)
 type Cache struct{ sizes walk.Cache[sync.Map] }
 
 // Count is the package's Count for one declaration.
-func (c *Cache) Count(ctx context.Context, g *index.Graph, n index.Node) (Size, error) {
+func (c *Cache) Count(ctx context.Context, g *index.Graph, n index.Node, enough int) (Size, error) {
+	type question struct {
+		index.Node
+		enough int
+	}
 	sizes := c.sizes.For(g)
-	if known, ok := sizes.Load(n); ok {
+	if known, ok := sizes.Load(question{n, enough}); ok {
 		return known.(Size), nil
 	}
-	size, err := Count(ctx, g, model.Seeds{Changed: []model.Symbol{g.Symbol(n)}})
+	size, err := Count(ctx, g, model.Seeds{Changed: []model.Symbol{g.Symbol(n)}}, enough)
 	if err == nil {
-		sizes.Store(n, size)
+		sizes.Store(question{n, enough}, size)
 	}
 	return size, err
 }

@@ -14,9 +14,17 @@ import (
 // A search is a breadth-first walk from a change to its dependents.
 type search struct {
 	walk.Numbering
-	steps   []step       // by number
-	users   []model.Edge // of what is gone or rebound
-	guesses bool         // whether guesses are followed
+	steps []step       // by number
+	users []model.Edge // of what is gone or rebound
+	bounds
+	functions int // how many of the vertices count in a Size
+}
+
+// bounds say how far a search goes. A number that is 0 sets no bound.
+type bounds struct {
+	guesses      bool // whether guesses are followed
+	maxDepth     int
+	maxFunctions int // It may find some more, but goes no further.
 }
 
 // A step says how the search got to a vertex.
@@ -27,14 +35,17 @@ type step struct {
 	hidden bool  // users do not see the vertex, as with a dispatch or an initialiser, so it costs no depth
 }
 
-func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, maxDepth int, guesses bool) (*search, error) {
-	s := &search{guesses: guesses, users: slices.Concat(seeds.Former, seeds.Users)}
+func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, within bounds) (*search, error) {
+	s := &search{bounds: within, users: slices.Concat(seeds.Former, seeds.Users)}
 	s.Reset(g)
 	level, next := s.start(seeds)
-	for depth := 0; len(level)+len(next) > 0 && (maxDepth <= 0 || depth < maxDepth); depth++ {
+	for depth := 0; len(level)+len(next) > 0 && (s.maxDepth <= 0 || depth < s.maxDepth); depth++ {
 		for i := 0; i < len(level); i++ {
 			if err := walk.Cancelled(ctx, i); err != nil {
 				return nil, err
+			}
+			if s.maxFunctions > 0 && s.functions >= s.maxFunctions {
+				return s, nil
 			}
 			from := level[i]
 			s.dependents(from, func(v walk.Vertex) {
@@ -49,20 +60,23 @@ func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, maxDepth 
 				} else {
 					next = append(next, number)
 				}
+				if !at.hidden && isCounted(g.Info(v.Node)) {
+					s.functions++
+				}
 			})
 		}
 		level, next = next, nil
 	}
-	s.addRegistrars(maxDepth)
+	s.addRegistrars()
 	return s, nil
 }
 
 // addRegistrars adds the code that hands something impacted to a framework, and goes no further. The function that sets
 // up the routes names a changed handler, but its own callers do not run that handler.
-func (s *search) addRegistrars(maxDepth int) {
+func (s *search) addRegistrars() {
 	for number, at := range s.steps {
 		handed := s.Vertices[number]
-		if handed.Dispatch || maxDepth > 0 && int(at.depth) >= maxDepth {
+		if handed.Dispatch || s.maxDepth > 0 && int(at.depth) >= s.maxDepth {
 			continue
 		}
 		for _, e := range s.Graph.Incoming(handed.Node) {
@@ -183,13 +197,20 @@ func (s *search) describe(number int32) model.Impacted {
 	g, at, n := s.Graph, s.steps[number], s.Vertices[number].Node
 	found := model.Impacted{Symbol: g.Symbol(n), Depth: int(at.depth), Possible: s.guesses}
 	if at.via < 0 {
-		former := s.users[-1-at.via]
-		found.Via, found.Site = former.To.ID, former.Site
+		found.Via = s.users[-1-at.via].To.ID
 	} else {
-		found.Via = g.Symbol(s.Vertices[at.via].Node).ID
-		found.Site = g.At(n.File).Site(s.position(number))
+		via := g.Shown(s.Vertices[at.via].Node)
+		found.Via = g.At(via.File).SymbolID(via.Decl)
 	}
 	return found
+}
+
+// site returns where a symbol uses the one that led to it.
+func (s *search) site(number int32) model.Site {
+	if via := s.steps[number].via; via < 0 {
+		return s.users[-1-via].Site
+	}
+	return s.Graph.At(s.Vertices[number].File).Site(s.position(number))
 }
 
 // position returns where a symbol uses the vertex that led to it.

@@ -26,7 +26,7 @@ type Cache struct {
 
 // answers are what holds for all graphs of one topology.
 type answers struct {
-	counts sync.Map // index.Node to Counts
+	counts, glances sync.Map // index.Node to Counts
 
 	findComponents sync.Once
 	components     []index.FileID

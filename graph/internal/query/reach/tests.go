@@ -38,6 +38,7 @@ func (c *Cache) CountTests(ctx context.Context, g *index.Graph, seeds model.Seed
 type Counts struct {
 	Tests, PossibleTests int // all that are selected, and those of them that only a guess leads from
 	Reach                model.Reach
+	Uncounted            bool // see Glance
 }
 
 // Count returns a function's Counts.
@@ -69,6 +70,11 @@ func (c *Cache) CountByRun(ctx context.Context, g *index.Graph, n index.Node, re
 			return Counts{}, err
 		}
 	}
+	return s.count(n, nodes, recorded), nil
+}
+
+// count reads a function's Counts off a solved slice of its nodesToRun.
+func (s *backwardSlice) count(n index.Node, nodes []index.Node, recorded *evidence.Recorded) Counts {
 	counts := Counts{Reach: s.level(n).reach()}
 	for _, test := range s.chooseByRun(nodes, recorded) {
 		counts.Tests++
@@ -76,7 +82,7 @@ func (c *Cache) CountByRun(ctx context.Context, g *index.Graph, n index.Node, re
 			counts.PossibleTests++
 		}
 	}
-	return counts, nil
+	return counts
 }
 
 // nodesToRun returns the declarations whose running shows a change.

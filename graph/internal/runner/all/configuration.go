@@ -68,13 +68,14 @@ type marker struct {
 }
 
 // markers files the globs by their first byte, since every path of a scan is held against them.
-var markers = sync.OnceValue(func() (byFirst [256][]marker) {
+var markers = sync.OnceValue(func() *[256][]marker {
+	var byFirst [256][]marker
 	for _, r := range runners {
 		for _, glob := range slices.Concat(r.Configs, r.Manifests) {
 			byFirst[glob[0]] = append(byFirst[glob[0]], marker{glob, glob[strings.LastIndexAny(glob, `*?]\`)+1:], r})
 		}
 	}
-	return byFirst
+	return &byFirst
 })
 
 func configuredBy(file string) []*runner.Runner {

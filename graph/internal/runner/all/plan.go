@@ -36,6 +36,22 @@ type planner struct {
 
 // NewPlan finds the commands that run the tests as the project would.
 func NewPlan(p *runner.Project, settings *config.Config, selected []Selected) Plan {
+	pl, plan := place(p, settings, selected)
+	for _, suite := range pl.suites {
+		plan.Commands = append(plan.Commands, suite.Commands(pl.tests[suite])...)
+	}
+	plan.Warnings = p.Warnings()
+	return plan
+}
+
+// CountExcluded returns how many tests a Plan excludes, without spelling its commands.
+func CountExcluded(p *runner.Project, settings *config.Config, selected []Selected) int {
+	_, plan := place(p, settings, selected)
+	return len(plan.Excluded)
+}
+
+// place hands each test to its suites. The Plan has no commands yet.
+func place(p *runner.Project, settings *config.Config, selected []Selected) (planner, Plan) {
 	pl := planner{project: p, settings: settings, tests: map[*runner.Suite][]runner.Test{}}
 	for _, run := range settings.Runs {
 		pl.custom = append(pl.custom, &runner.Suite{Commands: func(tests []runner.Test) []runner.Command { return custom(run, tests) }})
@@ -50,11 +66,7 @@ func NewPlan(p *runner.Project, settings *config.Config, selected []Selected) Pl
 			plan.Excluded = append(plan.Excluded, i)
 		}
 	}
-	for _, suite := range pl.suites {
-		plan.Commands = append(plan.Commands, suite.Commands(pl.tests[suite])...)
-	}
-	plan.Warnings = p.Warnings()
-	return plan
+	return pl, plan
 }
 
 // place hands a test to a suite at each place where it runs, and returns the verdicts that count.
