@@ -1,5 +1,7 @@
 package main
 
+import "strings"
+
 // A dialect is the snippets from which projects are written in one language. In each, {pkg}, {file} and {name} are those
 // of what is declared, imported or called. An empty snippet is one that the language does not have or need.
 type dialect struct {
@@ -44,19 +46,9 @@ var dialects = []dialect{
 		typedUser:   "def {name}(o: Base = None):\n    return o.{method}()\n",
 		untypedUser: "def {name}(o=None):\n    return o.{method}()\n",
 	},
-	{
-		name: "typescript", manifests: map[string]string{"package.json": `{"private": true, "devDependencies": {"vitest": "3"}}`},
-		path: "{pkg}/{file}.ts", source: "{imports}{code}",
-		testPath: "checks/{file}.test.ts", test: "{imports}test('{name}', () => { {call} })\n",
-		function: "export function {name}(): number { return {result} }\n", call: "{name}()",
-		importFunction: "import { {name} } from '../{pkg}/{file}'\n",
-		barrelPath:     "core/index.ts", reexport: "export * from './{file}'\n", importFromBarrel: "import { {name} } from './index'\n",
-		class: "export class {name} {\n{methods}}\n", subclass: "export class {name} extends Base {\n{methods}}\n",
-		importClass: "import { {name} } from './{file}'\n",
-		method:      "  {method}(): number { return {result} }\n", callOwn: "this.{method}()",
-		typedUser:   "export function {name}(o?: Base) { return o.{method}() }\n",
-		untypedUser: "export function {name}(o?: any) { return o.{method}() }\n",
-	},
+	typeScript,
+	component("vue", `<script lang="ts">`),
+	component("svelte", `<script module lang="ts">`),
 	{
 		name: "javascript", manifests: map[string]string{"package.json": `{"private": true, "devDependencies": {"jest": "29"}}`},
 		path: "{pkg}/{file}.js", source: "{imports}{code}",
@@ -196,4 +188,28 @@ var dialects = []dialect{
 		typedUser:   "inline int {name}(Base *o = nullptr) { return o->{method}(); }\n",
 		untypedUser: "template <class T> int {name}(T *o = nullptr) { return o->{method}(); }\n",
 	},
+}
+
+var typeScript = dialect{
+	name: "typescript", manifests: map[string]string{"package.json": `{"private": true, "devDependencies": {"vitest": "3"}}`},
+	path: "{pkg}/{file}.ts", source: "{imports}{code}",
+	testPath: "checks/{file}.test.ts", test: "{imports}test('{name}', () => { {call} })\n",
+	function: "export function {name}(): number { return {result} }\n", call: "{name}()",
+	importFunction: "import { {name} } from '../{pkg}/{file}'\n",
+	barrelPath:     "core/index.ts", reexport: "export * from './{file}'\n", importFromBarrel: "import { {name} } from './index'\n",
+	class: "export class {name} {\n{methods}}\n", subclass: "export class {name} extends Base {\n{methods}}\n",
+	importClass: "import { {name} } from './{file}'\n",
+	method:      "  {method}(): number { return {result} }\n", callOwn: "this.{method}()",
+	typedUser:   "export function {name}(o?: Base) { return o.{method}() }\n",
+	untypedUser: "export function {name}(o?: any) { return o.{method}() }\n",
+}
+
+// component is TypeScript in the script of a component, such as a Vue file. Its tests and barrels are plain TypeScript.
+func component(extension, scriptTag string) dialect {
+	d := typeScript
+	d.name, d.path, d.source = extension, "{pkg}/{file}."+extension, scriptTag+"\n{imports}{code}</script>\n"
+	for _, snippet := range []*string{&d.importFunction, &d.importClass, &d.reexport} {
+		*snippet = strings.Replace(*snippet, "{file}'", "{file}."+extension+"'", 1)
+	}
+	return d
 }

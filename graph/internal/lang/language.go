@@ -84,6 +84,8 @@ type Project interface {
 	Sharing(key string) []string
 	// Named returns, sorted, the family's source files whose paths end in some whole names, such as config.h or net/config.h.
 	Named(tail string) []string
+	// ClosestNamed returns the Closest to a file of the Named ones that pass, or "".
+	ClosestNamed(from, tail string, pass func(file string) bool) string
 	// Remember returns what find does, and may keep that under the key while one file is linked. It must not be modified.
 	Remember(key string, find func() []string) []string
 }

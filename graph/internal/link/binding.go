@@ -16,22 +16,31 @@ const (
 	BoundOutside                // it is a library's, or leads nowhere
 )
 
-// BindingOf looks at the imports and exports of a file that bind a name.
-func BindingOf(w World, u *Unit, name string) Binding {
-	if !slices.ContainsFunc(u.Imports, func(binding facts.Import) bool { return binding.Name == name }) {
-		return Unbound
+// Bindings returns a way to look at the imports and exports of a file that bind a name.
+func Bindings(w World, u *Unit) func(name string) Binding {
+	isImported, aliases := map[string]bool{}, map[string][]Ref{}
+	for _, binding := range u.Imports {
+		isImported[binding.Name] = true
 	}
-	e := newEvaluator(w, u)
-	values := []*value{e.name(Ref{Unit: u}, name, facts.WantAny)}
-	for id, d := range u.Decls {
-		if d.Kind == facts.Alias && d.Name == name {
-			values = append(values, e.denote(Ref{u, facts.DeclID(id)}, nil))
+	for id := range u.Decls {
+		if d := &u.Decls[id]; d.Kind == facts.Alias {
+			aliases[d.Name] = append(aliases[d.Name], Ref{u, facts.DeclID(id)})
 		}
 	}
-	if slices.ContainsFunc(union(values...).options(), e.inRepository) {
-		return BoundInside
+	e := newEvaluator(w, u)
+	return func(name string) Binding {
+		if !isImported[name] {
+			return Unbound
+		}
+		values := []*value{e.name(Ref{Unit: u}, name, facts.WantAny)}
+		for _, alias := range aliases[name] {
+			values = append(values, e.denote(alias, nil))
+		}
+		if slices.ContainsFunc(union(values...).options(), e.inRepository) {
+			return BoundInside
+		}
+		return BoundOutside
 	}
-	return BoundOutside
 }
 
 // inRepository reports whether a value is something that the repository declares.

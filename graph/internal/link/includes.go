@@ -56,7 +56,7 @@ func externalKey(key uint64) uint64 { return facts.Mix(7, key) }
 // thousand files that have a static function `probe`, none is read for another's sake.
 func (e *evaluator) visible(from *Unit, own []Ref, space, name string) []Ref {
 	if !from.Lang.Includes {
-		return ownThen(own, e.published(from.Lang, space, name))
+		return ownThen(own, e.publishedNear(from, space, name))
 	}
 	if e.base != nil {
 		return e.inSight(from, ownThen(own, e.published(from.Lang, space, name)))

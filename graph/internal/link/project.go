@@ -124,7 +124,13 @@ func (p project) Remember(key string, find func() []string) []string {
 func (p project) Sharing(key string) []string { return p.paths(sharedKey(key)) }
 
 func (p project) Named(tail string) []string {
-	return slices.DeleteFunc(p.paths(baseKey(p.lang, lastTwo(tail))), func(file string) bool { return !strings.HasSuffix("/"+file, "/"+tail) })
+	return slices.DeleteFunc(p.paths(baseKey(p.lang, lastTwo(tail))), func(file string) bool { return !endsIn(file, tail) })
+}
+
+// endsIn reports whether a path ends in some whole names. src/net/config.h ends in net/config.h, and not in fig.h.
+func endsIn(file, tail string) bool {
+	rest, ok := strings.CutSuffix(file, tail)
+	return ok && (rest == "" || rest[len(rest)-1] == '/')
 }
 
 // lastTwo returns a file's name with that of its folder, if it has one: `net/config.h` of `src/net/config.h`.

@@ -6,7 +6,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 )
 
-// Tables holds what has been worked out once for all files of one World: about its barrels, and its reopened classes.
+// Tables holds what has been worked out once for all files of one World: about its barrels, reopened classes and crowds.
 // The zero value is ready for use by many goroutines.
 //
 // A barrel is a file that passes on many others, such as an index.ts of `export *` lines. If each of its n users
@@ -19,6 +19,7 @@ import (
 type Tables struct {
 	byBarrel sync.Map // from a container to a func() *starTable
 	parts    sync.Map // from a partsKey to a []container; see thinParts
+	crowds   sync.Map // from a key to the sorted paths of its publishers; see publishedNear
 }
 
 // A container names a declaration without holding on to its file.

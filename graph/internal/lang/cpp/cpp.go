@@ -76,13 +76,8 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 	for strings.HasPrefix(name, "../") {
 		name = name[3:]
 	}
-	var matches []string
-	for _, file := range p.Named(name) {
-		if file != from {
-			matches = append(matches, file)
-		}
-	}
-	return lang.Module{File: lang.Closest(from, matches), Unresolved: matches == nil && spec[0] == '"' && !systemHeaders[name]}
+	file := p.ClosestNamed(from, name, func(file string) bool { return file != from })
+	return lang.Module{File: file, Unresolved: file == "" && spec[0] == '"' && !systemHeaders[name]}
 }
 
 const (

@@ -55,10 +55,10 @@ func resolve(p lang.Project, from, spec string) lang.Module {
 		m.Missing = m.File == ""
 		return m
 	}
-	return lang.Module{File: lang.Closest(from, slices.DeleteFunc(p.Named(file), func(found string) bool {
-		root := strings.TrimSuffix("/"+found, "/"+file)
-		return path.Base(root) != "lib" && (!isTest(from) || !slices.Contains([]string{".", "test", "spec"}, path.Base(root)))
-	}))}
+	return lang.Module{File: p.ClosestNamed(from, file, func(found string) bool {
+		root := path.Base(strings.TrimSuffix("/"+found, "/"+file))
+		return root == "lib" || isTest(from) && slices.Contains([]string{".", "test", "spec"}, root)
+	})}
 }
 
 // fixtureFiles is the helper that RSpec's options load for every spec.

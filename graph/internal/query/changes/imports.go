@@ -3,6 +3,7 @@ package changes
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
@@ -32,28 +33,36 @@ func changedBindings(old, now *index.File) []string {
 // compareImports handles what the edges do not show of changed imports: libraries, and what runs on loading.
 func (r *rebinder) compareImports(id index.FileID, old *index.File) {
 	now := r.now.At(id)
+	if names := changedBindings(old, now); len(names) > 0 {
+		r.compareBindings(id, names)
+	}
+	for _, imported := range r.importsOfOneSide(id) {
+		r.add(now.Symbol(0), imported, model.Site{}, true)
+	}
+}
+
+// compareBindings notes the code in a file that depends on what some names are bound to.
+func (r *rebinder) compareBindings(id index.FileID, names []string) {
+	now := r.now.At(id)
 	file := now.Symbol(0)
-	for _, name := range changedBindings(old, now) {
-		was := link.BindingOf(r.base.World(), r.base.At(id).Unit(), name)
-		is := link.BindingOf(r.now.World(), now.Unit(), name)
-		users := usesOf(now.Unit(), name)
+	boundBefore, boundNow := link.Bindings(r.base.World(), r.base.At(id).Unit()), link.Bindings(r.now.World(), now.Unit())
+	for _, name := range names {
+		was, is := boundBefore(name), boundNow(name)
+		users := sync.OnceValue(func() []facts.Use { return usesOf(now.Unit(), name) })
 		switch {
 		case name == "", name == facts.Star && r.changesLibraries(id),
-			now.Unit().Lang.SilentImports && len(users) == 0 && is == link.Unbound && len(usesOf(r.base.At(id).Unit(), name)) == 0:
+			now.Unit().Lang.SilentImports && is == link.Unbound && len(users()) == 0 && len(usesOf(r.base.At(id).Unit(), name)) == 0:
 			r.add(file, file, model.Site{}, false)
 		case name == facts.Star, was != link.BoundOutside && is != link.BoundOutside && (is != link.Unbound || was != link.Unbound):
 			// The name is the repository's own, so its edges tell.
-		case len(users) > 0:
-			for _, use := range users {
+		case len(users()) > 0:
+			for _, use := range users() {
 				r.add(r.now.Symbol(index.Node{File: id, Decl: use.Owner}), file, now.Site(use.Pos), false)
 			}
 		case is != link.Unbound || r.importedByName(id, name):
 			// Nothing here uses it. It may still fail to load, or be passed on to other files.
 			r.add(file, file, model.Site{}, false)
 		}
-	}
-	for _, imported := range r.importsOfOneSide(id) {
-		r.add(file, imported, model.Site{}, true)
 	}
 }
 
