@@ -85,7 +85,7 @@ func (w *Workspace) update(ctx context.Context, paths []string) error {
 	old, settings := w.saved, w.saved.scan.config
 	next := &savedState{scan: old.scan, edits: make(map[string]version, len(old.edits)+len(paths))}
 	maps.Copy(next.edits, old.edits)
-	readings, err := parallel.Map(ctx, len(paths), func(i int) reading { return w.readSaved(old, paths[i]) })
+	readings, err := w.readAllSaved(ctx, old, paths)
 	if err != nil {
 		return err
 	}
@@ -116,6 +116,16 @@ func (w *Workspace) update(ctx context.Context, paths []string) error {
 		w.writer.flushSoon()
 	}
 	return w.publish(ctx, next)
+}
+
+// readAllSaved reads files. A single one is taken to be the file that a user is editing.
+func (w *Workspace) readAllSaved(ctx context.Context, old *savedState, paths []string) ([]reading, error) {
+	if len(paths) != 1 {
+		return parallel.Map(ctx, len(paths), func(i int) reading { return w.readSaved(old, paths[i]) })
+	}
+	var r reading
+	extract.Editing(func() { r = w.readSaved(old, paths[0]) })
+	return []reading{r}, ctx.Err()
 }
 
 // readSaved looks at any listed file. Of one outside the graph, the diff needs only to know whether it changed.

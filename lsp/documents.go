@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"time"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -60,6 +61,23 @@ func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) {
 		s.addRepositoryOf(path)
 	}
 	s.setBuffer(doc.path, doc.text, now)
+	s.lastOpened.Store(doc)
+	time.AfterFunc(prepareDelay, func() { s.guarded(func() { s.prepare(doc) }) })
+}
+
+// prepareDelay lets an editor that opens many files at once finish first.
+const prepareDelay = 30 * time.Millisecond
+
+// prepare gets ready for the first edit of a file, unless that has come already or another file has been opened.
+func (s *server) prepare(doc *document) {
+	st := s.state()
+	f, file := st.locate(doc.path)
+	if f == nil || s.lastOpened.Load() != doc || st.documents[doc.path] != doc {
+		return
+	}
+	if v := f.latest.Load(); v != nil && v.failure == nil {
+		v.env.Workspace.Prepare(v.snapshot, file)
+	}
 }
 
 // addRepositoryOf serves a file that was opened with no workspace, provided that it is in a repository.

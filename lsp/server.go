@@ -20,6 +20,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/knockon-lsp/knockon/internal/stdio"
 	"github.com/knockon-lsp/knockon/tools"
@@ -72,6 +73,8 @@ type server struct {
 
 	inFlight inFlight
 	opening  sync.Mutex // Held while a folder is added or removed.
+
+	lastOpened atomic.Pointer[document]
 
 	mu      sync.Mutex
 	current state

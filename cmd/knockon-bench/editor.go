@@ -27,6 +27,7 @@ type client struct {
 	server  *exec.Cmd
 	conn    jsonrpc2.Conn
 	version int
+	pause   time.Duration
 	err     error
 }
 
@@ -105,11 +106,13 @@ func (c *client) save(f function, text string, wantLens bool) float64 {
 }
 
 // timeSaves edits one function after another, each for the first time unless there are too few, and undoes each edit.
+// It waits for the client's pause between opening a file and editing it.
 func (c *client) timeSaves(functions []function, n int, edit func(function, int) string) []float64 {
 	var times []float64
 	for i := -1; i < n && c.err == nil; i++ { // the first waits for the server to start
 		f := functions[(i+len(functions))%len(functions)]
 		c.open(f)
+		time.Sleep(c.pause)
 		if took := c.save(f, edit(f, i+1), true); i >= 0 {
 			times = append(times, took)
 		}
@@ -145,10 +148,16 @@ func (b *bench) noteSaves(name string, times []float64) {
 	}
 }
 
+// readingPause is less than a person takes between opening a file and saving an edit.
+const readingPause = 500 * time.Millisecond
+
 func (b *bench) editor(s *subject) error {
 	asked := s.functions[:min(len(s.functions), 40)]
 	c := startClient(s, b.knockon, "lsp")
 	b.noteSaves("body edit", c.timeSaves(s.functions, b.saves, function.withStatement))
+	c.pause = readingPause
+	b.noteSaves("body edit after a pause", c.timeSaves(slices.Concat(s.functions[min(b.saves, len(s.functions)):], s.functions), b.saves, function.withStatement))
+	c.pause = 0
 	if !b.large {
 		b.noteSaves("signature edit", c.timeSaves(s.functions, b.saves, function.withParameter))
 		b.noteSaves("signature edit in a widely imported file", c.timeSaves(s.central, len(s.central), function.withParameter))
@@ -156,6 +165,7 @@ func (b *bench) editor(s *subject) error {
 	b.noteSaves("incoming calls", c.timeIncoming(asked))
 	if c.err == nil {
 		b.note("cold index / body edit p95", 1000*b.median("cold index, s")/b.last("body edit p95, ms"))
+		b.note("cold index / body edit after a pause p95", 1000*b.median("cold index, s")/b.last("body edit after a pause p95, ms"))
 		b.idle(c)
 	}
 	if c.err == nil && b.soak {

@@ -150,6 +150,13 @@ func (g *Graph) link(id FileID) (file *linkedFile, err error) {
 	return file, nil
 }
 
+// Rehearse links a file and turns the edges into it round, only so that what this reads is at hand for an update.
+func (g *Graph) Rehearse(id FileID) error {
+	g.incomingOf(id)
+	_, err := g.link(id)
+	return err
+}
+
 // setLinks stores a file's edges. If they are as before, the old links stay, with all that has been decoded of them.
 func (g *Graph) setLinks(id FileID, file *linkedFile, matched []storedEdge) error {
 	l := new(links)

@@ -53,6 +53,8 @@ type Unit struct {
 	bodies         func() *bodies
 	barrels        []facts.DeclID // the containers with many stars; see Tables
 	typesByName    func() map[typeName]facts.ExprID
+	hashing        sync.Once
+	hashed         map[uint64]uint64 // see contents
 	// These are built on first use, for callers.go.
 	callsByName         func() map[string][]facts.ExprID
 	membersOfParameters func() map[facts.Expr][]string
@@ -264,10 +266,16 @@ func differing(old, now map[uint64]uint64) []uint64 {
 }
 
 // contents hashes everything that another file can learn through each key.
+// One change asks for it many times.
 func (u *Unit) contents() map[uint64]uint64 {
 	if u == nil {
 		return nil
 	}
+	u.hashing.Do(func() { u.hashed = u.hashContents() })
+	return u.hashed
+}
+
+func (u *Unit) hashContents() map[uint64]uint64 {
 	sums := make(map[uint64]uint64, 3*len(u.Decls))
 	add := func(key, hash uint64) { sums[key] = facts.Mix(sums[key]+1, hash) }
 	exprs := facts.NewHasher(u.File)

@@ -166,7 +166,7 @@ func (g *Grammar) ParseMasked(masked, text string) (*Tree, error) {
 	}
 	var flat C.flat_tree
 	if recent.serves(masked) {
-		flat = recent.parse(t.language, masked)
+		flat = recent.parse(t.languageFor(masked), masked)
 	} else {
 		flat = C.flat_parse(t.languageFor(masked), pointerTo(masked), C.uint32_t(len(masked)), maxParseMicros, MaxDepth)
 	}

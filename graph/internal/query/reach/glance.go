@@ -11,7 +11,7 @@ import (
 )
 
 // GlanceSlice is the number of vertices beyond which a Glance gives up. Tests lower it.
-var GlanceSlice = 10_000
+var GlanceSlice = 4000
 
 // Glance is CountByRun for a graph too large to walk on every save. If much code leads to the function, its tests are
 // Uncounted, and it is taken to be possibly reached unless a test is near.
