@@ -24,4 +24,6 @@ type Layout struct {
 	Terminator string
 	// LacksIdeographs says that the grammar does not take Han and Hangul characters for letters, though the language does.
 	LacksIdeographs bool
+	// BlanksLines says that whole lines are blanked before parsing, and that a row of blank lines means the same at any length.
+	BlanksLines bool
 }

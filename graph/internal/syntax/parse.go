@@ -164,6 +164,10 @@ func (g *Grammar) ParseMasked(masked, text string) (*Tree, error) {
 	if t.layout.LacksIdeographs {
 		masked = maskIdeographs(masked)
 	}
+	var cuts []cut
+	if t.layout.BlanksLines {
+		masked, cuts = withoutBlankLines(masked)
+	}
 	var flat C.flat_tree
 	if recent.serves(masked) {
 		flat = recent.parse(t.languageFor(masked), masked)
@@ -172,6 +176,7 @@ func (g *Grammar) ParseMasked(masked, text string) (*Tree, error) {
 	}
 	tree := &Tree{t, unsafe.Slice((*flatNode)(unsafe.Pointer(flat.nodes)), flat.count), text, text, flat.has_error != 0}
 	if flat.status == C.FLAT_OK {
+		restore(tree.nodes, cuts)
 		return tree, nil
 	}
 	tree.Close()

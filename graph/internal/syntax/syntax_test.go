@@ -2,6 +2,8 @@ package syntax_test
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,5 +32,25 @@ func TestDeepNestingIsRefused(t *testing.T) {
 	_, err := grammar.Parse(strings.Repeat("[", syntax.MaxDepth) + strings.Repeat("]", syntax.MaxDepth))
 	if !errors.Is(err, syntax.ErrTooDeep) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestLeavingOutBlankLinesMovesNoNode(t *testing.T) {
+	blank := strings.Repeat(strings.Repeat(" ", 99)+"\n", 5)
+	text := blank + "x = 1\n" + blank + "def f():\n" + blank + "    return '''a\n" + blank + "'''\n" + blank + "y = 2\n"
+	places := func(g *syntax.Grammar) (all []string) {
+		tree, err := g.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer tree.Close()
+		for queue := []syntax.Node{tree.Root()}; len(queue) > 0; queue = slices.AppendSeq(queue[1:], queue[0].Tokens()) {
+			all = append(all, fmt.Sprint(queue[0].Type(), queue[0].Start(), queue[0].End()))
+		}
+		return all
+	}
+	shortening := syntax.NewGrammar(python.GetLanguage, &syntax.Layout{BlanksLines: true})
+	if got, want := places(shortening), places(grammar); !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }

@@ -6,11 +6,12 @@ import (
 )
 
 var layout = &syntax.Layout{
-	Comments:   []string{"comment"},
-	Literals:   []string{"string_literal", "raw_string_literal", "char_literal"},
-	Unparsed:   []string{"preproc_arg"},
-	Leaves:     lang.Leaves{",": lang.TrailingComma(), "\n": lang.Optional},
-	Terminator: ";",
+	Comments:    []string{"comment"},
+	Literals:    []string{"string_literal", "raw_string_literal", "char_literal"},
+	Unparsed:    []string{"preproc_arg"},
+	Leaves:      lang.Leaves{",": lang.TrailingComma(), "\n": lang.Optional},
+	Terminator:  ";",
+	BlanksLines: true,
 }
 
 // isIncludeGuard reports whether a conditional starts as `#ifndef A_H` and `#define A_H` do.

@@ -77,11 +77,21 @@ func classFlags(n, whole node) facts.Flags {
 	if flags&facts.Record != 0 && reordering.MatchString(text) {
 		flags = flags&^facts.Record | facts.ByKeyword
 	}
-	mayBeSupplied := strings.Contains(text, "setattr") || strings.Contains(text, "__dict__") || strings.Contains(text, "vars(")
-	if flags&(facts.ByKeyword|facts.Record) != 0 && rewriting.MatchString(text) || mayBeSupplied && selfSupplying.MatchString(text) {
+	if flags&(facts.ByKeyword|facts.Record) != 0 && rewriting.MatchString(text) || suppliesItself(text) {
 		flags |= facts.Open
 	}
 	return flags
+}
+
+// suppliesItself looks for selfSupplying in a class, line by line, since a search of all its text is slow.
+func suppliesItself(class string) bool {
+	for line := range strings.Lines(class) {
+		mayMatch := strings.Contains(line, "setattr") || strings.Contains(line, "__dict__") || strings.Contains(line, "vars(")
+		if mayMatch && selfSupplying.MatchString(line) {
+			return true
+		}
+	}
+	return false
 }
 
 // fieldFlags says what the assignment n makes of a class's attribute.
