@@ -78,7 +78,7 @@ type tables struct {
 }
 
 // ExpandAfter is how many bytes a grammar parses before its table is expanded. That takes some megabytes and
-// milliseconds, and saves a tenth of each later parse. Tests change it.
+// milliseconds, and spares each later parse many searches. Tests change it.
 var ExpandAfter int64 = 512 << 10
 
 // languageFor returns the form of the grammar that is best for the next text. Both give the same trees.
