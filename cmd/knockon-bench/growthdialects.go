@@ -114,7 +114,6 @@ var dialects = []dialect{
 		testPath: "checks/{file}Tests.cs", test: "{imports}public class {file}Tests { [Fact] public void Runs() { {call}; } }\n",
 		function: "  public static int {name}() { return {result}; }\n", call: "{file}.{name}()", packageScope: true,
 		importFunction: "using {pkg};\n", importAll: "using static {pkg}.{file};\n",
-		barrelPath: "Usings.cs", reexport: "global using static {pkg}.{file};\n",
 		class: "public class {name} {\n{methods}}\n", subclass: "public class {name} : Base {\n{methods}}\n",
 		method: "  public virtual int {method}() { return {result}; }\n", overrideMark: "  override", callOwn: "{method}()",
 		typedUser:   "  public static int {name}(Base o = null) { return o.{method}(); }\n",

@@ -73,7 +73,11 @@ func (x *extractor) requireBindings(pattern, value, whole node) {
 	x.SkipImport(whole)
 	declarator := pattern.Parent()
 	statement := declarator.Parent()
-	from := lang.Digest(statement.Parent().Find("export"), statement.Find("const", "let", "var"), declarator.Field("type"),
+	var export node
+	if statement.Parent().Is("export_statement") { // Any other parent may have thousands of children to search.
+		export = statement.Parent().Find("export")
+	}
+	from := lang.Digest(export, statement.Find("const", "let", "var"), declarator.Field("type"),
 		declarator.Field("value").Or(value))
 	parts := []node{pattern}
 	if pattern.Is("object_pattern") && pattern.Child(0).OK() {
