@@ -116,6 +116,18 @@ func (p *Project) Mentions(file string, expression func() *regexp.Regexp) bool {
 	return Once(p, "mentions "+file+"\x00"+expression().String(), func() bool { return expression().MatchString(p.Text(file)) })
 }
 
+// HasLine is Mentions for an expression that starts with ^ and stays within a line. It is many times as fast.
+func (p *Project) HasLine(file string, expression func() *regexp.Regexp) bool {
+	return Once(p, "line "+file+"\x00"+expression().String(), func() bool {
+		for line := range strings.Lines(p.Text(file)) {
+			if expression().MatchString(line) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 // Captures returns what the first group of an expression matches, at each place in a text.
 func Captures(expression *regexp.Regexp, text string) []string {
 	var captures []string

@@ -24,6 +24,11 @@ func packageKey(name string) string { return "python package " + name }
 
 // regular returns the module or the package with an __init__ at a path that has no extension.
 func regular(p lang.Project, base string) lang.Module {
+	files := p.Remember("python module "+base, func() []string { return []string{findRegular(p, base).File} })
+	return lang.Module{File: files[0]}
+}
+
+func findRegular(p lang.Project, base string) lang.Module {
 	if p.Marked(folderMark(base)) {
 		if m := lang.FirstFile(p, path.Join(base, "__init__.py"), path.Join(base, "__init__.pyi")); m.File != "" {
 			return m

@@ -15,7 +15,7 @@ var Runner = &runner.Runner{Extensions: python.Extensions, Manifests: []string{"
 var (
 	startsDjango  = runner.LazyRegexp(`django|DJANGO_SETTINGS_MODULE`)
 	pytestDjango  = runner.LazyRegexp(`pytest[-_]django|(?m)^DJANGO_SETTINGS_MODULE\s*=|--ds[= ]`)
-	importsPytest = runner.LazyRegexp(`(?m)^(import|from) pytest\b`)
+	importsPytest = runner.LazyRegexp(`^(import|from) pytest\b`)
 )
 
 func suites(p *runner.Project, dir string) []*runner.Suite {
@@ -25,7 +25,7 @@ func suites(p *runner.Project, dir string) []*runner.Suite {
 	collects := func(t runner.Test) runner.Verdict {
 		isFunction := t.Name != "" && len(t.Scope) == 0
 		switch {
-		case isFunction || p.Mentions(t.File, importsPytest):
+		case isFunction || p.HasLine(t.File, importsPytest):
 			return runner.Unknown
 		case t.Shared && python.IsPlainClass(p, t):
 			return runner.Excluded

@@ -15,12 +15,12 @@ var Runner = &runner.Runner{Extensions: python.Extensions, Fallback: suiteFor}
 
 var (
 	pytestName  = runner.LazyRegexp(`\bpytest\b`)
-	needsPytest = runner.LazyRegexp(`(?m)^((import|from) pytest\b|(async )?def test)`)
+	needsPytest = runner.LazyRegexp(`^((import|from) pytest\b|(async )?def test)`)
 )
 
 func suiteFor(p *runner.Project, file string) *runner.Suite {
 	dir := python.ProjectDir(p, file)
-	if p.Mentions(file, needsPytest) || p.Nearest(path.Dir(file), "conftest.py") != "" || python.Requires(p, dir, pytestName) {
+	if p.HasLine(file, needsPytest) || p.Nearest(path.Dir(file), "conftest.py") != "" || python.Requires(p, dir, pytestName) {
 		return nil
 	}
 	return runner.Once(p, "unittest "+dir, func() *runner.Suite {
