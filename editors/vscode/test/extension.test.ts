@@ -141,8 +141,11 @@ test("running the tests of a change shows the selection's warnings", async () =>
   const broken = join(shop, "broken.py");
   writeFileSync(broken, "def fine(): pass\ndef broken(:\n");
   await expect.poll(status).not.toBe(clean);
+  await open("prices.py");
   await workbench.pick(">Knockon: Run Affected Tests");
   await page.locator(".notification-list-item", { hasText: "broken.py" }).waitFor();
+  // The run ends by opening its failure, which would take the keys from whatever is typed next.
+  await expect.poll(activeTab).toBe("test_cart.py");
   rmSync(broken);
   await expect.poll(status).toBe(clean);
   await workbench.pick(">Notifications: Clear All Notifications");
