@@ -144,6 +144,7 @@ func (p *project) edit(file, old, new string) {
 
 func (p *project) environment() []string {
 	return slices.Concat(os.Environ(), []string{
+		"GOFLAGS=", // The flags that these tests were built with are not the project's.
 		"KNOCKON_CACHE_DIR=" + p.cache, "ENABLE_GRAPH=", "NO_COLOR=", "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 	}, p.env)
