@@ -102,22 +102,15 @@ func (a *Archive) noteRead(stored []byte) {
 
 // writeArchive puts entries, which must be in the order of their keys, in a new archive.
 func (s *Store) writeArchive(entries iter.Seq2[[]byte, []byte], size int) (*Archive, error) {
-	if err := s.prepare(); err != nil {
-		return nil, err
-	}
-	file, err := os.CreateTemp(s.dir, archivePrefix)
-	if err != nil {
-		return nil, err
-	}
 	var archive *Archive
-	if err = file.Close(); err == nil {
-		err = fillArchive(file.Name(), entries, size)
-	}
-	if err == nil {
-		archive, err = openArchive(file.Name())
-	}
+	err := s.withNewFile(archivePrefix, func(path string) error {
+		err := fillArchive(path, entries, size)
+		if err == nil {
+			archive, err = openArchive(path)
+		}
+		return err
+	})
 	if err != nil {
-		_ = os.Remove(file.Name()) // Else sweep gets it.
 		return nil, err
 	}
 	return archive, nil

@@ -69,18 +69,25 @@ func (s *Store) Size() int64 {
 
 // replace has fill write a new file, and puts that in the store's place.
 func (s *Store) replace(fill func(temporary string) error) error {
+	return s.withNewFile(tempPrefix, func(temporary string) error {
+		if err := fill(temporary); err != nil {
+			return err
+		}
+		return os.Rename(temporary, s.Path())
+	})
+}
+
+// withNewFile makes an empty file in the store's folder for use, and deletes it if that fails.
+func (s *Store) withNewFile(prefix string, use func(path string) error) error {
 	if err := s.prepare(); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(s.dir, tempPrefix)
+	file, err := os.CreateTemp(s.dir, prefix)
 	if err != nil {
 		return err
 	}
 	if err = file.Close(); err == nil {
-		err = fill(file.Name())
-	}
-	if err == nil {
-		err = os.Rename(file.Name(), s.Path())
+		err = use(file.Name())
 	}
 	if err != nil {
 		_ = os.Remove(file.Name()) // Else sweep gets it.
