@@ -154,9 +154,12 @@ func (s *backwardSlice) addRunners(number int32) {
 			s.add(number, walk.Vertex{Node: g.Other(at.Node, e)}, 0)
 		case link.Loads:
 			s.add(number, from, doubtsOf(e)|loading)
-		case link.Mentions: // Naming a type runs nothing, unless a framework then constructs it.
+		case link.Mentions: // Naming a type runs nothing, unless a framework or a decoder then constructs it.
 			if own.Kind == facts.Class && own.Has(facts.Callback) {
 				s.add(number, from, guessed)
+			}
+			if class, ok := holder(g, at.Node, e); ok && !hasWrittenConstructor(g, class) {
+				s.add(number, walk.Vertex{Node: class}, guessed)
 			}
 		default:
 			s.addAs(number, e, doubtsOf(e))

@@ -103,21 +103,22 @@ func nodesToRun(g *index.Graph, seeds model.Seeds) []index.Node {
 	return nodes
 }
 
-// showIn returns the other declarations that show a change to one. Naming a changed type counts as running it, and a
-// changed abstract method shows in its implementations. A variable that no code uses, such as pytest's `pytestmark`, is
-// there for a library to find, and shows wherever its file is loaded.
+// showIn returns the other declarations that show a change to one. Naming a changed type, or one that holds it, counts as
+// running it, and a changed abstract method shows in its implementations. A variable that no code uses, such as pytest's
+// `pytestmark`, is there for a library to find, and shows wherever its file is loaded.
 func showIn(g *index.Graph, n index.Node) []index.Node {
 	var nodes []index.Node
 	d := g.Info(n)
 	used := false
 	for _, e := range g.Incoming(n) {
 		used = used || link.Depending.Has(e.Kind)
-		if e.Kind == link.Mentions && !d.Kind.Callable() && walk.CanRun(g, e.From) {
-			nodes = append(nodes, e.From)
-		} else if e.Kind == link.Mentions && !d.Kind.Callable() {
-			nodes = append(nodes, g.Shown(e.From))
-		} else if e.Kind == link.Overrides && !d.Has(facts.HasBody) {
+		if e.Kind == link.Overrides && !d.Has(facts.HasBody) {
 			nodes = append(nodes, g.Other(n, e))
+		}
+	}
+	if !d.Kind.Callable() {
+		for _, named := range withHolders(g, n) {
+			nodes = append(nodes, namers(g, named)...)
 		}
 	}
 	if d.Kind == facts.Variable && !d.Has(facts.Wraps) && !used {
@@ -125,6 +126,19 @@ func showIn(g *index.Graph, n index.Node) []index.Node {
 	}
 	if d.Visible() && (d.Kind == facts.Field || d.Has(facts.Case)) {
 		nodes = append(nodes, showMemberIn(g, n, used)...)
+	}
+	return nodes
+}
+
+// namers returns the declarations that name a type.
+func namers(g *index.Graph, n index.Node) []index.Node {
+	var nodes []index.Node
+	for _, e := range g.Incoming(n) {
+		if e.Kind == link.Mentions && walk.CanRun(g, e.From) {
+			nodes = append(nodes, e.From)
+		} else if e.Kind == link.Mentions {
+			nodes = append(nodes, g.Shown(e.From))
+		}
 	}
 	return nodes
 }
