@@ -30,8 +30,27 @@ func offerFrontEnd(f *framework.File) {
 	if slices.ContainsFunc(f.Calls(touches...), func(c framework.Call) bool { return !c.Owner.IsFunction() && !c.Callee().IsOwn() }) {
 		f.Offer(frontEnd, framework.MayRun, f.Top())
 	}
+	offerCustomElements(f)
 	if isPage(f.Path()) {
 		f.Offer(frontEnd, framework.MayRun, append(f.Top().Children(facts.Function, facts.Variable, facts.Class), f.Top())...)
+	}
+}
+
+// offerCustomElements offers the classes that a browser makes for a tag, after `customElements.define("x-menu", Menu)`
+// or `@customElement("x-menu")`.
+func offerCustomElements(f *framework.File) {
+	offer := func(class framework.Decl) { f.Offer(frontEnd, framework.MayRun, append(class.Instance(), f.Top())...) }
+	for _, c := range f.Calls("define") {
+		if c.Receiver().Name() == "customElements" {
+			for _, class := range c.Arg(1).Classes() {
+				offer(class)
+			}
+		}
+	}
+	for _, c := range f.Calls("customElement") {
+		if c.Owner.Kind() == facts.Class {
+			offer(c.Owner)
+		}
 	}
 }
 
