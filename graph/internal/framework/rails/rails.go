@@ -70,6 +70,8 @@ func scanPlace(f *framework.File) {
 		f.Offer(support, framework.Runs, append(top.Classes(), top)...)
 	case strings.Contains(file, "/config/") && !isRoutes(file) && !strings.HasSuffix(file, "/production.rb") && name != "development":
 		f.Offer(startUp, framework.Loads, top)
+	case strings.HasSuffix(file, "/db/"+name+".rb") && strings.HasSuffix(name, "schema"): // The test databases are made from it.
+		f.Offer(startUp, framework.Loads, top)
 	case strings.Contains(file, "/app/helpers/"):
 		f.Offer(helpers, framework.MayRun, top.Classes()...)
 	case strings.Contains(file, "/app/policies/"):
