@@ -75,6 +75,9 @@ func (a *app) runTests(ctx context.Context, env tools.Env, r *tools.AffectedTest
 	if err != nil {
 		return err
 	}
+	if tests == 0 {
+		outcome.Summary = testrun.NothingToRun(r)
+	}
 	colour := plain
 	if outcome.Status != 0 {
 		colour = red

@@ -50,7 +50,7 @@ func (a *app) tests() *cobra.Command {
 
 func writeTests(p *page, r *tools.AffectedTestsResult, rows int) {
 	if len(r.Tests) == 0 {
-		p.line(testrun.NoTests)
+		p.line(testrun.NothingToRun(r))
 	}
 	writeList(p, list{title: span{bold, "Affected tests"}, total: r.Totals["tests"], rows: rows}, r.Tests, func(t tools.Test) []span {
 		note := map[string]string{tools.Possible: tools.Possible + " "}[t.Confidence]

@@ -86,7 +86,7 @@ func (e ending) failedOutsideTests() bool {
 
 func summarize(endings []ending, selected *tools.AffectedTestsResult) string {
 	if len(selected.Tests) == 0 {
-		return strings.TrimSuffix(NoTests, ".")
+		return strings.TrimSuffix(NothingToRun(selected), ".")
 	}
 	var passed, failed, skipped, uncounted, broken int
 	for _, e := range endings {

@@ -40,6 +40,14 @@ const Incomplete = 2
 // NoTests is the summary of a run of nothing.
 const NoTests = "No test is affected."
 
+// NothingToRun says why an answer has no tests.
+func NothingToRun(selected *tools.AffectedTestsResult) string {
+	if len(selected.NotCollected) > 0 {
+		return "Only tests that no runner collects are affected."
+	}
+	return NoTests
+}
+
 // Outcome is how a run ended.
 type Outcome struct {
 	// Status is Incomplete, or else the first status of a runner that is not 0.

@@ -74,11 +74,34 @@ func (x *extractor) definition(n, whole node) {
 	x.Leave()
 	x.frame = outside
 	x.note(id)
+	if kind == facts.Class && x.holdsOptions(n) {
+		x.Use(facts.UseValue, x.Ref(id), lang.Span(n.Field("name")))
+	}
 	for d := range decorators(whole) {
 		if alias := keyword(d, "name"); lastName(d) == "fixture" && alias.Is("string") {
 			x.Alias(lang.Unquote(alias), 0, lang.Span(alias), x.Ref(id))
 		}
 	}
+}
+
+// holdsOptions reports whether a class is there for the class around it, whose metaclass or decorator reads it without
+// any written use. For example, `class Meta: fields = ["name"]` decides what a Django form does.
+func (x *extractor) holdsOptions(class node) bool {
+	if x.Decl(x.Current()).Kind != facts.Class {
+		return false
+	}
+	name := class.Field("name").Text()
+	return name == "Meta" || name == "Config" || len(methodNames(class)) == 0
+}
+
+func methodNames(class node) []string {
+	var names []string
+	for member := range class.Field("body").Children() {
+		if member = member.Field("definition").Or(member); member.Is("function_definition") {
+			names = append(names, member.Field("name").Text())
+		}
+	}
+	return names
 }
 
 func (x *extractor) classify(n, whole node) (facts.Kind, facts.Flags) {
@@ -145,7 +168,7 @@ func (x *extractor) isTest(n node, name string, parent *facts.Decl) bool {
 // collects reports whether a runner takes the test functions of a module or class.
 func (x *extractor) collects(parent *facts.Decl) bool {
 	if parent.Kind == facts.FileKind { // a file that only the settings call a test holds tests too
-		return collected(x.Path()) || !isTest(x.Path())
+		return collected(x.Path()) || !isUsualTest(x.Path())
 	}
 	return !x.Decl(parent.Parent).Callable() && (strings.Contains(parent.Name, "Test") ||
 		strings.HasSuffix(parent.Name, "Mixin") || parent.Supers != nil)

@@ -61,6 +61,9 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 		b.Share(packageKey(path.Base(path.Dir(b.Path()))))
 	}
 	return lang.Walk(python, b, text, func(root node) {
+		if !x.InTest() && isTestModule(b.Path(), root) {
+			b.Decl(0).Flags |= facts.InTest
+		}
 		x.Children(root)
 		x.Doctests(python, x.examples)
 		for _, id := range x.top {

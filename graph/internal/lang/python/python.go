@@ -4,6 +4,7 @@ package python
 import (
 	_ "embed" // the prelude
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
@@ -40,8 +41,17 @@ var Language = &lang.Language{
 	})),
 }
 
-// isTest takes a folder called test only at the top: deeper down it is often a library's testing API.
 func isTest(file string) bool {
+	return isUsualTest(file) || slices.ContainsFunc(strings.Split(path.Dir(file), "/"), holdsKindOfTests)
+}
+
+// holdsKindOfTests reports whether a folder has a name such as tests_e2e or integration_tests.
+func holdsKindOfTests(folder string) bool {
+	return strings.HasPrefix(folder, "tests_") || strings.HasSuffix(folder, "_tests")
+}
+
+// isUsualTest takes a folder called test only at the top: deeper down it is often a library's testing API.
+func isUsualTest(file string) bool {
 	return collected(file) || path.Base(file) == "conftest.py" || lang.InFolder(file, "tests") || strings.HasPrefix(file, "test/")
 }
 

@@ -3,6 +3,7 @@ package python
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -68,4 +69,31 @@ func isMixedIn(function node) bool {
 		class = class.Parent()
 	}
 	return class.Is("class_definition") && class.Parent().Is("module") && assertion.MatchString(function.Text())
+}
+
+var (
+	testWord      = regexp.MustCompile(`(^|_)test`)
+	selfAssertion = regexp.MustCompile(`\bself\.assert`)
+)
+
+// isTestModule reports whether a file is test code though its name follows no convention: the name speaks of tests, and
+// the file has a TestCase. Django collects tests_views.py, for example, and a pattern on the command line e2e_test_cart.py.
+func isTestModule(file string, root node) bool {
+	if !testWord.MatchString(lang.Stem(file)) {
+		return false
+	}
+	for statement := range root.Children() {
+		if class := statement.Field("definition").Or(statement); class.Is("class_definition") && isTestCase(class) {
+			return true
+		}
+	}
+	return false
+}
+
+// isTestCase tells a unittest.TestCase that has tests by the name of its base, or else by its assertions.
+func isTestCase(class node) bool {
+	if !slices.ContainsFunc(methodNames(class), func(name string) bool { return strings.HasPrefix(name, "test") }) {
+		return false
+	}
+	return strings.Contains(class.Field("superclasses").Text(), "TestCase") || selfAssertion.MatchString(class.Text())
 }

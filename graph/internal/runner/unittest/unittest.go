@@ -29,7 +29,8 @@ func suiteFor(p *runner.Project, file string) *runner.Suite {
 				if t.Shared && python.IsPlainClass(p, t) && !strings.HasPrefix(t.Scope[0], "Test") {
 					return runner.Excluded // A mixin.
 				}
-				return runner.CollectedIf(python.IsTestCase(p, t) && runner.NameMatches(t.File, "test*.py", "*_test.py"))
+				isNamedSo := runner.NameMatches(t.File, "test*.py", "*_test.py") || !t.Shared && runner.NameMatches(t.File, "*test*.py")
+				return runner.CollectedIf(python.IsTestCase(p, t) && isNamedSo)
 			},
 			Commands: func(tests []runner.Test) []runner.Command { return commands(p, dir, tests) },
 		}
