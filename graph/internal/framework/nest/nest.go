@@ -30,6 +30,11 @@ func scan(f *framework.File) {
 			f.Hook(c.Site, framework.Hook{Chain: framework.Chain{Runs: []framework.Decl{c.Owner}}})
 		}
 	}
+	for _, c := range f.Calls("create") {
+		if c.Is("@nestjs/*NestFactory.create") && !c.Owner.InTest() { // A test may ask a server that was started before it.
+			f.Hook(c.Site, framework.Hook{Chain: framework.Chain{Runs: []framework.Decl{c.Owner, f.Top()}}})
+		}
+	}
 	for _, c := range f.Calls("setGlobalPrefix") {
 		f.Mount(c.Site, framework.Mount{Parent: "nest app", Child: router, Prefix: c.Arg(0).Paths()[0]})
 	}
