@@ -47,3 +47,6 @@ func (w *Workspace) savedText(file string) []byte {
 	}
 	return repo.Text(data)
 }
+
+// IsMigration reports whether a file is a database migration, by its path.
+func IsMigration(file string) bool { return follow.IsMigration(file) }

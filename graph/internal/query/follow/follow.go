@@ -88,14 +88,18 @@ func (f *follower) follow(file string, mentions mentions) {
 	}
 }
 
-// followSource adds what the graph does not show of a source file: that it stands in for another, or is read as data.
+// followSource adds what the graph does not show of a source file: that it stands in for another, is read as data,
+// or is found by a tool.
 func (f *follower) followSource(file string, mentions mentions) {
 	if mocked, ok := mockOf(file); ok {
 		f.followMock(file, mocked)
 	}
-	named := f.addNamers(file, mentions)
-	if !named && inFixtures(file) && !f.isImported(file) {
+	switch named := f.addNamers(file, mentions); {
+	case named:
+	case inFixtures(file) && !f.isImported(file):
 		f.followTestData(file)
+	case IsMigration(file) && !f.isLedTo(file):
+		f.fallBack(file, "it is a migration, which a tool may run to make the tests' database", nil)
 	}
 }
 
