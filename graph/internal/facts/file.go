@@ -188,6 +188,7 @@ const (
 	ByPointer                      // a method that only a pointer to its type has
 	Conditional                    // a function under #if, of which the other branches may hold other versions
 	Reopens                        // a class that is a library's, opened again to add to it; naming it loads no file
+	Converts                       // a method that makes its type wherever one is wanted, as Rust's `from` does for `into()` and `?`
 )
 
 // Access are the flags that say who may use a declaration.

@@ -44,6 +44,9 @@ type Rules struct {
 	// SilentImports says that an import may matter though no code names it, as Rust's `use std::io::Write` gives a file
 	// the method write_all. Removing such an import is a change of its file.
 	SilentImports bool
+	// ModulesApart keeps the names of modules apart from those of functions. After Rust's `mod login; pub use login::*;`
+	// the name login also means a function of that name in the module.
+	ModulesApart bool
 	// ImportsByUse makes a file import those that declare the names it uses, since `using Shop;` names no file.
 	ImportsByUse bool
 	// PackageImports loads a package's files together: `import "shop/cart"` imports each one that is not a test,

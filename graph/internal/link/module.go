@@ -26,6 +26,11 @@ func (e *evaluator) whole(module *value) *value {
 
 func (e *evaluator) moduleMember(module *value, name string, want facts.Want) *value {
 	v := e.inScope(e.exported(module.ref), name, want, false)
+	if v.kind == kModule && want != facts.WantType && e.rules.ModulesApart {
+		if starred := e.throughStars(e.exported(module.ref), name, want); starred.functions() != nil {
+			return union(v, starred)
+		}
+	}
 	if !v.absent() {
 		return v
 	}

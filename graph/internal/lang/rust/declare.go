@@ -180,12 +180,16 @@ func (x *extractor) impl(n node) {
 	x.sequence(body)
 }
 
+// conversions are the methods of traits that `into()`, `try_into()`, `parse()`, `collect()` and serde call.
+var conversions = lang.Words("from try_from from_str from_iter deserialize")
+
 func (x *extractor) function(n node) {
 	params, owner := n.Field("parameters"), x.Decl(x.Current())
+	implementsTrait := owner.Kind == facts.Extension && owner.Supers != nil
 	first := params.Child(0)
 	hasSelf := first.Is("self_parameter") || first.Field("pattern").Is("self")
 	x.Enter(x.define(facts.Function, n.Field("name"), n, lang.If(owner.HoldsMethods() && !hasSelf, facts.Static)|
-		lang.If(owner.Kind == facts.Extension && owner.Supers != nil, facts.Overrides)|
+		lang.If(implementsTrait, facts.Overrides)|lang.If(implementsTrait && conversions[n.Field("name").Text()], facts.Converts)|
 		lang.If(n.Find("function_modifiers").Has("async"), facts.Async)))
 	defer x.Leave()
 	x.generics(n)

@@ -58,16 +58,16 @@ func (x *extractor) use(n node, prefix expr, parent node) {
 		}
 	case "scoped_use_list":
 		path := n.Field("path")
-		x.use(n.Field("list"), x.usePath(path, prefix), path.Field("name").Or(path))
+		x.use(n.Field("list"), x.usePath(path, prefix, facts.WantType), path.Field("name").Or(path))
 	case "use_wildcard":
-		x.Alias(facts.Star, 0, lang.Span(n), x.Use(facts.UseImport, x.usePath(n.Child(0), prefix), lang.Span(n)))
+		x.Alias(facts.Star, 0, lang.Span(n), x.Use(facts.UseImport, x.usePath(n.Child(0), prefix, facts.WantType), lang.Span(n)))
 	default:
 		path := n
 		if n.Is("use_as_clause") {
 			path = n.Field("path")
 		}
 		last := path.Field("name").Or(path)
-		target := x.Use(facts.UseImport, x.usePath(path, prefix), lang.Span(last))
+		target := x.Use(facts.UseImport, x.usePath(path, prefix, facts.WantAny), lang.Span(last))
 		if last.Is("self") {
 			last = parent
 		}
@@ -77,18 +77,18 @@ func (x *extractor) use(n node, prefix expr, parent node) {
 	}
 }
 
-func (x *extractor) usePath(n node, prefix expr) expr {
+func (x *extractor) usePath(n node, prefix expr, want facts.Want) expr {
 	switch {
 	case !n.OK() || n.Is("self") && prefix != facts.Unknown:
 		return prefix
 	case n.Is("scoped_identifier") && n.Field("path").OK():
-		return x.segment(x.usePath(n.Field("path"), prefix), n.Field("name"), facts.WantAny)
+		return x.segment(x.usePath(n.Field("path"), prefix, facts.WantType), n.Field("name"), want)
 	case n.Is("scoped_identifier"):
 		return x.head(n.Field("name"))
 	case prefix == facts.Unknown:
 		return x.head(n)
 	}
-	return x.segment(prefix, n, facts.WantAny)
+	return x.segment(prefix, n, want)
 }
 
 func (x *extractor) module(n node) {

@@ -35,7 +35,7 @@ var Language = &lang.Language{
 	Published:    published,
 	Rules: lang.Rules{
 		Extensions: true, OwnMethodsFirst: true, SeparateSupertypes: true,
-		ExplicitReceiver: true, MarksOverrides: true, LazyStatics: true, SilentImports: true, Top: "AnyValue",
+		ExplicitReceiver: true, MarksOverrides: true, LazyStatics: true, SilentImports: true, ModulesApart: true, Top: "AnyValue",
 		Iterate: []string{"into_iter"}, Next: "next", Index: "index", Deref: "deref", Futures: []string{"Future"},
 		Pointers: strings.Fields("Box Rc Arc Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard Cow Pin Lazy LazyLock LazyCell ManuallyDrop"),
 		Builtins: lang.Words("drop"),

@@ -165,6 +165,9 @@ func (s *backwardSlice) addRunners(number int32) {
 			s.addAs(number, e, doubtsOf(e))
 		}
 	}
+	if own.Has(facts.Converts) {
+		s.addWanters(number, g.Shown(index.Node{File: at.File, Decl: own.Parent}))
+	}
 	if own.Kind == facts.Test {
 		s.tests = append(s.tests, number)
 	}
@@ -177,6 +180,16 @@ func (s *backwardSlice) addRunners(number int32) {
 		default:
 			s.addRequiring(number, from, index.Node{File: at.File, Decl: own.Parent}, guessed)
 		}
+	}
+}
+
+// addWanters adds the edges into a conversion from the code that names its class, which may be given another type's value.
+func (s *backwardSlice) addWanters(number int32, class index.Node) {
+	if !isConcrete(s.Graph, class) {
+		return
+	}
+	for _, namer := range namers(s.Graph, class) {
+		s.add(number, walk.Vertex{Node: namer}, guessed)
 	}
 }
 
