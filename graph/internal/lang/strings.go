@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -87,11 +88,24 @@ func (w *Walker) interpolated(part syntax.Node) facts.ExprID {
 // mentionStrings records the file's string literals that may name a file or a symbol.
 func mentionStrings(b *facts.Builder, tree *syntax.Tree) {
 	for n := range tree.Literals() {
+		mentionIncluded(b, n)
 		if text := n.Text(); len(text) > 400 || !strings.ContainsAny(text, "./") && len(text) != len(`"testdata"`) {
 			continue
 		}
 		var value strings.Builder
 		eachPiece(n, func(text string) { value.WriteString(text) }, func(syntax.Node) { value.WriteString(facts.Hole) })
 		b.Mention(value.String(), Span(n))
+	}
+}
+
+var inclusion = regexp.MustCompile(`\{%[-+]?\s*(?:include|extends|import|from|embed)\s+\\?["']([^"'\\]+)`)
+
+// mentionIncluded records the templates that a template in a string names, as "{% include 'cart/row.html' %}" does.
+func mentionIncluded(b *facts.Builder, literal syntax.Node) {
+	if !strings.Contains(literal.Text(), "{%") {
+		return
+	}
+	for _, match := range inclusion.FindAllStringSubmatch(literal.Text(), -1) {
+		b.Mention(match[1], Span(literal))
 	}
 }
