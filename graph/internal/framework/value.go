@@ -213,23 +213,27 @@ func (v Value) StartsWith(prefixes ...string) bool {
 
 // Items returns the items of a literal list, tuple or map, or else the value alone. Lists that are added or spread are
 // flattened.
-func (v Value) Items() []Value { return v.items(maxDepth) }
+// A list that is made from itself, as in `urls = urls + [extra]`, is read once.
+func (v Value) Items() []Value { return v.items(maxDepth, map[Value]bool{}) }
 
-func (v Value) items(depth int) []Value {
+func (v Value) items(depth int, read map[Value]bool) []Value {
 	var items []Value
 	for _, source := range v.sources(false) {
+		if depth == 0 || read[source] {
+			continue
+		}
+		read[source] = true
 		switch op := source.expr().Op; {
-		case depth == 0:
 		case op == facts.OpSpread:
-			items = append(items, source.operand().items(depth-1)...)
+			items = append(items, source.operand().items(depth-1, read)...)
 		case op == facts.OpJoin && !source.isText():
 			for _, part := range source.list() {
-				items = append(items, part.items(depth-1)...)
+				items = append(items, part.items(depth-1, read)...)
 			}
 		case op == facts.OpItems, op == facts.OpTuple:
 			for _, item := range source.list() {
 				if item.expr().Op == facts.OpSpread {
-					items = append(items, item.items(depth-1)...)
+					items = append(items, item.items(depth-1, read)...)
 				} else {
 					items = append(items, item)
 				}

@@ -61,18 +61,20 @@ type urlReader struct {
 // A scope is what the includes around a pattern add to it.
 type scope struct {
 	prefix, namespace string
-	depth             int
+	around            []framework.Call // the calls that are being read, outermost first
 	guessed           bool
 }
 
 const maxIncludes = 10
 
 func (r *urlReader) patterns(list framework.Value, in scope) {
-	in.depth++
-	for _, item := range list.Items() {
+	if len(in.around) >= maxIncludes {
+		return
+	}
+	for _, item := range in.itemsOf(list) {
 		c, isCall := item.Call()
+		in := in.inside(c)
 		switch {
-		case in.depth > maxIncludes:
 		case item.Name() == "urls" && item.Receiver().Is("rest_framework*"):
 			r.restRouter(item.Receiver(), in)
 		case !isCall:
@@ -86,6 +88,32 @@ func (r *urlReader) patterns(list framework.Value, in scope) {
 			}
 		}
 	}
+}
+
+func (s scope) inside(c framework.Call) scope {
+	s.around = append(slices.Clip(s.around), c)
+	return s
+}
+
+// itemsOf returns the patterns of a list. A name stands for all that is ever assigned to it, so in
+// `urlpatterns = [path("shop/", include(urlpatterns))]` the list seems to hold the call that includes it.
+// It really holds what was written before that call.
+func (s scope) itemsOf(list framework.Value) []framework.Value {
+	items := list.Items()
+	for _, outer := range s.around {
+		isOuter := func(item framework.Value) bool {
+			c, _ := item.Call()
+			return c.Value == outer.Value
+		}
+		if !slices.ContainsFunc(items, isOuter) {
+			continue
+		}
+		items = slices.DeleteFunc(items, func(item framework.Value) bool {
+			c, _ := item.Call()
+			return isOuter(item) || outer.Owner.OK() && c.Pos.Line > outer.Pos.Line
+		})
+	}
+	return items
 }
 
 func (r *urlReader) pattern(c framework.Call, in scope) {
