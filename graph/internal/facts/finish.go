@@ -15,9 +15,9 @@ func (b *Builder) Finish(tokens Tokens) *File {
 	for id := range b.draft.Decls {
 		d, span := &b.draft.Decls[id], b.spans[id]
 		if values := b.values[DeclID(id)]; values != nil && d.Has(Typed) {
-			d.Value = b.Union(values...)
+			d.Value = b.assigned(values)
 		} else if values != nil {
-			d.Type = b.Union(values...)
+			d.Type = b.assigned(values)
 		}
 		d.Pos = lines.pos(span.name)
 		d.StartLine = lines.pos(span.whole).Line

@@ -1,6 +1,9 @@
 package facts
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The operations here keep how a value was written, beside its type. The linker sees only the type: to it
 // Literal(string, "/users") is a string. Framework packs read the rest.
@@ -57,6 +60,17 @@ func (b *Builder) Items(typ ExprID, items ...ExprID) ExprID {
 		return typ
 	}
 	return b.add(Expr{Op: OpItems, A: int32(typ), B: b.list(items)})
+}
+
+// assigned is the value of a declaration that is given each of the values. A collection that grows in more steps than a
+// Union keeps, as by twenty lines of `urls += [more]`, has the items of them all.
+func (b *Builder) assigned(values []ExprID) ExprID {
+	union := b.Union(values...)
+	isCollection := func(value ExprID) bool { return b.draft.Exprs[value].Op == OpItems }
+	if len(values) > maxUnion && slices.ContainsFunc(values, isCollection) {
+		return b.Join(union, values...)
+	}
+	return union
 }
 
 // Entry is an item of a literal map. It is a Keyword if the key is a Literal.

@@ -56,6 +56,7 @@ type urlReader struct {
 	f     *framework.File
 	table framework.Decl // the variable that holds the patterns
 	read  map[facts.Pos]bool
+	count int // how many patterns were read, one for each include that leads to it
 }
 
 // A scope is what the includes around a pattern add to it.
@@ -65,10 +66,14 @@ type scope struct {
 	guessed           bool
 }
 
-const maxIncludes = 10
+// Bounds on reading one module's patterns. Those that lie beyond them are read without their prefixes, as guesses.
+const (
+	maxIncludes = 10
+	maxPatterns = 20_000
+)
 
 func (r *urlReader) patterns(list framework.Value, in scope) {
-	if len(in.around) >= maxIncludes {
+	if len(in.around) >= maxIncludes || r.count > maxPatterns {
 		return
 	}
 	for _, item := range in.itemsOf(list) {
@@ -121,6 +126,7 @@ func (r *urlReader) pattern(c framework.Call, in scope) {
 		c.Site = r.table.Site()
 	}
 	r.read[c.Pos] = true
+	r.count++
 	view := c.Arg(1, "view")
 	inner, isCall := view.Call()
 	for _, written := range c.Arg(0, "route").Texts() {
