@@ -335,7 +335,9 @@ func client(c framework.Call) (framework.Request, bool) {
 	case "followRedirects":
 		r.URL = framework.Value{}
 	}
-	if c.Callee().Decls() != nil || !r.URL.OK() && !r.FollowsRedirects {
+	// A trait declares `abstract function json()` to use that of the test case, so only a body makes a method the project's own.
+	isWritten := func(d framework.Decl) bool { return d.Kind() != facts.Method || d.Has(facts.HasBody) }
+	if slices.ContainsFunc(c.Callee().Decls(), isWritten) || !r.URL.OK() && !r.FollowsRedirects {
 		return r, false
 	}
 	// In $this->actingAs($user)->get(...) each step gives the test case back. After app() or query(), `get` is something else.
