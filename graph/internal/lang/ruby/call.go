@@ -1,8 +1,6 @@
 package ruby
 
 import (
-	"strings"
-
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
@@ -99,22 +97,15 @@ func (x *extractor) send(n node, of expr, name string, at node, args []expr) exp
 			x.Use(facts.UseByName, x.Member(of, first.Child(0).Text(), facts.WantAny), lang.Span(first))
 		default:
 			x.reflects = true
+			if receiver := n.Field("receiver"); !receiver.OK() || receiver.Is("self") {
+				x.reflectsOnSelf = true
+			}
 		}
 	}
 	if n.Field("receiver").OK() {
 		return x.Called(x.Member(of, name, facts.WantMethod), lang.Span(at), args...)
 	}
 	return x.Called(x.bare(name, at), lang.Span(at), args...)
-}
-
-// symbolsIn notes the symbols in n as names of methods that `send` or a form builder may call.
-func (x *extractor) symbolsIn(n node) {
-	if n.Is("simple_symbol", "bare_symbol") {
-		x.Use(facts.UseAsText, x.Member(facts.Unknown, strings.TrimPrefix(n.Text(), ":"), facts.WantAny), lang.Span(n))
-	}
-	for c := range n.Children() {
-		x.symbolsIn(c)
-	}
 }
 
 // bare is the method that a name with no receiver means: a suite's, the object's own, or one defined at the top of a file.

@@ -153,10 +153,10 @@ func (x *extractor) definition(n node) {
 		x.class, x.helpers, static = id, nil, false
 	}
 	defer x.function(name.Text(), name, n, static, nil)()
-	x.reflects = false
+	x.reflects, x.reflectsOnSelf = false, false
 	x.body(n.Field("parameters"), n.Field("body"), name.End())
 	if x.reflects {
-		x.symbolsIn(n)
+		x.guessSent(n)
 	}
 }
 

@@ -22,9 +22,10 @@ type extractor struct {
 	fields map[field]facts.DeclID
 	// shared are the names that hooks and helpers call, which a nested suite may define for them.
 	shared map[string]bool
-	// reflects says that the method being read calls `send` with a name that is not written there.
-	reflects   bool
-	supporting facts.DeclID // see support
+	// reflects says that the method being read calls `send` with a name that is not written there,
+	// and reflectsOnSelf that it does so on its own object.
+	reflects, reflectsOnSelf bool
+	supporting               facts.DeclID // see support
 }
 
 // A place is what the code being read can see. It is restored on leaving a body.
