@@ -72,18 +72,21 @@ func isMixedIn(function node) bool {
 }
 
 var (
-	testWord      = regexp.MustCompile(`(^|_)test`)
+	testWord      = regexp.MustCompile(`(^|[_/])test`)
 	selfAssertion = regexp.MustCompile(`\bself\.assert`)
 )
 
-// isTestModule reports whether a file is test code though its name follows no convention: the name speaks of tests, and
-// the file has a TestCase. Django collects tests_views.py, for example, and a pattern on the command line e2e_test_cart.py.
+// isTestModule reports whether a file is test code though its name follows no convention: its path speaks of tests, and
+// it has a TestCase. Django collects tests_views.py, for example, and tests elsewhere inherit those of testing/api.py.
 func isTestModule(file string, root node) bool {
-	if !testWord.MatchString(lang.Stem(file)) {
-		return false
-	}
-	for statement := range root.Children() {
-		if class := statement.Field("definition").Or(statement); class.Is("class_definition") && isTestCase(class) {
+	return testWord.MatchString(file) && hasTestCase(root)
+}
+
+// hasTestCase looks into classes too, where a base is nested so that no runner collects it.
+func hasTestCase(body node) bool {
+	for statement := range body.Children() {
+		class := statement.Field("definition").Or(statement)
+		if class.Is("class_definition") && (isTestCase(class) || hasTestCase(class.Field("body"))) {
 			return true
 		}
 	}
