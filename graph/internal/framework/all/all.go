@@ -41,5 +41,6 @@ var Packs = []*framework.Pack{
 	nethttp.Pack, gin.Pack, chi.Pack, echo.Pack, templates.Go,
 	spring.Pack, aspnet.Pack, rails.Pack, laravel.Pack,
 
-	dotnettest.Pack, templates.Pack, dotted.Pack, plugins.Pack, process.Pack, adapters.Pack, annotated.Pack, mixins.Pack, browser.Pack, clients.Pack, unknown.Pack,
+	dotnettest.Pack, templates.Pack, dotted.Pack, plugins.Pack, plugins.PHP, process.Pack, adapters.Pack,
+	annotated.Pack, mixins.Pack, browser.Pack, clients.Pack, unknown.Pack,
 }

@@ -46,11 +46,11 @@ func MayRunAll(f *framework.File, at framework.Site, d framework.Decl) {
 	f.Link(at, framework.MayRun, framework.ByString, Members(d)...)
 }
 
-// Members returns a declaration and, of a file or a class, all that is in it but tests.
+// Members returns a declaration and, of a file, a namespace or a class, all that is in it but tests.
 func Members(d framework.Decl) []framework.Decl {
 	all := []framework.Decl{d}
-	if d.Kind() == facts.FileKind || d.Kind() == facts.Class {
-		for _, child := range d.Children(facts.Function, facts.Method, facts.Class, facts.Variable) {
+	if d.Kind() == facts.FileKind || d.Kind() == facts.Namespace || d.Kind() == facts.Class {
+		for _, child := range d.Children(facts.Namespace, facts.Function, facts.Method, facts.Class, facts.Variable) {
 			if child.Name() != "" || child.Kind() != facts.Variable {
 				all = append(all, Members(child)...)
 			}
