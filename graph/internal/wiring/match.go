@@ -110,12 +110,17 @@ func (t *Table) stepsOf(r Request) []step {
 func (t *Table) findSteps(r Request) []step {
 	var steps []step
 	matches := t.findRoutes(r)
+	taken := map[Key]bool{}
 	for _, found := range matches {
 		possible := !found.sure || found.route.Guessed
 		if !found.refused {
 			steps = t.appendSteps(steps, link.Implies, possible, found.route.Handler)
 		}
 		steps = t.appendChain(steps, possible, found.route.Chain)
+		if taken[found.route.Also] { // Hundreds of routes may share a key that has thousands of offers.
+			continue
+		}
+		taken[found.route.Also] = true
 		for _, offer := range t.keys[found.route.Also] {
 			steps = t.appendSteps(steps, link.Runs, true, offer.To)
 		}

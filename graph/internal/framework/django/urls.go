@@ -86,12 +86,22 @@ func (r *urlReader) patterns(list framework.Value, in scope) {
 		case c.Name() == "path" || c.Name() == "re_path" || c.Name() == "url":
 			r.pattern(c, in)
 		case c.Callee().Decls() != nil:
-			r.patterns(c.Result(), in)
+			r.helper(c, in)
 		default: // i18n_patterns(a, b) and format_suffix_patterns([a, b])
 			for _, arg := range c.Args() {
 				r.patterns(arg, in)
 			}
 		}
+	}
+}
+
+// helper reads the patterns that a function of the project's returns. If none can be seen, it may serve any path.
+func (r *urlReader) helper(c framework.Call, in scope) {
+	before := r.count
+	r.patterns(c.Result(), in)
+	if r.count == before && in.prefix != "" {
+		in.guessed = true
+		r.add(r.table.Site(), framework.Route{Path: "{path...}"}, in)
 	}
 }
 
@@ -181,6 +191,10 @@ func (s scope) under(namespace string) scope {
 func (r *urlReader) add(at framework.Site, route framework.Route, in scope) {
 	route.Router, route.Path, route.Guessed = r.f.Path(), in.prefix+route.Path, in.guessed
 	route.Runs = append(slices.Clip(route.Runs), r.table)
+	isHelper := func(c framework.Call) bool { return c.Callee().IsOwn() }
+	if !route.Handler.OK() && route.Also == (wiring.Key{}) && (in.guessed || slices.ContainsFunc(in.around, isHelper)) {
+		route.Also = registeredViews
+	}
 	if route.Name != "" {
 		route.Name = in.namespace + route.Name
 	}

@@ -12,6 +12,10 @@ import (
 
 var viewBases = []string{"django.*View", "rest_framework.*View", "rest_framework.*ViewSet"}
 
+// registeredViews are the classes that a decorator of the project's may have put in a table, as `@register(Crate)` does.
+// A helper that makes patterns of views which it does not name may route to any of them.
+var registeredViews = framework.Key("django views", "registered")
+
 // view adds the routes of a function, or one for each verb that a class-based view has.
 func (r *urlReader) view(at framework.Site, view framework.Value, name string, in scope) {
 	route := framework.Route{Name: name}
@@ -188,6 +192,9 @@ func scanView(f *framework.File, class framework.Decl) {
 		isAction := slices.ContainsFunc(restActions, func(a restAction) bool { return a.name == method.Name() })
 		return !slices.Contains(lowerVerbs, method.Name()) && method.Annotations("action") == nil && (!isViewSet || !isAction)
 	})
+	if slices.ContainsFunc(class.Annotations(), func(c framework.Call) bool { return c.Callee().IsOwn() }) {
+		f.Offer(registeredViews, framework.MayRun, append(class.Methods(), class)...)
+	}
 	// A generic view of Crate renders crate_list.html and the like, unless it names another.
 	if class.Member("template_name") == nil && slices.ContainsFunc(class.Bases(), isGeneric) {
 		for _, field := range slices.Concat(class.Member("model"), class.Member("queryset")) {
