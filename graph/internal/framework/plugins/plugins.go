@@ -32,13 +32,32 @@ func scan(f *framework.File) {
 	}
 }
 
-// MayRunFolder says that a site may load any file in a folder, and use all that it declares.
+// MayRunFolder says that a site may load any file or package in a folder, and use all that it declares.
 func MayRunFolder(f *framework.File, at framework.Site, folder string) {
-	for _, file := range f.FilesIn(folder) {
+	for _, file := range append(f.FilesIn(folder), packagesIn(f, folder)...) {
 		if file.Path() != f.Path() && (!file.InTest() || at.Owner.InTest()) {
 			MayRunAll(f, at, file)
 		}
 	}
+}
+
+// packageFiles are the files that stand for their folder in an import.
+var packageFiles = strings.Fields("__init__.py index.js index.mjs index.cjs index.jsx index.ts index.tsx")
+
+// packagesIn returns the packages directly in a folder, as plugins/mail/__init__.py is in plugins.
+func packagesIn(f *framework.File, folder string) []framework.Decl {
+	var packages []framework.Decl
+	for _, name := range packageFiles {
+		for _, file := range f.Project().Named(name) {
+			if path.Dir(path.Dir(file)) != folder || path.Dir(file) == folder {
+				continue
+			}
+			if top, ok := f.FileAt(file); ok {
+				packages = append(packages, top)
+			}
+		}
+	}
+	return packages
 }
 
 // MayRunAll says that a site may use a declaration or a file, and all that is in it.
