@@ -29,6 +29,8 @@ var (
 	contextTests = lang.Words(`SpringBootTest WebMvcTest WebFluxTest DataJpaTest DataJdbcTest DataMongoTest JdbcTest JsonTest RestClientTest
 		ContextConfiguration SpringJUnitConfig SpringJUnitWebConfig`)
 	entityAnnotations = []string{"Entity", "Embeddable", "Document", "Table"}
+	// converters mark the classes that JPA, Jackson and MyBatis find by scanning, and apply to every value of a type.
+	converters = []string{"Converter", "JsonComponent", "MappedTypes"}
 )
 
 func scan(f *framework.File) {
@@ -75,7 +77,10 @@ func scanBean(f *framework.File, class framework.Decl) {
 			f.Offer(framework.Key(beans, method.Type().Name()), framework.Runs, method)
 		}
 	}
-	if annotated(class, components...) == nil {
+	if class.Annotations(converters...) != nil {
+		f.Offer(startUp, framework.MayRun, append(class.Methods(), class)...)
+	}
+	if annotated(class, components...) == nil && !isFragment(class) {
 		return
 	}
 	f.Offer(startUp, framework.Loads, class)
@@ -94,6 +99,11 @@ func scanBean(f *framework.File, class framework.Decl) {
 			listen(f, super.TypeArguments()[0].Classes(), class.Member("onApplicationEvent")...)
 		}
 	}
+}
+
+// isFragment reports whether Spring Data makes a class for its name alone, as it does OrderRepositoryCustomImpl.
+func isFragment(class framework.Decl) bool {
+	return strings.Contains(class.Name(), "Repository") && strings.HasSuffix(class.Name(), "Impl") && class.Supers() != nil
 }
 
 // needBeans ties a component or a test class to the beans that it is given.

@@ -68,8 +68,7 @@ func Method(name string, annotations []string) (facts.Kind, facts.Flags) {
 }
 
 var componentAnnotations = lang.Words(`Component Service Repository Controller RestController ControllerAdvice RestControllerAdvice
-	Configuration Singleton Named Stateless ApplicationScoped RequestScoped Path Entity Embeddable AutoService
-	Converter JsonComponent MappedTypes Provider`)
+	Configuration Singleton Named Stateless ApplicationScoped RequestScoped Path Entity Embeddable AutoService`)
 
 // Class returns what the simple names of its annotations say of a class: that a container constructs it.
 func Class(annotations []string) facts.Flags {
