@@ -212,8 +212,7 @@ func (v Value) StartsWith(prefixes ...string) bool {
 }
 
 // Items returns the items of a literal list, tuple or map, or else the value alone. Lists that are added or spread are
-// flattened.
-// A list that is made from itself, as in `urls = urls + [extra]`, is read once.
+// flattened. A list that is made from itself, as in `urls = urls + [extra]`, is read once.
 func (v Value) Items() []Value { return v.items(maxDepth, map[Value]bool{}) }
 
 func (v Value) items(depth int, read map[Value]bool) []Value {

@@ -77,12 +77,12 @@ func (r *urlReader) patterns(list framework.Value, in scope) {
 		return
 	}
 	for _, item := range in.itemsOf(list) {
-		c, isCall := item.Call()
+		c := item.call
 		in := in.inside(c)
 		switch {
-		case item.Name() == "urls" && item.Receiver().Is("rest_framework*"):
-			r.restRouter(item.Receiver(), in)
-		case !isCall:
+		case item.value.Name() == "urls" && item.value.Receiver().Is("rest_framework*"):
+			r.restRouter(item.value.Receiver(), in)
+		case !c.OK():
 		case c.Name() == "path" || c.Name() == "re_path" || c.Name() == "url":
 			r.pattern(c, in)
 		case c.Callee().Decls() != nil:
@@ -113,22 +113,27 @@ func (s scope) inside(c framework.Call) scope {
 // itemsOf returns the patterns of a list. A name stands for all that is ever assigned to it, so in
 // `urlpatterns = [path("shop/", include(urlpatterns))]` the list seems to hold the call that includes it.
 // It really holds what was written before that call.
-func (s scope) itemsOf(list framework.Value) []framework.Value {
-	items := list.Items()
+func (s scope) itemsOf(list framework.Value) []listItem {
+	var items []listItem
+	for _, value := range list.Items() {
+		call, _ := value.Call()
+		items = append(items, listItem{value, call})
+	}
 	for _, outer := range s.around {
-		isOuter := func(item framework.Value) bool {
-			c, _ := item.Call()
-			return c.Value == outer.Value
+		isOuter := func(item listItem) bool { return item.call.Value == outer.Value }
+		if slices.ContainsFunc(items, isOuter) {
+			items = slices.DeleteFunc(items, func(item listItem) bool {
+				return isOuter(item) || outer.Owner.OK() && item.call.Pos.Line > outer.Pos.Line
+			})
 		}
-		if !slices.ContainsFunc(items, isOuter) {
-			continue
-		}
-		items = slices.DeleteFunc(items, func(item framework.Value) bool {
-			c, _ := item.Call()
-			return isOuter(item) || outer.Owner.OK() && c.Pos.Line > outer.Pos.Line
-		})
 	}
 	return items
+}
+
+// A listItem is an item of a list of patterns, with the call that made it, if one did.
+type listItem struct {
+	value framework.Value
+	call  framework.Call
 }
 
 func (r *urlReader) pattern(c framework.Call, in scope) {

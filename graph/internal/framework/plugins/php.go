@@ -21,12 +21,8 @@ func scanListings(f *framework.File) {
 			continue
 		}
 		for _, listed := range listedPaths(f, c.Arg(0)) {
-			known, _, isPattern := strings.Cut(listed, facts.Hole)
-			if isPattern {
-				known = path.Dir(known + "x")
-			}
 			if extension := path.Ext(listed); extension == "" || extension == ".php" {
-				MayRunFolder(f, c.Site, path.Clean(known))
+				MayRunFolder(f, c.Site, knownFolder(listed))
 			}
 		}
 	}

@@ -19,17 +19,26 @@ func scan(f *framework.File) {
 	isRelative := func(text string) bool { return strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../") }
 	for text, at := range f.Strings(func(text string) bool { return isRelative(text) && strings.Contains(text, facts.Hole) }) {
 		if extension := path.Ext(text); extension == "" || scripts[extension] {
-			known, _, _ := strings.Cut(text, facts.Hole)
-			MayRunFolder(f, at, path.Join(path.Dir(f.Path()), path.Dir(known+"x")))
+			MayRunFolder(f, at, path.Join(path.Dir(f.Path()), knownFolder(text)))
 		}
 	}
 	for _, c := range f.Calls("require", "import") { // require("./drivers/" + name)
 		for _, text := range c.Arg(0).Patterns() {
-			if known, _, computed := strings.Cut(text, facts.Hole); computed && isRelative(known) {
-				MayRunFolder(f, c.Site, path.Join(path.Dir(f.Path()), path.Dir(known+"x")))
+			if isRelative(text) && strings.Contains(text, facts.Hole) {
+				MayRunFolder(f, c.Site, path.Join(path.Dir(f.Path()), knownFolder(text)))
 			}
 		}
 	}
+}
+
+// knownFolder returns the folder of a path's first computed part: drivers, of both drivers/* and drivers/db_*/main.js.
+// A path with no such part is itself the folder.
+func knownFolder(pattern string) string {
+	known, _, computed := strings.Cut(pattern, facts.Hole)
+	if !computed {
+		return path.Clean(pattern)
+	}
+	return path.Dir(known + facts.Hole)
 }
 
 // MayRunFolder says that a site may load any file or package in a folder, and use all that it declares.

@@ -25,7 +25,8 @@ type extractor struct {
 	// reflects says that the method being read calls `send` with a name that is not written there,
 	// and reflectsOnSelf that it does so on its own object.
 	reflects, reflectsOnSelf bool
-	supporting               facts.DeclID // see support
+	listed                   map[node]map[string]bool // see listedIn
+	supporting               facts.DeclID             // see support
 }
 
 // A place is what the code being read can see. It is restored on leaving a body.
@@ -58,6 +59,7 @@ type field struct {
 
 func newExtractor(b *facts.Builder) *extractor {
 	x := &extractor{Walker: lang.Walker{Builder: b}, fields: map[field]facts.DeclID{}, shared: map[string]bool{}}
+	x.listed = map[node]map[string]bool{}
 	x.Visit, x.locals, b.ImplicitSelf = x.visit, within(nil), true
 	b.Publish(0, "")
 	return x

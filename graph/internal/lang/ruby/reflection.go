@@ -28,8 +28,7 @@ func (x *extractor) guessSent(method node) {
 // guessSiblings notes the methods beside one that it may send to itself: those that the class lists, as in
 // `STEPS = [:trim, :wrap]`, and those with one of the ends, as `kind + "_fields"` has.
 func (x *extractor) guessSiblings(method node, ends []string) {
-	listed := map[string]bool{}
-	addListed(listed, method.Parent())
+	listed := x.listedIn(method.Parent())
 	for sibling := range method.Parent().Children() {
 		name := sibling.Field("name").Text()
 		hasEnd := slices.ContainsFunc(ends, func(end string) bool { return strings.HasSuffix(name, end) })
@@ -37,6 +36,15 @@ func (x *extractor) guessSiblings(method node, ends []string) {
 			x.Use(facts.UseAsText, x.Member(x.self, name, facts.WantAny), lang.Span(method.Field("name")))
 		}
 	}
+}
+
+// listedIn returns the symbols that a class's body lists. It reads the body once, however many of its methods ask.
+func (x *extractor) listedIn(body node) map[string]bool {
+	if x.listed[body] == nil {
+		x.listed[body] = map[string]bool{}
+		addListed(x.listed[body], body)
+	}
+	return x.listed[body]
 }
 
 // addListed adds the symbols that are items of arrays or values of hashes.
