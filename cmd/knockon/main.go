@@ -170,7 +170,7 @@ func (a *app) withBuild(ctx context.Context, build build, use func(tools.Env) er
 	if !tools.Enabled() {
 		return tools.ErrDisabled
 	}
-	paceCollector(commandGrowth)
+	paceCollector(commandPace)
 	workspace, err := graph.Open(a.dir, a.graphOptions())
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ func (a *app) lsp() *cobra.Command {
 		// Editors add flags of their own, such as --clientProcessId.
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			paceCollector(serverGrowth)
+			paceCollector(serverPace)
 			err := lsp.Serve(cmd.Context(), os.Stdin, os.Stdout, currentVersion())
 			if errors.Is(err, lsp.ErrEarlyExit) {
 				return exitStatus(1) // As the protocol prescribes.
@@ -39,7 +39,7 @@ func (a *app) mcp() *cobra.Command {
 		if a.timeout > 0 && !cmd.Flags().Changed("wait") {
 			options.Wait = a.timeout
 		}
-		paceCollector(serverGrowth)
+		paceCollector(serverPace)
 		return mcp.Serve(cmd.Context(), os.Stdin, os.Stdout, options)
 	}
 	return cmd
