@@ -21,6 +21,7 @@ type Graph struct {
 	topology      *Topology
 	incoming      []*incoming   // by FileID
 	incomingBytes *atomic.Int64 // about what those hold
+	reversal      *reversal
 }
 
 // The parts of a graph.
@@ -49,7 +50,7 @@ func Empty(limits limits.Limits) *Graph {
 
 // New returns the graph of some stored files.
 func New(files *stored.Graph) *Graph {
-	g := &Graph{Graph: files, topology: new(Topology), incomingBytes: new(atomic.Int64)}
+	g := &Graph{Graph: files, topology: new(Topology), incomingBytes: new(atomic.Int64), reversal: newReversal(files)}
 	g.growIncoming()
 	return g
 }
@@ -57,7 +58,7 @@ func New(files *stored.Graph) *Graph {
 // Next returns the graph that follows an earlier one. It keeps what that knew of all files but the dirty ones, which have
 // other declarations or incoming edges now.
 func Next(earlier *Graph, files *stored.Graph, dirty []FileID) *Graph {
-	g := &Graph{files, earlier.topology, slices.Clone(earlier.incoming), earlier.incomingBytes}
+	g := &Graph{files, earlier.topology, slices.Clone(earlier.incoming), earlier.incomingBytes, newReversal(files)}
 	g.growIncoming()
 	for _, id := range dirty {
 		g.incoming[id] = new(incoming)

@@ -3,7 +3,6 @@ package index
 import (
 	"context"
 	"iter"
-	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -24,9 +23,10 @@ type incoming struct {
 	starts []int32 // by node: where its edges start
 	edges  []InEdge
 	others []Target
-	names  []uint64   // of a bucket: its keys, sorted
-	keys   []uint64   // of a file: the NameKeys of all its declarations
-	decls  []DeclInfo // of a file
+	names  []uint64                // of a bucket: its keys, sorted
+	places map[uint64]facts.DeclID // of a bucket: where each is among the names
+	keys   []uint64                // of a file: the NameKeys of all its declarations
+	decls  []DeclInfo              // of a file
 
 	hasBundles bool
 	leaders    map[facts.DeclID]Target   // see Leader
@@ -106,9 +106,7 @@ func (g *Graph) Names(n Node) iter.Seq[Node] {
 		in := g.incomingOf(n.File)
 		d := in.decls[n.Decl]
 		for _, key := range in.keys[d.keyStart:][:d.keyCount] {
-			bucket := stored.NameTarget(key).File
-			i, used := slices.BinarySearch(g.incomingOf(bucket).names, key)
-			if used && !yield(Node{bucket, facts.DeclID(i)}) {
+			if name, used := g.Named(key); used && !yield(name) {
 				return
 			}
 		}
@@ -140,43 +138,11 @@ func (g *Graph) incomingOf(id FileID) *incoming {
 	return in
 }
 
-// A placedEdge is an InEdge with its target.
-type placedEdge struct {
-	InEdge
-	to facts.DeclID
-}
-
-// scratch is the memory that filling one incoming needs only for a moment.
-type scratch struct {
-	fromFile []Edge
-	all      []placedEdge
-}
-
-var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
-
-// About how many bytes the parts of an incoming take.
-const (
-	bytesPerInEdge   = 16
-	bytesPerDeclInfo = 36
-)
-
-func (in *incoming) fill(g *Graph, id FileID) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	if in.filled.Load() {
-		return
-	}
-	room := scratchPool.Get().(*scratch)
-	defer scratchPool.Put(room)
-	var place func(key uint64) facts.DeclID
-	if id.IsBucket() {
-		place = in.listNames(room, g, id)
-	} else {
-		place = in.listDecls(g.At(id))
-	}
-	in.group(in.collect(room, g, id, place))
-	g.incomingBytes.Add(int64(bytesPerInEdge*len(in.edges) + bytesPerDeclInfo*len(in.decls)))
-	in.filled.Store(true)
+// Named returns the node of a name by its key, if any edge leads to it.
+func (g *Graph) Named(key uint64) (Node, bool) {
+	bucket := stored.NameTarget(key).File
+	place, used := g.incomingOf(bucket).places[key]
+	return Node{bucket, place}, used
 }
 
 // trimIncoming forgets the reversed edges of a new graph if they have outgrown the budget. A walk may need them all, so
@@ -189,107 +155,4 @@ func (g *Graph) trimIncoming() {
 	for id := range g.incoming {
 		g.incoming[id] = new(incoming)
 	}
-}
-
-// collect returns the edges into a file. Two calls of one function by one caller count once.
-func (in *incoming) collect(room *scratch, g *Graph, id FileID, place func(uint64) facts.DeclID) []placedEdge {
-	all, edges := room.all[:0], room.fromFile
-	for _, from := range g.Sources(id) {
-		var last placedEdge
-		edges = stored.AppendEdges(edges[:0], g.Graph, from, id)
-		for i := range edges {
-			e := &edges[i]
-			next := placedEdge{InEdge{From: Node{from, e.From}, Kind: e.Kind, Flags: e.Flags, Origin: e.Origin}, last.to}
-			if i == 0 || e.To.Key != edges[i-1].To.Key {
-				next.to = place(e.To.Key)
-			}
-			if link.Grouping.Has(e.Kind) {
-				in.noteGroup(next.to, e)
-			}
-			walked := e.Kind != link.ImportsName && !link.Grouping.Has(e.Kind)
-			if walked && link.HasOther(e.Kind, e.Flags) {
-				if len(in.others) == 0 || in.others[len(in.others)-1] != e.Other {
-					in.others = append(in.others, e.Other)
-				}
-				next.other = int32(len(in.others) - 1)
-			}
-			if e.Bundle != 0 {
-				next.other, next.bundled = e.Bundle, true
-				in.hasBundles = true
-			}
-			if walked && next != last {
-				all = append(all, next)
-			}
-			last = next
-		}
-	}
-	room.all, room.fromFile = all, edges
-	return all
-}
-
-// noteGroup keeps an edge between equal interfaces apart from those that walks take.
-func (in *incoming) noteGroup(method facts.DeclID, e *Edge) {
-	if in.leaders == nil {
-		in.leaders, in.groups = map[facts.DeclID]Target{}, map[facts.DeclID][]Target{}
-	}
-	if e.Kind == link.Follows {
-		in.leaders[method] = e.Other
-	} else {
-		in.groups[method] = append(in.groups[method], e.Other)
-	}
-}
-
-// group orders the edges by target, with a counting sort.
-func (in *incoming) group(all []placedEdge) {
-	in.starts = make([]int32, len(in.names)+len(in.decls)+2)
-	for _, e := range all {
-		in.starts[e.to+2]++
-	}
-	for i := 1; i < len(in.starts); i++ {
-		in.starts[i] += in.starts[i-1]
-	}
-	in.edges = make([]InEdge, len(all))
-	for _, e := range all {
-		in.edges[in.starts[e.to+1]] = e.InEdge
-		in.starts[e.to+1]++
-	}
-}
-
-// listNames finds the names of a bucket, and returns how to find one's node by its key.
-func (in *incoming) listNames(room *scratch, g *Graph, bucket FileID) func(uint64) facts.DeclID {
-	var names []uint64
-	for _, from := range g.Sources(bucket) {
-		room.fromFile = stored.AppendEdges(room.fromFile[:0], g.Graph, from, bucket)
-		for _, e := range room.fromFile {
-			if len(names) == 0 || names[len(names)-1] != e.To.Key {
-				names = append(names, e.To.Key)
-			}
-		}
-	}
-	slices.Sort(names)
-	in.names = slices.Clone(slices.Compact(names))
-	return func(key uint64) facts.DeclID {
-		i, _ := slices.BinarySearch(in.names, key)
-		return facts.DeclID(i)
-	}
-}
-
-// listDecls describes the declarations of a file, and returns how to find one by its key.
-func (in *incoming) listDecls(f *File) func(uint64) facts.DeclID {
-	decls := f.Outline().Decls
-	in.decls = make([]DeclInfo, len(decls))
-	for id := range decls {
-		d := &decls[id]
-		keys := f.NameKeys(facts.DeclID(id))
-		in.decls[id] = DeclInfo{d.Flags, facts.HashText(d.Name), d.Parent, int32(len(in.keys)), uint8(min(len(keys), math.MaxUint8)), d.Kind}
-		in.keys = append(in.keys, keys...)
-	}
-	return f.DeclWithKey
-}
-
-// Named returns the node of a name by its key, if any edge leads to it.
-func (g *Graph) Named(key uint64) (Node, bool) {
-	bucket := stored.NameTarget(key).File
-	i, used := slices.BinarySearch(g.incomingOf(bucket).names, key)
-	return Node{bucket, facts.DeclID(i)}, used
 }

@@ -3,6 +3,7 @@ package stored
 import (
 	"iter"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
@@ -149,8 +150,11 @@ func (a *restoredIndex) sourcesOf(to FileID) []FileID {
 		}
 		sources = must(sources, r.Err)
 	}
-	if added := a.added[to]; added != nil {
-		sources = sortByPath(a.files, append(sources, added...))
+	for _, added := range a.added[to] {
+		place, _ := slices.BinarySearchFunc(sources, a.files[added].path, func(id FileID, path string) int {
+			return strings.Compare(a.files[id].path, path)
+		})
+		sources = slices.Insert(sources, place, added)
 	}
 	a.sources.Store(to, sources)
 	return sources

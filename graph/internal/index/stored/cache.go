@@ -15,7 +15,7 @@ type cached[T any] struct {
 	used atomic.Bool // since the budget last looked
 
 	mu   sync.Mutex
-	last weak.Pointer[T]
+	last weak.Pointer[T] // the value that was dropped
 	size int32
 }
 
@@ -33,7 +33,7 @@ func (c *cached[T]) get(b budget, decode func() (*T, int)) *T {
 	if value == nil {
 		var size int
 		value, size = decode()
-		c.last, c.size = weak.Make(value), int32(size)
+		c.size = int32(size)
 	}
 	c.kept.Store(value)
 	b.clock.admit(cacheEntry{evicterOf(weak.Make(c)), int(c.size)}, b.bytes)
@@ -56,10 +56,11 @@ func evicterOf[T any](pointer weak.Pointer[cached[T]]) func() bool {
 		if c == nil {
 			return true
 		}
-		if c.used.Swap(false) {
+		if c.used.Swap(false) || !c.mu.TryLock() { // Waiting could deadlock, since get admits under its lock.
 			return false
 		}
-		c.kept.Store(nil)
+		defer c.mu.Unlock()
+		c.last = weak.Make(c.kept.Swap(nil))
 		return true
 	}
 }

@@ -3,7 +3,6 @@ package stored
 import (
 	"cmp"
 	"maps"
-	"math/bits"
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -206,74 +205,4 @@ func (g *Graph) loadLinks(path string, data []byte, archived *location) (*links,
 	r := l.body.load(path, data, linksParts, archived)
 	l.wiring = readWiringHead(&r)
 	return l, r.Err
-}
-
-// sections are a file's edges, split by the file or bucket that they lead to, and still encoded.
-type sections struct {
-	targets []FileID
-	data    []byte
-	starts  []int32    // beside targets
-	senders [][]Sender // by bundle
-}
-
-func readSections(data []byte, ids *fileIDs) (*sections, error) {
-	r := wire.Reader{Data: data}
-	s := &sections{targets: readEnds(&r, ids), data: data}
-	s.starts = make([]int32, len(s.targets))
-	for i := range s.starts {
-		s.starts[i] = int32(len(data) - len(r.Data))
-		r.Bytes()
-	}
-	s.senders = readSenders(&r)
-	return s, r.Err
-}
-
-func readEnds(r *wire.Reader, ids *fileIDs) []FileID {
-	mask := r.Hash()
-	files := r.Count()
-	ends := make([]FileID, 0, files+bits.OnesCount64(mask))
-	for ; mask != 0; mask &= mask - 1 {
-		ends = append(ends, FileID(bits.TrailingZeros64(mask)))
-	}
-	ids.mu.RLock()
-	defer ids.mu.RUnlock()
-	for range files {
-		id, ok := ids.byHash[r.Hash()]
-		if !ok {
-			r.Fail()
-			break
-		}
-		ends = append(ends, id)
-	}
-	return ends
-}
-
-// appendEdges decodes the section at a place among the targets.
-func (s *sections) appendEdges(edges []Edge, place int) ([]Edge, error) {
-	r := wire.Reader{Data: s.data[s.starts[place]:]}
-	r.Data = r.Bytes()
-	e := Edge{To: Target{File: s.targets[place]}}
-	for len(r.Data) > 0 {
-		h := unpackHeader(r.Below(headerLimit))
-		e.Kind, e.Flags, e.Origin = h.kind, h.flags, h.origin
-		if h.newTarget {
-			e.To.Key = r.Hash()
-		}
-		e.From += facts.DeclID(r.Delta())
-		e.Other, e.Bundle = Target{}, 0
-		if h.bundled {
-			e.Bundle = int32(r.Below(len(s.senders) + 1))
-		}
-		if link.HasOther(e.Kind, e.Flags) {
-			other := r.Below(len(s.targets))
-			e.Other = Target{s.targets[other], r.Hash()}
-		}
-		if link.Positioned.Has(e.Kind) {
-			e.Pos.Line += r.Delta()
-			e.Pos.Column = int32(r.Int())
-			e.Pos.Width = int32(r.Int())
-		}
-		edges = append(edges, e)
-	}
-	return edges, r.Err
 }

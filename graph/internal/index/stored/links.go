@@ -64,7 +64,7 @@ func (l *links) decoded() *decodedLinks {
 		s := l.sections()
 		d := &decodedLinks{targets: s.targets, starts: make([]int32, len(s.targets)+1), edges: make([]Edge, 0, len(s.data)/8)}
 		for place := range s.targets {
-			d.edges = must(s.appendEdges(d.edges, place))
+			d.edges = s.at(0, place).AppendEdges(d.edges)
 			d.starts[place+1] = int32(len(d.edges))
 		}
 		return d, bytesPerEdge * cap(d.edges)
@@ -84,7 +84,10 @@ const fewQuestions = 4
 // into returns the edges that lead into a file.
 func (l *links) into(id FileID) []Edge {
 	if l.whole.peek() == nil && l.asked.Add(1)%(fewQuestions+1) != 0 {
-		return l.appendInto(nil, id)
+		if section, ok := l.sections().into(0, id); ok {
+			return section.AppendEdges(nil)
+		}
+		return nil
 	}
 	d := l.decoded()
 	place := slices.Index(d.targets, id)
@@ -92,14 +95,6 @@ func (l *links) into(id FileID) []Edge {
 		return nil
 	}
 	return d.edges[d.starts[place]:d.starts[place+1]]
-}
-
-func (l *links) appendInto(edges []Edge, id FileID) []Edge {
-	s := l.sections()
-	if place := slices.Index(s.targets, id); place >= 0 {
-		return must(s.appendEdges(edges, place))
-	}
-	return edges
 }
 
 // Edges returns the edges that start in a file. Those with one target stand together. A bundled one is there once.
@@ -128,12 +123,13 @@ func nameUseKey(name uint64) uint64 { return facts.Mix(11, name) }
 // EdgesBetween returns the edges from one file into another, in the order of their targets' keys.
 func (g *Graph) EdgesBetween(from, to FileID) []Edge { return g.links[from].into(to) }
 
+// HasEdges reports whether one file has any edge into another, and decodes none.
+func (g *Graph) HasEdges(from, to FileID) bool {
+	section, ok := g.links[from].sections().into(from, to)
+	return ok && !section.isEmpty()
+}
+
 // SameEdges reports whether a file has the same edges, at the same places, in another graph that SharesIDs with this one.
 func (g *Graph) SameEdges(other *Graph, from FileID) bool {
 	return g.links[from] == other.links[from] || g.links[from].body.digest == other.links[from].body.digest
-}
-
-// AppendEdges appends the edges from one file into another. Unlike EdgesBetween, it decodes no others and keeps nothing.
-func AppendEdges(edges []Edge, g *Graph, from, to FileID) []Edge {
-	return g.links[from].appendInto(edges, to)
 }
