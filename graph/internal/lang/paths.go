@@ -63,7 +63,8 @@ func Closest(from string, paths []string) string {
 
 // InFolder reports whether any folder around file has one of the names.
 func InFolder(file string, names ...string) bool {
-	for part := range strings.SplitSeq(path.Dir(file), "/") {
+	folders, _ := path.Split(file)
+	for part := range strings.SplitSeq(folders, "/") {
 		if slices.Contains(names, part) {
 			return true
 		}

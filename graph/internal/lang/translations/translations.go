@@ -5,6 +5,7 @@ package translations
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -45,25 +46,36 @@ type Place struct {
 }
 
 var (
-	folder = lazy.Regexp(`(?:^|/)(?:locales?|i18n|lang|translations|messages)/`)
-	locale = lazy.Regexp(`^[a-z]{2}(?:[-_][A-Za-z0-9]{2,4}){0,2}$`)
+	folders = []string{"locale", "locales", "i18n", "lang", "translations", "messages"}
+	locale  = lazy.Regexp(`^[a-z]{2}(?:[-_][A-Za-z0-9]{2,4}){0,2}$`)
 )
+
+// belowFolder returns the part of a path after its first folder of translations, or "" if it has none.
+func belowFolder(file string) string {
+	for {
+		folder, rest, isFolder := strings.Cut(file, "/")
+		if !isFolder || slices.Contains(folders, folder) {
+			return rest
+		}
+		file = rest
+	}
+}
 
 // PlaceOf returns the zero Place for a file that holds no translations. The locale is a folder, or the end of the file's name,
 // as in devise.en.yml.
 func PlaceOf(file string) Place {
-	at := folder().FindStringIndex(file)
-	if at == nil {
+	below := belowFolder(file)
+	if below == "" {
 		return Place{}
 	}
-	inside := strings.TrimSuffix(file[at[1]:], path.Ext(file))
+	top, inside := strings.TrimSuffix(file, below), strings.TrimSuffix(below, path.Ext(file))
 	if start := strings.LastIndexAny(inside, "./") + 1; isLocale(inside[start:]) {
-		return Place{Locale: inside[start:], Pattern: file[:at[1]+start] + facts.Hole + path.Ext(file)}
+		return Place{Locale: inside[start:], Pattern: top + inside[:start] + facts.Hole + path.Ext(file)}
 	}
 	for start := 0; strings.Contains(inside[start:], "/"); {
 		name, rest, _ := strings.Cut(inside[start:], "/")
 		if isLocale(name) {
-			return Place{Locale: name, Namespace: rest, Pattern: file[:at[1]+start] + facts.Hole + "/" + rest + path.Ext(file)}
+			return Place{Locale: name, Namespace: rest, Pattern: top + inside[:start] + facts.Hole + "/" + rest + path.Ext(file)}
 		}
 		start += len(name) + 1
 	}
