@@ -13,6 +13,7 @@ type Globs []glob
 type glob struct {
 	base    string // The folder that the pattern starts in.
 	pattern func() *regexp.Regexp
+	literal string // A text that every match has, which rules out most files at little cost.
 	negated bool
 }
 
@@ -29,12 +30,13 @@ func NewGlobs(dir string, patterns ...string) Globs {
 		for pattern = path.Clean(pattern); strings.HasPrefix(pattern, "../"); pattern = pattern[len("../"):] {
 			base = path.Dir(base)
 		}
-		expression := "^" + globExpression(pattern) + "(/|$)"
+		expression, literal := globExpression(pattern)
+		expression = "^" + expression + "(/|$)"
 		if pattern == "." {
-			expression = ""
+			expression, literal = "", ""
 		}
 		shared, _ := expressions.LoadOrStore(expression, LazyRegexp(expression))
-		globs = append(globs, glob{base, shared.(func() *regexp.Regexp), negated})
+		globs = append(globs, glob{base, shared.(func() *regexp.Regexp), literal, negated})
 	}
 	return globs
 }
@@ -43,7 +45,7 @@ func NewGlobs(dir string, patterns ...string) Globs {
 func (globs Globs) Match(file string) bool {
 	matched := false
 	for _, g := range globs {
-		if below, inside := Below(g.base, file); inside && g.pattern().MatchString(below) {
+		if below, inside := Below(g.base, file); inside && strings.Contains(below, g.literal) && g.pattern().MatchString(below) {
 			matched = !g.negated
 		}
 	}
@@ -54,11 +56,16 @@ func (globs Globs) Match(file string) bool {
 // so it matches any name.
 var groupEnds = map[byte]string{'?': ")?", '*': ")*", '+': ")+", '@': ")", '!': "|[^/]*)"}
 
-func globExpression(pattern string) string {
+// globExpression returns a pattern as a regular expression, and the longest text that it has outside any group. That of
+// "**/*.test.{js,ts}" is ".test.".
+func globExpression(pattern string) (expression, literal string) {
 	var out strings.Builder
 	var open []string // What ends each group that is open.
+	run := 0          // The length of the plain text that ends before i.
 	for i := 0; i < len(pattern); i++ {
 		c, rest := pattern[i], pattern[i+1:]
+		before := run
+		run = 0
 		switch {
 		case groupEnds[c] != "" && strings.HasPrefix(rest, "("):
 			open = append(open, groupEnds[c])
@@ -88,7 +95,11 @@ func globExpression(pattern string) string {
 			i += len(class) + 1
 		default:
 			out.WriteString(regexp.QuoteMeta(pattern[i : i+1]))
+			run = before + 1
+			if len(open) == 0 && run > len(literal) {
+				literal = pattern[i+1-run : i+1]
+			}
 		}
 	}
-	return out.String()
+	return out.String(), literal
 }

@@ -13,8 +13,20 @@ import (
 func Upwards(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for yield(dir) && dir != "." && dir != "/" {
-			dir = path.Dir(dir)
+			dir = Parent(dir)
 		}
+	}
+}
+
+// Parent is path.Dir for a path that is clean already, and several times as fast.
+func Parent(file string) string {
+	switch end := strings.LastIndexByte(file, '/'); end {
+	case -1:
+		return "."
+	case 0:
+		return "/"
+	default:
+		return file[:end]
 	}
 }
 
@@ -26,7 +38,10 @@ func Below(dir, file string) (string, bool) {
 	case ".":
 		return file, true
 	}
-	return strings.CutPrefix(file, dir+"/")
+	if len(file) > len(dir) && file[len(dir)] == '/' && file[:len(dir)] == dir {
+		return file[len(dir)+1:], true
+	}
+	return file, false
 }
 
 // IsBelow reports whether file is dir or lies in it.

@@ -108,7 +108,7 @@ func (c *Configuration) Role(file string, isTest bool) facts.Role {
 	if len(c.declaring) == 0 {
 		return role
 	}
-	for dir := range runner.Upwards(path.Dir(file)) {
+	for dir := range runner.Upwards(runner.Parent(file)) {
 		for _, suite := range c.declaring[dir] {
 			if role.Test && suite.TestNames == nil || !reads(suite.runner, file) || !suite.Declares(file) {
 				continue
