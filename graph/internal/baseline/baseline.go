@@ -236,7 +236,7 @@ func (c *Cache) measure(ctx context.Context, b, previous *baseline) (err error) 
 		}
 	}
 	for _, path := range slices.Concat(suspects, b.scan.Listing.Untracked) {
-		if !b.scan.Scanned()[path].Indexed && !c.scanner.Repo.Holds(path, b.tree[path]) {
+		if info, _ := b.scan.ScannedInfo(path); !info.Indexed && !c.scanner.Repo.Holds(path, b.tree[path]) {
 			b.differs[path] = true
 		}
 	}

@@ -22,7 +22,7 @@ func (c *Cache) readBase(ctx context.Context, b *baseline, paths []string) error
 		object := b.tree[path]
 		if known, ok := b.files[path]; ok && known.Role == b.scan.Role(path) {
 			files[path] = known
-		} else if info := b.scan.Scanned()[path]; info.Indexed && info.Digest.Is(object.ID) {
+		} else if info, _ := b.scan.ScannedInfo(path); info.Indexed && info.Digest.Is(object.ID) {
 			files[path] = b.scan.Current(path)
 		} else if object.Regular {
 			missing = append(missing, path)
@@ -62,7 +62,7 @@ func (c *Cache) parseBase(ctx context.Context, b *baseline, paths []string, file
 	err := c.eachBlob(ctx, ids, func(i int, data []byte) {
 		path, digest := paths[i], repo.DigestOf(data)
 		read[i] = scan.Parsed{Role: b.scan.Role(path)}
-		if info := b.scan.Scanned()[path]; info.Indexed && info.Digest.Plain == digest.Plain {
+		if info, _ := b.scan.ScannedInfo(path); info.Indexed && info.Digest.Plain == digest.Plain {
 			read[i] = b.scan.Current(path)
 		} else if data != nil {
 			read[i] = c.scanner.Parse(path, data, read[i].Role)

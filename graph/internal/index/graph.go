@@ -19,8 +19,8 @@ import (
 type Graph struct {
 	*stored.Graph
 	topology      *Topology
-	incoming      []*incoming   // by FileID
-	incomingBytes *atomic.Int64 // about what those hold
+	incoming      []atomic.Pointer[incoming] // by FileID; nil until it is needed
+	incomingBytes *atomic.Int64              // about what those hold
 	reversal      *reversal
 }
 
@@ -44,24 +44,24 @@ type Topology struct{ _ byte }
 
 // Empty returns a graph with no files.
 func Empty(limits limits.Limits) *Graph {
-	files, _ := stored.Restore(nil, nil, limits) // There is nothing to decode.
+	files, _ := stored.Restore(slices.Values([]stored.Record{}), 0, nil, limits) // There is nothing to decode.
 	return New(files)
 }
 
 // New returns the graph of some stored files.
 func New(files *stored.Graph) *Graph {
-	g := &Graph{Graph: files, topology: new(Topology), incomingBytes: new(atomic.Int64), reversal: newReversal(files)}
-	g.growIncoming()
-	return g
+	return &Graph{files, new(Topology), make([]atomic.Pointer[incoming], files.Size()), new(atomic.Int64), newReversal(files)}
 }
 
 // Next returns the graph that follows an earlier one. It keeps what that knew of all files but the dirty ones, which have
 // other declarations or incoming edges now.
 func Next(earlier *Graph, files *stored.Graph, dirty []FileID) *Graph {
-	g := &Graph{files, earlier.topology, slices.Clone(earlier.incoming), earlier.incomingBytes, newReversal(files)}
-	g.growIncoming()
+	g := &Graph{files, earlier.topology, make([]atomic.Pointer[incoming], files.Size()), earlier.incomingBytes, newReversal(files)}
+	for id := range FileID(len(earlier.incoming)) {
+		g.incoming[id].Store(earlier.unfilledIncomingOf(id))
+	}
 	for _, id := range dirty {
-		g.incoming[id] = new(incoming)
+		g.incoming[id].Store(nil)
 	}
 	if len(dirty) > 0 {
 		g.topology = new(Topology)

@@ -3,7 +3,6 @@ package index
 import (
 	"context"
 	"iter"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -123,15 +122,16 @@ func (g *Graph) Warm(ctx context.Context) error {
 	})
 }
 
-func (g *Graph) growIncoming() {
-	g.incoming = slices.Grow(g.incoming, g.Size()-len(g.incoming))
-	for len(g.incoming) < g.Size() {
-		g.incoming = append(g.incoming, new(incoming))
+// unfilledIncomingOf returns a file's incoming, which may be yet to fill.
+func (g *Graph) unfilledIncomingOf(id FileID) *incoming {
+	if g.incoming[id].Load() == nil {
+		g.incoming[id].CompareAndSwap(nil, new(incoming))
 	}
+	return g.incoming[id].Load()
 }
 
 func (g *Graph) incomingOf(id FileID) *incoming {
-	in := g.incoming[id]
+	in := g.unfilledIncomingOf(id)
 	if !in.filled.Load() {
 		in.fill(g, id)
 	}
@@ -153,6 +153,6 @@ func (g *Graph) trimIncoming() {
 	}
 	g.incomingBytes = new(atomic.Int64)
 	for id := range g.incoming {
-		g.incoming[id] = new(incoming)
+		g.incoming[id].Store(nil)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -40,15 +41,46 @@ func (r *Repo) git(ctx context.Context, args ...string) (string, error) {
 
 func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
 	var stdout strings.Builder
-	var stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); err != nil {
-		if ctx.Err() != nil {
-			return "", ctx.Err()
-		}
-		return "", fmt.Errorf("git failed (%w): %s", err, strings.Join(strings.Fields(stderr.String()), " "))
+	if err := run(ctx, cmd, &stdout); err != nil {
+		return "", err
 	}
 	return stdout.String(), nil
+}
+
+func run(ctx context.Context, cmd *exec.Cmd, stdout io.Writer) error {
+	var stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	err := cmd.Run()
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("git failed (%w): %s", err, strings.Join(strings.Fields(stderr.String()), " "))
+}
+
+// eachRecord runs git with its -z option, and passes each record to use as it arrives. Use must not keep the bytes.
+func eachRecord(ctx context.Context, cmd *exec.Cmd, use func(record []byte)) error {
+	return run(ctx, cmd, &recordWriter{use: use})
+}
+
+// A recordWriter splits what is written to it at each NUL.
+type recordWriter struct {
+	use  func(record []byte)
+	open []byte // The start of a record whose end is yet to come.
+}
+
+func (w *recordWriter) Write(data []byte) (int, error) {
+	for rest := data; ; {
+		part, after, isWhole := bytes.Cut(rest, []byte{0})
+		w.open = append(w.open, part...)
+		if !isWhole {
+			return len(data), nil
+		}
+		w.use(w.open)
+		w.open, rest = w.open[:0], after
+	}
 }
 
 // withoutFilters returns the options that switch off every content filter.

@@ -1,14 +1,13 @@
 package repo
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // Listing names the files of a working tree. Its lists are sorted.
@@ -37,56 +36,48 @@ func (l *Listing) HasFolder(dir string) bool {
 	return below(l.Tracked) || below(l.Untracked)
 }
 
-// List lists the working tree. It hands the tracked files to found while git
-// still searches for untracked ones, so found must allow concurrent calls.
-func (r *Repo) List(ctx context.Context, found func(paths []string)) (*Listing, error) {
+// List lists the working tree. After an error the listing has what was found until then.
+func (r *Repo) List(ctx context.Context) (*Listing, error) {
 	l := &Listing{}
 	if !r.IsGit() {
 		if r.gitMissing() {
 			l.Warnings = append(l.Warnings, "git is not installed, so .gitignore is not applied and there is no diff")
 		}
-		if err := r.walk(ctx, l); err != nil {
-			return nil, err
-		}
-		found(l.Untracked)
-		return l, nil
+		return l, r.walk(ctx, l)
 	}
-	return l, parallel.Do(func() error {
-		out, err := r.git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-		// A nested repository or worktree is listed as its folder.
-		l.Untracked = slices.DeleteFunc(records(out), func(path string) bool { return strings.HasSuffix(path, "/") })
-		slices.Sort(l.Untracked)
-		found(l.Untracked)
-		return err
-	}, func() error {
-		out, err := r.git(ctx, "ls-files", "-z", "-t", "--stage")
-		r.readIndex(l, records(out))
-		found(l.Tracked)
-		return err
+	// One process lists both kinds of file, so that git's index is read once. Only the paths of its long answer are kept.
+	cmd := r.command(ctx, "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard")
+	previous := ""
+	err := eachRecord(ctx, cmd, func(record []byte) {
+		if name, isUntracked := bytes.CutPrefix(record, []byte("? ")); isUntracked {
+			if !bytes.HasSuffix(name, []byte("/")) { // A nested repository or worktree is listed as its folder.
+				l.Untracked = append(l.Untracked, string(name))
+			}
+			return
+		}
+		about, name, _ := bytes.Cut(record, []byte("\t"))
+		if string(name) != previous { // Else it is another side of a conflict.
+			previous = string(name)
+			r.addTracked(l, about, previous)
+		}
 	})
+	slices.Sort(l.Untracked)
+	return l, err
 }
 
-// readIndex sorts records of the form "tag mode id stage\tpath" into l.
-func (r *Repo) readIndex(l *Listing, records []string) {
-	l.Tracked = make([]string, 0, len(records))
-	previous := ""
-	for _, record := range records {
-		about, path, _ := strings.Cut(record, "\t")
-		if path == previous {
-			continue // Another side of a conflict.
-		}
-		previous = path
-		if !strings.HasSuffix(about, " 0") {
-			l.Conflicts = append(l.Conflicts, path)
-		}
-		switch {
-		case strings.Contains(about, " 160000 "):
-			l.Submodules = append(l.Submodules, path)
-		case strings.HasPrefix(about, "S") && !exists(r.Abs(path)):
-			l.Sparse = append(l.Sparse, path)
-		default:
-			l.Tracked = append(l.Tracked, path)
-		}
+// addTracked sorts a file of git's index into l. About has the form "tag mode id stage".
+func (r *Repo) addTracked(l *Listing, about []byte, path string) {
+	if !bytes.HasSuffix(about, []byte(" 0")) {
+		l.Conflicts = append(l.Conflicts, path)
+	}
+	tag, rest, _ := bytes.Cut(about, []byte(" "))
+	switch {
+	case bytes.HasPrefix(rest, []byte("160000 ")):
+		l.Submodules = append(l.Submodules, path)
+	case string(tag) == "S" && !exists(r.Abs(path)):
+		l.Sparse = append(l.Sparse, path)
+	default:
+		l.Tracked = append(l.Tracked, path)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"sync/atomic"
 	"time"
 )
 
@@ -87,20 +86,18 @@ func (r *Repo) HeadStamp() (stamps [3]Stamp) {
 // Fingerprint returns a number that changes when a listed file is written, when the list changes, and when a ref moves.
 // It costs about as much as `git status`.
 func (r *Repo) Fingerprint(ctx context.Context) (uint64, error) {
-	var sum atomic.Uint64
 	// Git renames each ref into place, which shows in the time of its folder.
-	sum.Add(FingerprintOf(append(r.GitFolders(), r.Root)...))
-	_, err := r.List(ctx, func(paths []string) {
-		folder := ""
-		for _, file := range paths {
-			sum.Add(FingerprintOf(r.Abs(file)))
-			if path.Dir(file) != folder { // Its time shows a file that has come and gone since the last look.
-				folder = path.Dir(file)
-				sum.Add(FingerprintOf(r.Abs(folder)))
-			}
+	sum := FingerprintOf(append(r.GitFolders(), r.Root)...)
+	listing, err := r.List(ctx)
+	folder := ""
+	for _, file := range slices.Concat(listing.Tracked, listing.Untracked) {
+		sum += FingerprintOf(r.Abs(file))
+		if path.Dir(file) != folder { // Its time shows a file that has come and gone since the last look.
+			folder = path.Dir(file)
+			sum += FingerprintOf(r.Abs(folder))
 		}
-	})
-	return sum.Load(), err
+	}
+	return sum, err
 }
 
 var fingerprintSeed = maphash.MakeSeed()

@@ -106,7 +106,7 @@ func changesTo(g *index.Graph, wanted map[string]*index.File) *changeSet {
 
 // differing returns the files that a view has otherwise than they are committed.
 func (w *Scanner) differing(v *View, committed *Committed, suspects []string) []string {
-	files := slices.Concat(suspects, v.Listing.Untracked, slices.Collect(maps.Keys(v.files)), slices.Collect(maps.Keys(v.edits)))
+	files := slices.Concat(suspects, v.Listing.Untracked, v.files.paths(), slices.Collect(maps.Keys(v.edits)))
 	slices.Sort(files)
 	return slices.DeleteFunc(slices.Compact(files), func(file string) bool {
 		if info, ok := v.Info(file); ok && info.Indexed {

@@ -10,10 +10,9 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
-	"github.com/knockon-lsp/knockon/graph/internal/repo"
 )
 
-// This file finds the files that belong in the graph though their paths do not say so: scripts, and what manifests name.
+// This file finds the files that belong in the graph because a manifest names them.
 
 // maxScans bounds the scans of one refresh. Each may read manifests that name further ones.
 const maxScans = 8
@@ -63,29 +62,4 @@ func addManifestPaths(found *config.Found, manifest *index.File) bool {
 
 func sameAdditions(a, b config.Found) bool {
 	return slices.Equal(a.OwnFolders, b.OwnFolders) && maps.Equal(a.ReadAs, b.ReadAs)
-}
-
-// withAdditions returns the settings with the scripts and with the paths that manifests add, and the files that this adds.
-func (w *Scanner) withAdditions(settings *config.Config, fromManifests config.Found, listing *repo.Listing) (*config.Config, []candidate) {
-	all := config.Found{OwnFolders: fromManifests.OwnFolders, ReadAs: maps.Clone(fromManifests.ReadAs)}
-	with := settings.With(all)
-	var added []string
-	for _, paths := range [][]string{listing.Tracked, listing.Untracked} {
-		for _, file := range paths {
-			if extract.MayBeScript(file) && with.LeftOut(file, false) == "" {
-				if kind := w.scriptKind(file); kind != "" {
-					all.ReadAs[file] = kind
-				}
-			}
-			if all.ReadAs[file] != "" || all.OwnFolders != nil && config.IsForeign(file) && !wants(settings, file) {
-				added = append(added, file)
-			}
-		}
-	}
-	return with, w.stamp(with, added)
-}
-
-func (w *Scanner) scriptKind(file string) string {
-	const longestLine = 256
-	return extract.ScriptKind(repo.Text(w.Repo.ReadStart(file, longestLine)))
 }

@@ -8,13 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/knockon-lsp/knockon/graph/internal/config"
-	"github.com/knockon-lsp/knockon/graph/internal/extract"
-	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 	"github.com/knockon-lsp/knockon/graph/internal/runner"
 	runners "github.com/knockon-lsp/knockon/graph/internal/runner/all"
-	"github.com/knockon-lsp/knockon/graph/internal/store"
 	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
@@ -51,14 +47,6 @@ func (w *Scanner) rebuild(ctx context.Context, progress func(Progress)) error {
 	return err
 }
 
-// A candidate is a file that belongs in the graph, as a scan saw it.
-type candidate struct {
-	path    string
-	stamp   repo.Stamp
-	role    facts.Role // Until the runners are read, only by its name or by the settings.
-	isFresh bool
-}
-
 func (w *Scanner) refresh(ctx context.Context, progress func(Progress)) error {
 	if progress == nil {
 		progress = func(Progress) {}
@@ -77,48 +65,20 @@ func (w *Scanner) refresh(ctx context.Context, progress func(Progress)) error {
 
 // scanOnce reads what has changed, and stores the graph. It assumes that the manifests add the same paths as before.
 func (w *Scanner) scanOnce(ctx context.Context, progress func(Progress), parsed int) (*savedState, error) {
-	settings, err := w.settings()
-	if err != nil {
-		return nil, err
-	}
-	var damage error
-	var listing *repo.Listing
-	var present []candidate
-	err = parallel.Do(func() error {
-		if w.saved == nil {
-			w.saved, w.pending, damage = w.writer.load(w.Limits)
-		}
-		return nil
-	}, func() (err error) {
-		listing, present, err = w.list(ctx, settings)
-		return err
-	})
+	next, present, damage, err := w.survey(ctx)
 	if damage != nil {
 		w.Log(fmt.Sprintf("rebuilding the graph, because %s cannot be used: %v", w.Store.Path(), damage))
 	}
 	if err != nil {
 		return nil, stopped(ctx, err, "while listing the files")
 	}
-
 	old := w.saved
-	next := &Scan{Listing: listing, fromManifests: manifestPaths(old.graph), parsed: parsed}
-	next.unreadTests = sync.OnceValue(next.findUnreadTests)
-	var more []candidate
-	err = parallel.Do(func() error {
-		next.Config, more = w.withAdditions(settings, next.fromManifests, listing)
-		return nil
-	}, func() (err error) {
-		next.Runners, err = runners.Configure(ctx, runner.NewProject(w.Repo.Root), listing.Tracked, listing.Untracked)
-		return err
-	})
-	present = append(present, more...)
-	if err != nil {
-		return nil, stopped(ctx, err, "while reading the test runners' configuration")
-	}
+	next.parsed = parsed
 	stale, err := next.carryOver(ctx, old, present)
 	if err != nil {
 		return nil, stopped(ctx, err, "while listing the files")
 	}
+	gone := map[string]bool{}
 	var change changeSet
 	checkpoint := checkpoint{scanner: w, last: time.Now()}
 	var mu sync.Mutex
@@ -133,7 +93,9 @@ func (w *Scanner) scanOnce(ctx context.Context, progress func(Progress), parsed 
 		mu.Lock()
 		defer mu.Unlock()
 		next.add(r)
-		if !r.gone {
+		if r.gone {
+			gone[r.path] = true
+		} else {
 			change.note(old, r)
 		}
 		done++
@@ -144,6 +106,7 @@ func (w *Scanner) scanOnce(ctx context.Context, progress func(Progress), parsed 
 		read := len(present) - len(stale) + done
 		return nil, stopped(ctx, err, fmt.Sprintf("after parsing %d of %d files; %s", read, len(present), checkpoint.finish()))
 	}
+	next.files = next.files.without(gone)
 	next.finish(old, &change)
 	next.replaced = change.replacedIn(old)
 	next.graph, err = change.apply(ctx, old.graph, func(done, total int) {
@@ -170,56 +133,61 @@ func stopped(ctx context.Context, err error, when string) error {
 	return fmt.Errorf("the build stopped %s (%w)", when, context.Cause(ctx))
 }
 
-// filesPerTask is how many files a worker takes at once, where each costs little.
-const filesPerTask = 256
-
-// list finds and stamps the files that belong in the graph.
-func (w *Scanner) list(ctx context.Context, settings *config.Config) (*repo.Listing, []candidate, error) {
-	var mu sync.Mutex
-	var present []candidate
-	var failure error
-	listing, err := w.Repo.List(ctx, func(paths []string) {
-		chunks := slices.Collect(slices.Chunk(paths, filesPerTask))
-		stamped, err := parallel.Map(ctx, len(chunks), func(i int) []candidate { return w.stamp(settings, chunks[i]) })
-		mu.Lock()
-		defer mu.Unlock()
-		present = slices.Concat(append(stamped, present)...)
-		failure = cmp.Or(failure, err)
+// survey starts a scan. It returns the files that belong in the graph, and what was wrong with the store if it had to load that.
+func (w *Scanner) survey(ctx context.Context) (next *Scan, present []candidate, damage, err error) {
+	settings, err := w.settings()
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	next = &Scan{}
+	next.unreadTests = sync.OnceValue(next.findUnreadTests)
+	files := survey{repo: w.Repo}
+	err = parallel.Do(func() (err error) {
+		next.Listing, err = w.Repo.List(ctx)
+		return err
+	}, func() error {
+		if w.saved == nil {
+			w.saved, w.pending, damage = w.writer.load(w.Limits)
+		}
+		next.fromManifests = manifestPaths(w.saved.graph)
+		files.settings = settings.With(next.fromManifests)
+		return files.lookAtKnown(ctx, w.saved.scan.files)
 	})
-	return listing, present, cmp.Or(err, failure, ctx.Err())
-}
-
-func (w *Scanner) stamp(settings *config.Config, paths []string) []candidate {
-	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !wants(settings, path) })
-	files := make([]candidate, 0, len(paths))
-	w.Repo.Stamps(paths, func(i int, stamp repo.Stamp) {
-		files = append(files, candidate{path: paths[i], stamp: stamp, role: facts.Role{Test: extract.IsTestPath(paths[i]) || settings.IsTest(paths[i])}})
+	if err != nil {
+		return nil, nil, damage, err
+	}
+	err = parallel.Do(func() (err error) {
+		present, err = files.finish(ctx, next.Listing)
+		return err
+	}, func() (err error) {
+		next.Runners, err = runners.Configure(ctx, runner.NewProject(w.Repo.Root), next.Listing.Tracked, next.Listing.Untracked)
+		return err
 	})
-	return files
+	next.Config = settings.With(withScripts(next.fromManifests, present))
+	return next, present, damage, err
 }
 
 // carryOver takes what is known of the present files that are as they were, and returns the others.
 func (s *Scan) carryOver(ctx context.Context, old *savedState, present []candidate) (stale []candidate, err error) {
-	chunks := slices.Collect(slices.Chunk(present, filesPerTask))
-	err = parallel.For(ctx, len(chunks), func(chunk int) error {
-		for i := range chunks[chunk] {
-			s.judge(old, &chunks[chunk][i])
+	err = inChunks(ctx, present, func(files []candidate) {
+		for i := range files {
+			s.judge(old, &files[i])
 		}
-		return nil
 	})
-	for _, f := range present {
-		if !f.isFresh {
-			stale = append(stale, f)
+	for i := range present {
+		if !present[i].isFresh {
+			stale = append(stale, present[i])
 		}
 	}
 	if len(stale)+len(old.edits) == 0 && len(present) == len(old.scan.files) {
 		s.files, s.isUnchanged = old.scan.files, true
 		return nil, err
 	}
-	s.files = make(map[string]store.FileInfo, len(present))
-	for _, f := range present {
+	s.files = make(fileList, len(present))
+	for i, f := range present {
+		s.files[i].Path = f.path
 		if f.isFresh {
-			s.files[f.path], _ = old.info(f.path)
+			s.files[i].FileInfo = *f.was
 		}
 	}
 	return stale, err
@@ -227,16 +195,22 @@ func (s *Scan) carryOver(ctx context.Context, old *savedState, present []candida
 
 // judge completes a file's role, and notes whether the file is as an earlier state had it.
 func (s *Scan) judge(old *savedState, f *candidate) {
+	readAs := f.role.ReadAs
 	f.role = s.Runners.Role(f.path, f.role.Test)
-	f.role.ReadAs = s.Config.ReadAs(f.path)
-	info, ok := old.info(f.path)
-	f.isFresh = ok && info.Stamp == f.stamp && f.stamp != (repo.Stamp{}) && info.Role == f.role
+	f.role.ReadAs = readAs
+	if _, isEdited := old.edits[f.path]; isEdited {
+		f.was = nil
+		if info, ok := old.info(f.path); ok {
+			f.was = &info
+		}
+	}
+	f.isFresh = f.was != nil && f.was.Stamp == f.stamp && f.stamp != (repo.Stamp{}) && f.was.Role == f.role
 }
 
+// add notes the reading of a file that carryOver found stale.
 func (s *Scan) add(r reading) {
-	if !r.gone {
-		s.files[r.path] = r.FileInfo
-	}
+	i, _ := s.files.place(r.path)
+	s.files[i].FileInfo = r.FileInfo
 	if r.parsed {
 		s.parsed++
 	}
@@ -244,26 +218,23 @@ func (s *Scan) add(r reading) {
 
 // finish notes the files that are gone since old, and those not read in full.
 func (s *Scan) finish(old *savedState, change *changeSet) {
-	noteIfGone := func(path string) {
-		if _, ok := s.files[path]; !ok {
-			change.note(old, reading{path: path, version: version{gone: true}})
-		}
-	}
+	noteGone := func(path string) { change.note(old, reading{path: path, version: version{gone: true}}) }
 	if !s.isUnchanged {
-		for path := range old.scan.files {
-			noteIfGone(path)
+		for _, path := range old.scan.files.missingFrom(s.files) {
+			noteGone(path)
 		}
 	}
 	for path := range old.edits {
-		if _, noted := old.scan.files[path]; !noted {
-			noteIfGone(path)
+		_, was := old.scan.files.place(path)
+		if _, is := s.files.place(path); !was && !is {
+			noteGone(path)
 		}
 	}
-	for path, info := range s.files {
-		if info.Problem != "" {
-			s.skipped = append(s.skipped, path)
-		} else if info.SyntaxErrors {
-			s.partial = append(s.partial, path)
+	for i := range s.files {
+		if f := &s.files[i]; f.Problem != "" {
+			s.skipped = append(s.skipped, f.Path)
+		} else if f.SyntaxErrors {
+			s.partial = append(s.partial, f.Path)
 		}
 	}
 }

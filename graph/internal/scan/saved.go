@@ -30,8 +30,7 @@ func (d *savedState) info(path string) (store.FileInfo, bool) {
 	if v, ok := d.edits[path]; ok {
 		return v.FileInfo, !v.gone && wants(d.scan.Config, path)
 	}
-	info, ok := d.scan.files[path]
-	return info, ok
+	return d.scan.files.info(path)
 }
 
 // The methods below make a savedState a store.Graph.
@@ -39,7 +38,7 @@ func (d *savedState) info(path string) (store.FileInfo, bool) {
 func (d *savedState) Len() int {
 	n := len(d.scan.files)
 	for path := range d.edits {
-		_, was := d.scan.files[path]
+		_, was := d.scan.files.place(path)
 		if _, is := d.info(path); is && !was {
 			n++
 		} else if was && !is {
@@ -50,7 +49,7 @@ func (d *savedState) Len() int {
 }
 
 func (d *savedState) Paths() []string {
-	paths := slices.AppendSeq(slices.Collect(maps.Keys(d.scan.files)), maps.Keys(d.edits))
+	paths := slices.AppendSeq(d.scan.files.paths(), maps.Keys(d.edits))
 	slices.Sort(paths)
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
 		_, ok := d.info(path)
@@ -88,19 +87,21 @@ func emptyState(limits limits.Limits) *savedState {
 	return &savedState{graph: index.Empty(limits), scan: &Scan{}}
 }
 
-// restore is the reverse of Record. Only a scan can follow it.
+// restore is the reverse of Record. Only a scan can follow it. It takes over the records.
 func restore(records []store.Record, archive *store.Archive, limits limits.Limits) (*savedState, error) {
-	files := make(map[string]store.FileInfo, len(records))
-	indexed := make([]stored.Record, 0, len(records))
-	for _, r := range records {
-		files[r.Path] = r.FileInfo
-		if r.Indexed {
-			indexed = append(indexed, stored.Record{Path: r.Path, Facts: r.Facts, Links: r.Links})
+	indexed := func(yield func(stored.Record) bool) {
+		for i := range records {
+			if r := &records[i]; r.Indexed && !yield(stored.Record{Path: r.Path, Facts: r.Facts, Links: r.Links}) {
+				return
+			}
 		}
 	}
-	graph, err := stored.Restore(indexed, archiveOrNil(archive), limits)
+	graph, err := stored.Restore(indexed, len(records), archiveOrNil(archive), limits)
 	if err != nil {
 		return nil, err
 	}
-	return &savedState{graph: index.New(graph), scan: &Scan{files: files}}, nil
+	for i := range records {
+		records[i].Facts, records[i].Links = nil, nil // They must not outlive the graph's use of them.
+	}
+	return &savedState{graph: index.New(graph), scan: &Scan{files: records}}, nil
 }

@@ -7,6 +7,7 @@ package scan
 
 import (
 	"cmp"
+	"iter"
 
 	"github.com/knockon-lsp/knockon/graph/internal/config"
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
@@ -23,27 +24,26 @@ type Scan struct {
 	Runners *runners.Configuration
 	Listing *repo.Listing
 
-	files       map[string]store.FileInfo // Every file that belongs in the graph.
-	skipped     []string                  // Those of them that have a problem.
-	partial     []string                  // Those that have syntax errors.
+	files       fileList // Every file that belongs in the graph.
+	skipped     []string // Those of them that have a problem.
+	partial     []string // Those that have syntax errors.
 	graph       *index.Graph
 	parsed      int
 	unreadTests func() []string
 
 	fromManifests config.Found      // The paths that the manifests were assumed to add.
 	replaced      map[string]Parsed // See changeSet.replacedIn.
-	isUnchanged   bool              // Every file is as the state before had it, so the two share their map.
+	isUnchanged   bool              // Every file is as the state before had it, so the two share their list.
 }
 
 // Wants reports whether a file belongs in the graph.
 func (s *Scan) Wants(path string) bool { return wants(s.Config, path) }
 
-func wants(c *config.Config, path string) bool {
-	kind := kindOf(c, path)
-	if extract.LanguageName(kind) != "" {
-		return c.LeftOut(path, false) == ""
-	}
-	return extract.Wants(kind) && c.LeftOut(path, extract.IsManifest(kind)) == ""
+func wants(c *config.Config, path string) bool { return wantsAs(c, path, kindOf(c, path)) }
+
+// wantsAs is wants for a file whose kind is known.
+func wantsAs(c *config.Config, path, kind string) bool {
+	return extract.Wants(kind) && (c.LeftOut(path, false) == "" || extract.IsManifest(kind) && c.LeftOut(path, true) == "")
 }
 
 // kindOf returns the name that tells what kind of file one is. For a Python script bin/deploy it is script.py.
@@ -62,12 +62,23 @@ func (s *Scan) Role(path string) facts.Role {
 	return role
 }
 
-// Scanned describes each file that belongs in the graph, as the scan read it. The map must not be modified.
-func (s *Scan) Scanned() map[string]store.FileInfo { return s.files }
+// Scanned yields each file that belongs in the graph as the scan read it, in the order of their paths.
+func (s *Scan) Scanned() iter.Seq2[string, *store.FileInfo] {
+	return func(yield func(string, *store.FileInfo) bool) {
+		for i := range s.files {
+			if !yield(s.files[i].Path, &s.files[i].FileInfo) {
+				return
+			}
+		}
+	}
+}
+
+// ScannedInfo describes a file that belongs in the graph, as the scan read it.
+func (s *Scan) ScannedInfo(path string) (store.FileInfo, bool) { return s.files.info(path) }
 
 // Current returns a file as the scan read it.
 func (s *Scan) Current(path string) Parsed {
-	info := s.files[path]
+	info, _ := s.files.info(path)
 	return Parsed{info.Digest, info.Role, usable(s.graph.File(path))}
 }
 

@@ -46,7 +46,7 @@ func (w *Scanner) needsScan(p string) bool {
 	if w.saved.scan.Runners.DependsOn(p) && !w.outside[p] {
 		return true
 	}
-	if extract.MayBeScript(p) && !w.outside[p] && w.scriptKind(p) != w.saved.scan.Config.ReadAs(p) {
+	if extract.MayBeScript(p) && !w.outside[p] && scriptKind(w.Repo, p) != w.saved.scan.Config.ReadAs(p) {
 		return true
 	}
 	return p == config.FileName || path.Base(p) == ".gitignore" || (!w.saved.scan.Listing.Has(p) && !w.outside[p])

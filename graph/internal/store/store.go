@@ -97,7 +97,7 @@ func (s *Store) Distrust() { s.unusable, s.archive = true, nil }
 func (s *Store) read(file string) (contents Contents, err error) {
 	err = s.transact(file, false, func(tx *bolt.Tx) error {
 		// One allocation holds every value, which must outlive the transaction.
-		arena := newArena(tx.Size())
+		arena := make([]byte, 0, tx.Size())
 		contents.Graph = make([]Record, 0, min(storedNumber(tx, countKey), uint64(tx.Size())/smallestRecord))
 		var sum token
 		err := tx.Bucket(graphBucket).ForEach(func(key, value []byte) error {

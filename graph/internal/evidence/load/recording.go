@@ -135,7 +135,7 @@ func (l *Loader) objectsOfData(ctx context.Context, s *scan.Scan) (map[string]st
 	ids := map[string]string{}
 	for _, file := range slices.Concat(s.Listing.Tracked, s.Listing.Untracked) {
 		object, committed := tree[file]
-		if _, inGraph := s.Scanned()[file]; inGraph {
+		if _, inGraph := s.ScannedInfo(file); inGraph {
 			continue
 		}
 		if committed && (!suspects[file] || l.scanner.Repo.Holds(file, object)) {

@@ -30,15 +30,17 @@ func (g *Graph) openIndex(archive Archive) (*archiveIndex, error) {
 		return nil, err
 	}
 	r := wire.Reader{Data: data}
-	a := &archiveIndex{location: &location{archive: archive}, ids: make([]FileID, 0, nameBuckets+len(data)/8)}
+	a := &archiveIndex{location: &location{archive: archive}}
 	a.budget = newBudget(g.limits)
 	a.shardBits = map[part]int{partPostings: r.Below(keyBits), partReaders: r.Below(keyBits)}
 	for bucket := range FileID(nameBuckets) {
 		a.ids = append(a.ids, bucket)
 	}
+	hashes := make([]uint64, 0, len(data)/8)
 	for len(r.Data) > 0 {
-		a.ids = append(a.ids, g.ids.addHash(r.Hash()))
+		hashes = append(hashes, r.Hash())
 	}
+	a.ids = g.ids.addHashes(a.ids, hashes)
 	return a, r.Err
 }
 

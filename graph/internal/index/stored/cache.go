@@ -10,7 +10,11 @@ import (
 
 // A cached is something decoded from stored bytes. It is dropped when the budget needs the room, and decoded again when
 // it is next needed. While anyone still holds it, get returns the same pointer, so the linker can compare units with ==.
-type cached[T any] struct {
+//
+// Each file has several, and a question reads few files. So a cached is a single word until it is first used.
+type cached[T any] struct{ slot atomic.Pointer[slot[T]] }
+
+type slot[T any] struct {
 	kept atomic.Pointer[T]
 	used atomic.Bool // since the budget last looked
 
@@ -24,43 +28,51 @@ func (c *cached[T]) get(b budget, decode func() (*T, int)) *T {
 	if value := c.peek(); value != nil {
 		return value
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if value := c.kept.Load(); value != nil {
+	if c.slot.Load() == nil {
+		c.slot.CompareAndSwap(nil, new(slot[T]))
+	}
+	s := c.slot.Load()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if value := s.kept.Load(); value != nil {
 		return value
 	}
-	value := c.last.Value()
+	value := s.last.Value()
 	if value == nil {
 		var size int
 		value, size = decode()
-		c.size = int32(size)
+		s.size = int32(size)
 	}
-	c.kept.Store(value)
-	b.clock.admit(cacheEntry{evicterOf(weak.Make(c)), int(c.size)}, b.bytes)
+	s.kept.Store(value)
+	b.clock.admit(cacheEntry{evicterOf(weak.Make(s)), int(s.size)}, b.bytes)
 	return value
 }
 
 // peek returns the value if that takes no decoding, or nil.
 func (c *cached[T]) peek() *T {
-	value := c.kept.Load()
-	if value != nil && !c.used.Load() {
-		c.used.Store(true)
+	s := c.slot.Load()
+	if s == nil {
+		return nil
+	}
+	value := s.kept.Load()
+	if value != nil && !s.used.Load() {
+		s.used.Store(true)
 	}
 	return value
 }
 
 // evicterOf returns a cacheEntry's evict. The pointer is weak, so that the budget keeps no earlier version of a file alive.
-func evicterOf[T any](pointer weak.Pointer[cached[T]]) func() bool {
+func evicterOf[T any](pointer weak.Pointer[slot[T]]) func() bool {
 	return func() bool {
-		c := pointer.Value()
-		if c == nil {
+		s := pointer.Value()
+		if s == nil {
 			return true
 		}
-		if c.used.Swap(false) || !c.mu.TryLock() { // Waiting could deadlock, since get admits under its lock.
+		if s.used.Swap(false) || !s.mu.TryLock() { // Waiting could deadlock, since get admits under its lock.
 			return false
 		}
-		defer c.mu.Unlock()
-		c.last = weak.Make(c.kept.Swap(nil))
+		defer s.mu.Unlock()
+		s.last = weak.Make(s.kept.Swap(nil))
 		return true
 	}
 }

@@ -23,7 +23,8 @@ func (s *shelf) get(i int) *[4]int {
 
 func (s *shelf) kept() (kept [4]bool) {
 	for i := range s.values {
-		kept[i] = s.values[i].kept.Load() != nil
+		slot := s.values[i].slot.Load()
+		kept[i] = slot != nil && slot.kept.Load() != nil
 	}
 	return kept
 }

@@ -33,8 +33,9 @@ func (g *Graph) grow(size int) {
 	g.links = append(g.links, make([]*links, n)...)
 	g.sources = append(g.sources, make([][]FileID, n)...)
 	g.includes = slices.Grow(g.includes, n)
-	for range n {
-		g.includes = append(g.includes, new(includeList))
+	lists := make([]includeList, n)
+	for i := range lists {
+		g.includes = append(g.includes, &lists[i])
 	}
 }
 

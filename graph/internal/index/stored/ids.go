@@ -1,6 +1,7 @@
 package stored
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -46,17 +47,22 @@ func (s *fileIDs) find(hash uint64) (FileID, bool) {
 	return id, ok
 }
 
-func (s *fileIDs) add(path string) FileID { return s.addHash(pathHash(path)) }
+func (s *fileIDs) add(path string) FileID { return s.addHashes(nil, []uint64{pathHash(path)})[0] }
 
-func (s *fileIDs) addHash(hash uint64) FileID {
+// addHashes appends to ids that of each of some paths, which it numbers if they are new.
+func (s *fileIDs) addHashes(ids []FileID, hashes []uint64) []FileID {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	id, ok := s.byHash[hash]
-	if !ok {
-		id = FileID(nameBuckets + len(s.byHash))
-		s.byHash[hash] = id
+	ids = slices.Grow(ids, len(hashes))
+	for _, hash := range hashes {
+		id, ok := s.byHash[hash]
+		if !ok {
+			id = FileID(nameBuckets + len(s.byHash))
+			s.byHash[hash] = id
+		}
+		ids = append(ids, id)
 	}
-	return id
+	return ids
 }
 
 // A fileSet has a bit for each FileID of one graph.

@@ -2,6 +2,7 @@ package stored
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/knockon-lsp/knockon/graph/internal/limits"
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
@@ -22,10 +23,10 @@ func RecordOf(g *Graph, path string, beside Archive) Record {
 	return Record{Path: path}
 }
 
-// Restore returns the graph whose Records were made beside an archive, which may be nil. They must be sorted by path.
-// It keeps their slices.
-func Restore(records []Record, archive Archive, limits limits.Limits) (g *Graph, err error) {
-	g = &Graph{limits: limits, ids: &fileIDs{byHash: make(map[uint64]FileID, len(records))}}
+// Restore returns the graph whose Records were made beside an archive, which may be nil. They must be sorted by path, and
+// be about as many as count. It keeps their slices.
+func Restore(records iter.Seq[Record], count int, archive Archive, limits limits.Limits) (g *Graph, err error) {
+	g = &Graph{limits: limits, ids: &fileIDs{byHash: make(map[uint64]FileID, count)}}
 	var index *archiveIndex
 	var at *location
 	if archive != nil {
@@ -35,14 +36,16 @@ func Restore(records []Record, archive Archive, limits limits.Limits) (g *Graph,
 		at = index.location
 		g.ids.latest.Store(index)
 	}
-	ids := make([]FileID, len(records))
-	for i, r := range records {
-		ids[i] = g.ids.add(r.Path)
+	hashes := make([]uint64, 0, count)
+	for r := range records {
+		hashes = append(hashes, pathHash(r.Path))
 	}
+	ids := g.ids.addHashes(nil, hashes)
 	g.grow(nameBuckets + len(g.ids.byHash))
 	sources := map[FileID][]FileID{} // by the links that are not archived
-	for i, r := range records {
-		id := ids[i]
+	for r := range records {
+		id := ids[0]
+		ids = ids[1:]
 		if g.files[id], err = loadFile(r.Path, r.Facts, at, limits); err != nil {
 			return nil, err
 		}

@@ -1,0 +1,157 @@
+package scan
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/knockon-lsp/knockon/graph/internal/config"
+	"github.com/knockon-lsp/knockon/graph/internal/extract"
+	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/repo"
+	"github.com/knockon-lsp/knockon/graph/internal/store"
+	"github.com/knockon-lsp/knockon/internal/parallel"
+)
+
+// A survey finds and stamps the files that belong in the graph. It starts with those of the last scan, which are nearly all,
+// so that it need not wait for git's listing.
+type survey struct {
+	repo     *repo.Repo
+	settings *config.Config // With what the manifests add, but without the scripts.
+	known    []candidate    // The files of the last scan.
+}
+
+// A candidate is a file that may belong in the graph, as a survey saw it.
+type candidate struct {
+	path    string
+	was     *store.FileInfo // At the last scan, or nil.
+	stamp   repo.Stamp
+	role    facts.Role // Until the runners are read, only by its name or by the settings.
+	belongs bool
+	isFresh bool
+}
+
+// filesPerTask is how many files a worker takes at once, where each costs little.
+const filesPerTask = 256
+
+// inChunks calls work for each part of a list, on all cores.
+func inChunks[T any](ctx context.Context, list []T, work func(chunk []T)) error {
+	chunks := slices.Collect(slices.Chunk(list, filesPerTask))
+	return parallel.For(ctx, len(chunks), func(i int) error {
+		work(chunks[i])
+		return nil
+	})
+}
+
+// lookAtKnown looks at the files of the last scan.
+func (s *survey) lookAtKnown(ctx context.Context, files fileList) error {
+	s.known = make([]candidate, len(files))
+	for i := range files {
+		s.known[i] = candidate{path: files[i].Path, was: &files[i].FileInfo}
+	}
+	return inChunks(ctx, s.known, s.lookAt)
+}
+
+// finish returns the listed files that belong in the graph, in the order of their paths.
+func (s *survey) finish(ctx context.Context, listing *repo.Listing) ([]candidate, error) {
+	isListed := make([]bool, len(s.known))
+	unknown := slices.Concat(s.markListed(listing.Tracked, isListed), s.markListed(listing.Untracked, isListed))
+	for i := range s.known {
+		s.known[i].belongs = s.known[i].belongs && isListed[i]
+	}
+	present := onlyBelonging(s.known)
+	chunks := slices.Collect(slices.Chunk(unknown, filesPerTask))
+	found, err := parallel.Map(ctx, len(chunks), func(i int) []candidate { return s.lookAtUnknown(chunks[i]) })
+	if added := slices.Concat(found...); len(added) > 0 {
+		present = append(present, added...)
+		slices.SortStableFunc(present, func(a, b candidate) int { return strings.Compare(a.path, b.path) })
+	}
+	return present, err
+}
+
+func onlyBelonging(files []candidate) []candidate {
+	return slices.DeleteFunc(files, func(f candidate) bool { return !f.belongs })
+}
+
+// markListed notes which known files are among some sorted paths, and returns the other paths.
+func (s *survey) markListed(paths []string, isListed []bool) (unknown []string) {
+	i := 0
+	for _, path := range paths {
+		for i < len(s.known) && s.known[i].path < path {
+			i++
+		}
+		if i < len(s.known) && s.known[i].path == path {
+			isListed[i] = true
+			i++
+		} else {
+			unknown = append(unknown, path)
+		}
+	}
+	return unknown
+}
+
+// lookAtUnknown returns those of some files that belong in the graph, though the last scan did not have them.
+func (s *survey) lookAtUnknown(paths []string) []candidate {
+	var files []candidate
+	for _, path := range paths {
+		if extract.MayBeScript(path) || extract.Wants(kindOf(s.settings, path)) {
+			files = append(files, candidate{path: path})
+		}
+	}
+	s.lookAt(files)
+	return onlyBelonging(files)
+}
+
+// lookAt finds out which of some files belong in the graph, and gives those their stamps and roles.
+func (s *survey) lookAt(files []candidate) {
+	wanted := make([]*candidate, 0, len(files))
+	paths := make([]string, 0, len(files))
+	for i := range files {
+		f := &files[i]
+		f.role.ReadAs = s.readAs(f.path)
+		if s.wants(f) {
+			wanted, paths = append(wanted, f), append(paths, f.path)
+		}
+	}
+	s.repo.Stamps(paths, func(i int, stamp repo.Stamp) {
+		f := wanted[i]
+		f.stamp, f.belongs = stamp, true
+		f.role.Test = extract.IsTestPath(f.path) || s.settings.IsTest(f.path)
+	})
+}
+
+// readAs returns the kind of a file whose own name does not tell it: a script, or what a manifest extends.
+func (s *survey) readAs(file string) string {
+	if extract.MayBeScript(file) && s.settings.LeftOut(file, false) == "" {
+		if kind := scriptKind(s.repo, file); kind != "" {
+			return kind
+		}
+	}
+	return s.settings.ReadAs(file)
+}
+
+func (s *survey) wants(f *candidate) bool {
+	if f.role.ReadAs != "" {
+		return wantsAs(s.settings, f.path, f.role.ReadAs)
+	}
+	// Most files were read before by their own names, which saves asking each language about them.
+	hasKnownName := f.was != nil && f.was.Digest != (repo.Digest{}) && f.was.Role.ReadAs == ""
+	return hasKnownName && s.settings.LeftOut(f.path, false) == "" || wantsAs(s.settings, f.path, f.path)
+}
+
+func scriptKind(r *repo.Repo, file string) string {
+	const longestLine = 256
+	return extract.ScriptKind(repo.Text(r.ReadStart(file, longestLine)))
+}
+
+// withScripts returns what the manifests add to the settings, and the scripts among the present files.
+func withScripts(fromManifests config.Found, present []candidate) config.Found {
+	all := config.Found{OwnFolders: fromManifests.OwnFolders, ReadAs: maps.Clone(fromManifests.ReadAs)}
+	for i := range present {
+		if f := &present[i]; f.role.ReadAs != "" {
+			all.ReadAs[f.path] = f.role.ReadAs
+		}
+	}
+	return all
+}
