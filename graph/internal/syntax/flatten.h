@@ -15,6 +15,9 @@ typedef struct {
   int status, has_error;
 } flat_tree;
 
+// Copies a tree of tree-sitter's. It leaves has_error to the caller.
+flat_tree flat_copy(const void *tree, uint32_t max_depth);
+
 flat_tree flat_parse(const void *language, const char *text, uint32_t size, uint64_t micros, uint32_t max_depth);
 // A change of text, laid out as tree-sitter's TSInputEdit. A point is a row and a column.
 typedef struct {

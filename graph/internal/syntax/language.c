@@ -4,21 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "abi.h"
 #include "flatten.h"
 
-// tree-sitter's TSLanguage in ABI 14, with names only for what is used here.
-typedef struct {
-  uint32_t version, symbol_count, other_symbol_counts[3], state_count, large_state_count, other_counts[2];
-  uint16_t max_alias_sequence_length;
-  const uint16_t *parse_table, *small_parse_table;
-  const uint32_t *small_parse_table_map;
-  const void *tables_and_lexers[12];
-  uint16_t keyword_capture_token;
-  const void *scanner_tables[2];
-  void *(*create_scanner)(void);
-  const void *scanner_functions[4];
-  const void *primary_state_ids;  // ABI 13 ends before this
-} language_abi;
+uint32_t flat_field_count(const void *language) { return ((const language_abi *)language)->field_count; }
 
 static language_abi *copy_of(const language_abi *language) {
   language_abi *copy = calloc(1, sizeof *copy);
