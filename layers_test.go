@@ -13,8 +13,8 @@ import (
 	"testing"
 )
 
-// layers says what each package may import of this module, beside internal/parallel, internal/lazy, .limits and .xmltext. Names that
-// start with a dot are under graph/internal. The first pattern that matches a package applies, and one that none matches is an error.
+// layers says what each package may import of this module, beside internal/parallel, internal/lazy, .hashmap, .limits and .xmltext.
+// Names that start with a dot are under graph/internal. The first pattern that matches a package applies, and one that none matches is an error.
 var layers = []struct{ pattern, mayImport string }{
 	{"cmd/*", "lsp tools tools/* graph .syntax"},
 	{"lsp", "tools tools/report tools/testrun tools/mutate graph internal/stdio"},
@@ -90,7 +90,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			}
 			continue
 		}
-		allowed := strings.Fields(layers[layer].mayImport + " internal/parallel internal/lazy .limits .xmltext")
+		allowed := strings.Fields(layers[layer].mayImport + " internal/parallel internal/lazy .hashmap .limits .xmltext")
 		for _, imported := range paths[1:] {
 			if strings.HasPrefix(imported, module) && !slices.ContainsFunc(allowed, func(p string) bool { return matches(p, short(imported)) }) {
 				t.Errorf("%s imports %s", name, short(imported))
