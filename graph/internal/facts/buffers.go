@@ -1,23 +1,62 @@
 package facts
 
-import "sync"
+import (
+	"slices"
+	"sync"
 
-// buffers are the slices that a Builder fills, and that the finished facts do not share. Passing them from one
-// Builder to the next saves growing them for every file.
+	"github.com/knockon-lsp/knockon/graph/internal/hashmap"
+)
+
+// buffers are the slices and tables that a Builder fills, and that the finished facts do not share. Passing them from
+// one Builder to the next saves growing them for every file.
 type buffers struct {
-	decls []Decl
-	spans []declSpans
-	exprs []Expr
-	lists []ExprID
-	uses  []draftUse
-	sites []site
+	draft    File
+	names    hashmap.Map[string, int32] // the indexes of draft.Names
+	spans    []declSpans                // beside draft.Decls
+	values   [][]ExprID                 // beside draft.Decls: what is assigned to a variable or returned by a function
+	uses     []draftUse
+	words    []draftWord
+	merged   hashmap.Map[member, DeclID]
+	plain    hashmap.Map[int32, ExprID] // by name, the Builtin that has no arguments
+	scopes   []scope
+	sites    []site
+	bindings hashmap.Map[scopedName, []binding]
+	assigns  []assignment
+
+	// These are for Finish.
+	lines     lineTable
+	copier    copier
+	namesakes hashmap.Map[uint64, uint64]
+	owners    []owner
 }
 
 var spareBuffers = sync.Pool{New: func() any { return new(buffers) }}
 
 // release passes the buffers on. The Builder has no further use.
 func (b *Builder) release() {
-	clear(b.draft.Decls) // They refer to the text.
-	spareBuffers.Put(&buffers{b.draft.Decls[:0], b.spans[:0], b.draft.Exprs[:0], b.draft.Lists[:0], b.uses[:0], b.sites[:0]})
+	b.draft = File{Decls: emptied(b.draft.Decls), Exprs: b.draft.Exprs[:0], Lists: b.draft.Lists[:0], Names: emptied(b.draft.Names)}
+	b.spans, b.values = b.spans[:0], emptied(b.values)
+	b.uses, b.words = b.uses[:0], b.words[:0]
+	b.scopes, b.sites, b.assigns = b.scopes[:0], b.sites[:0], b.assigns[:0]
+	b.names.Reset()
+	b.merged.Reset()
+	b.plain.Reset()
+	b.bindings.Reset()
+	b.namesakes.Reset()
+	b.copier.reset()
+	spareBuffers.Put(b.buffers)
 	*b = Builder{}
+}
+
+// emptied returns a slice for reuse whose old items keep nothing alive, such as the text of their file.
+func emptied[T any](items []T) []T {
+	clear(items)
+	return items[:0]
+}
+
+// zeroed returns a slice for reuse with so many items, all zero.
+func zeroed[T any](items []T, count int) []T {
+	items = slices.Grow(items[:0], count)[:count]
+	clear(items)
+	return items
 }

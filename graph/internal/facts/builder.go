@@ -4,19 +4,12 @@ import "strings"
 
 // A Builder collects the facts of one file while an extractor walks its syntax. Positions are byte offsets.
 type Builder struct {
+	*buffers
 	role     Role
 	text     string
-	draft    File
-	names    map[string]int32
-	spans    []declSpans // beside draft.Decls
-	uses     []draftUse
-	merged   map[member]DeclID
-	values   map[DeclID][]ExprID // what is assigned to a variable or returned by a function
-	plain    map[int32]ExprID    // by name, the Builtin that has no arguments
 	skips    []Span
 	imports  []draftImport
 	texts    []draftText
-	words    []draftWord
 	snippets []draftText
 	// starred are the declarations that hold a star import.
 	starred  map[DeclID]bool
@@ -45,29 +38,24 @@ type member struct {
 	name   string
 }
 
+func (m member) hash() uint64 { return HashText(m.name) + uint64(m.parent) }
+
+// mergedIn returns the variable or field that Merge has declared under a name.
+func (b *Builder) mergedIn(parent DeclID, name string) (DeclID, bool) {
+	key := member{parent, name}
+	return b.merged.Get(key.hash(), key)
+}
+
 // NewBuilder starts the facts of a file. All that a test file declares is InTest.
 func NewBuilder(path, text string, role Role) *Builder {
-	spare := spareBuffers.Get().(*buffers)
-	b := &Builder{
-		text:    text,
-		role:    role,
-		names:   make(map[string]int32, len(text)/200),
-		plain:   map[int32]ExprID{},
-		merged:  map[member]DeclID{},
-		values:  map[DeclID][]ExprID{},
-		starred: map[DeclID]bool{},
-		spans:   append(spare.spans, declSpans{whole: Span{0, int32(len(text))}}),
-		draft: File{
-			Path:  path,
-			Decls: append(spare.decls, Decl{Kind: FileKind}),
-			Exprs: append(spare.exprs, Expr{Op: OpUnknown}, Expr{Op: OpNothing}),
-			Lists: append(spare.lists, 0),
-			Names: []string{""},
-		},
-		locals: locals{scopes: []scope{{parent: -1}}, bindings: make(map[scopedName][]binding, len(text)/400)},
-	}
-	b.names[""] = 0
-	b.uses, b.sites = spare.uses, spare.sites
+	b := &Builder{buffers: spareBuffers.Get().(*buffers), text: text, role: role, starred: map[DeclID]bool{}}
+	b.draft.Path = path
+	b.addDecl(Decl{Kind: FileKind}, declSpans{whole: Span{0, int32(len(text))}})
+	b.draft.Exprs = append(b.draft.Exprs, Expr{Op: OpUnknown}, Expr{Op: OpNothing})
+	b.draft.Lists = append(b.draft.Lists, 0)
+	b.scopes = append(b.scopes, scope{parent: -1})
+	b.names.Reserve(len(text) / 100)
+	b.intern("")
 	if role.Test {
 		b.Decl(0).Flags |= InTest
 	}
@@ -138,18 +126,24 @@ func (b *Builder) DeclareIn(parent DeclID, kind Kind, name string, flags Flags, 
 		flags |= InTest
 	}
 	flags |= b.Decl(parent).Flags & InTest
-	b.draft.Decls = append(b.draft.Decls, Decl{Name: name, Kind: kind, Flags: flags, Parent: parent})
-	b.spans = append(b.spans, declSpans{at, whole, at.End})
+	return b.addDecl(Decl{Name: name, Kind: kind, Flags: flags, Parent: parent}, declSpans{at, whole, at.End})
+}
+
+func (b *Builder) addDecl(d Decl, spans declSpans) DeclID {
+	b.draft.Decls = append(b.draft.Decls, d)
+	b.spans = append(b.spans, spans)
+	b.values = append(b.values, nil)
 	return DeclID(len(b.draft.Decls) - 1)
 }
 
 // Merge declares a variable or field of parent on its first assignment, and adds value to what it may hold.
 func (b *Builder) Merge(parent DeclID, kind Kind, name string, flags Flags, at, whole Span, value ExprID) DeclID {
-	id, ok := b.merged[member{parent, name}]
-	if !ok {
-		id = b.DeclareIn(parent, kind, name, flags&^Typed, at, whole)
-		b.merged[member{parent, name}] = id
+	key := member{parent, name}
+	merged, isNew := b.merged.Put(key.hash(), key)
+	if isNew {
+		*merged = b.DeclareIn(parent, kind, name, flags&^Typed, at, whole)
 	}
+	id := *merged
 	if d := b.Decl(id); flags&Typed != 0 && !d.Has(Typed) {
 		d.Type, d.Flags = value, d.Flags&^Inferred|Typed
 	}

@@ -1,19 +1,28 @@
 package facts
 
-import "github.com/knockon-lsp/knockon/graph/internal/wire"
+import (
+	"sync"
+
+	"github.com/knockon-lsp/knockon/graph/internal/hashmap"
+	"github.com/knockon-lsp/knockon/graph/internal/wire"
+)
 
 // The stored form has two parts. The outline is all that queries need: the declarations without their types, and the imports.
 // The detail is what only the linker reads. Each has its own string table.
 
 type encoder struct {
 	wire.Writer
-	strings []string
-	ids     map[string]int
+	strings []string // The first is "", which is the most frequent by far.
+	ids     hashmap.Map[string, int32]
 }
 
-// newEncoder makes room for about so many bytes and strings. The first string is "", which is the most frequent by far.
-func newEncoder(bytes, strings int) *encoder {
-	return &encoder{make(wire.Writer, 0, bytes), make([]string, 1, 1+strings), make(map[string]int, strings)}
+var spareEncoders = sync.Pool{New: func() any { return &encoder{strings: []string{""}} }}
+
+// newEncoder makes room for about so many strings.
+func newEncoder(strings int) *encoder {
+	w := spareEncoders.Get().(*encoder)
+	w.ids.Reserve(strings)
+	return w
 }
 
 func (w *encoder) name(s string) {
@@ -21,12 +30,12 @@ func (w *encoder) name(s string) {
 		w.Int(0)
 		return
 	}
-	id, ok := w.ids[s]
-	if !ok {
-		id = len(w.strings)
-		w.strings, w.ids[s] = append(w.strings, s), id
+	id, isNew := w.ids.Put(HashText(s), s)
+	if isNew {
+		*id = int32(len(w.strings))
+		w.strings = append(w.strings, s)
 	}
-	w.Int(id)
+	w.Int(int(*id))
 }
 
 func (w *encoder) names(list []string) {
@@ -50,6 +59,7 @@ func (w *encoder) pos(p Pos, line *int32) {
 	*line = p.Line
 }
 
+// finish returns the string table and all that was written. The encoder has no further use.
 func (w *encoder) finish() []byte {
 	size := 0
 	for _, s := range w.strings {
@@ -64,14 +74,18 @@ func (w *encoder) finish() []byte {
 	for _, s := range w.strings {
 		out.Int(len(s))
 	}
-	return append(out, w.Writer...)
+	out = append(out, w.Writer...)
+	w.Writer, w.strings = w.Writer[:0], append(emptied(w.strings), "")
+	w.ids.Reset()
+	spareEncoders.Put(w)
+	return out
 }
 
 // Encode returns the two parts of the stored form.
 func (f *File) Encode() (outline, detail []byte) { return f.encodeOutline(), f.encodeDetail() }
 
 func (f *File) encodeOutline() []byte {
-	w := newEncoder(40*len(f.Decls)+16*len(f.Imports), len(f.Decls))
+	w := newEncoder(len(f.Decls))
 	w.Int(len(f.Decls))
 	line := int32(0)
 	repeats := make(map[uint64]uint64) // A key is stored as its place among its namesakes.
@@ -82,11 +96,12 @@ func (f *File) encodeOutline() []byte {
 		w.Int(int(d.Kind))
 		w.Uint64(uint64(d.Flags))
 		w.Int(id - int(d.Parent))
-		first := firstKey(f.Decls, id)
-		if id > 0 && d.Key != Mix(first, 0) {
+		if first := firstKey(f.Decls, id); id > 0 && d.Key != Mix(first, 0) {
 			repeats[first]++
+			w.Uint64(repeats[first])
+		} else {
+			w.Uint64(0)
 		}
-		w.Uint64(repeats[first])
 		w.pos(d.Pos, &line)
 		w.Delta(d.Pos.Line - d.StartLine)
 		w.Delta(d.EndLine - d.Pos.Line)
@@ -105,7 +120,7 @@ func (f *File) encodeOutline() []byte {
 }
 
 func (f *File) encodeDetail() []byte {
-	w := newEncoder(2*len(f.Names)+4*len(f.Exprs)+2*len(f.Lists)+8*len(f.Decls)+7*len(f.Uses), len(f.Names))
+	w := newEncoder(len(f.Names) + len(f.Decls))
 	w.names(f.Names)
 	w.names(f.Marks)
 	w.Int(len(f.Settings))

@@ -4,6 +4,8 @@ import (
 	"math"
 	"reflect"
 	"testing"
+
+	"github.com/knockon-lsp/knockon/graph/internal/hashmap"
 )
 
 // everything returns facts that hold each kind, flag, operation, want and kind of use.
@@ -28,7 +30,7 @@ func everything(t *testing.T) *File {
 	for kind := range useKindCount {
 		f.Uses = append(f.Uses, Use{Kind: kind, Owner: 1, Closure: 1}, Use{Kind: kind, Expr: Nothing})
 	}
-	keyDecls(f.Decls)
+	keyDecls(f.Decls, new(hashmap.Map[uint64, uint64]))
 	return f
 }
 

@@ -121,8 +121,10 @@ func (b *Builder) holdsSettings(id DeclID) bool {
 func (b *Builder) finishFields() {
 	for id := range b.draft.Decls {
 		d := &b.draft.Decls[id]
-		if field, ok := b.merged[member{d.Parent, d.Name}]; ok && d.Kind == Method && b.Decl(field).Has(Inferred) {
-			b.Decl(field).Flags |= Hidden
+		if d.Kind == Method {
+			if field, ok := b.mergedIn(d.Parent, d.Name); ok && b.Decl(field).Has(Inferred) {
+				b.Decl(field).Flags |= Hidden
+			}
 		}
 		owner := b.Decl(d.Parent)
 		if d.Kind == Field && d.Visible() && (!d.Has(Static) || owner.Supers != nil || owner.Has(Open|Record)) {
@@ -180,12 +182,27 @@ func (h *heading) modify(d *Decl, modifiers map[string]Flags, token string) {
 const maxHeader = 600
 
 func (h *heading) header() string {
-	text := strings.Join(strings.Fields(string(h.text)), " ")
+	text := string(h.text)
+	if !hasSingleSpaces(text) {
+		text = strings.Join(strings.Fields(text), " ")
+	}
 	text = strings.TrimRight(strings.TrimSuffix(text, "=>"), " :;,={")
 	if len(text) > maxHeader {
 		return strings.ToValidUTF8(text[:maxHeader], "") + "…"
 	}
 	return text
+}
+
+// hasSingleSpaces reports whether a text is printable ASCII, with no space at its ends and no two in a row.
+func hasSingleSpaces(text string) bool {
+	last := byte(' ')
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || c == ' ' && last == ' ' {
+			return false
+		}
+		last = c
+	}
+	return last != ' '
 }
 
 // SyntaxError says that a stretch of the text could not be parsed.
@@ -194,7 +211,7 @@ func (b *Builder) SyntaxError(at Span) {
 	b.errors = append(b.errors, at)
 }
 
-func (b *Builder) finishErrors(lines lineTable) []Lines {
+func (b *Builder) finishErrors(lines *lineTable) []Lines {
 	var errors []Lines
 	for _, at := range b.errors {
 		errors = append(errors, Lines{lines.pos(at).Line, lines.pos(Span{max(at.Start, at.End-1), at.End}).Line})
@@ -202,7 +219,7 @@ func (b *Builder) finishErrors(lines lineTable) []Lines {
 	return errors
 }
 
-func (b *Builder) finishHandlers(out *copier, lines lineTable) []Handler {
+func (b *Builder) finishHandlers(out *copier, lines *lineTable) []Handler {
 	var handlers []Handler
 	for _, h := range b.handlers {
 		start, end := Span{h.within.Start, h.within.Start}, Span{h.within.End, h.within.End}

@@ -96,18 +96,19 @@ type owner struct {
 	heading
 }
 
-// A distributor gives each token to the innermost symbol that contains it.
+// A distributor gives each token to the innermost symbol that contains it. The Builder's owners are the file, and then
+// the symbols that have started.
 type distributor struct {
 	*Builder
 	waiting []DeclID // the symbols that start later, in order
-	owners  []owner  // the file, and then the symbols that have started
 	skipped []Span   // those that end later, in order
 	leading uint64   // the hash of the comments that belong to the next token
 	last    DeclID   // the symbol that the last token went to
 }
 
 func (b *Builder) hashDecls(tokens Tokens) {
-	d := distributor{Builder: b, owners: []owner{{whole: b.spans[0].whole}}, skipped: b.skips}
+	d := distributor{Builder: b, skipped: b.skips}
+	d.startOwner(0)
 	for id := 1; id < len(b.draft.Decls); id++ {
 		if b.draft.Decls[id].HasTokens() {
 			d.waiting = append(d.waiting, DeclID(id))
@@ -122,12 +123,20 @@ func (b *Builder) hashDecls(tokens Tokens) {
 	}
 }
 
+// startOwner opens a symbol. It takes over the memory of the last one that ended at its depth.
+func (d *distributor) startOwner(id DeclID) {
+	d.owners = slices.Grow(d.owners, 1)[:len(d.owners)+1]
+	o := &d.owners[len(d.owners)-1]
+	*o = owner{id, d.spans[id].whole, digest{open: o.open[:0]}, heading{text: o.text[:0]}}
+}
+
 func (d *distributor) finishOwner() {
 	last := &d.owners[len(d.owners)-1]
 	d.Decl(last.id).Hash += last.sum
 	if len(last.text) > 0 {
 		d.Decl(last.id).Header = last.header()
 	}
+	last.previous = "" // It is a part of the text, which must not outlive the Builder.
 	d.owners = d.owners[:len(d.owners)-1]
 }
 
@@ -171,7 +180,7 @@ func (d *distributor) advance(at int32) {
 		d.finishOwner()
 	}
 	for ; len(d.waiting) > 0 && d.spans[d.waiting[0]].whole.Start <= at; d.waiting = d.waiting[1:] {
-		d.owners = append(d.owners, owner{id: d.waiting[0], whole: d.spans[d.waiting[0]].whole})
+		d.startOwner(d.waiting[0])
 	}
 }
 

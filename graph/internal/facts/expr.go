@@ -164,13 +164,12 @@ func (b *Builder) list(items []ExprID) int32 {
 }
 
 func (b *Builder) intern(name string) int32 {
-	id, ok := b.names[name]
-	if !ok {
-		id = int32(len(b.draft.Names))
+	id, isNew := b.names.Put(HashText(name), name)
+	if isNew {
+		*id = int32(len(b.draft.Names))
 		b.draft.Names = append(b.draft.Names, name)
-		b.names[name] = id
 	}
-	return id
+	return *id
 }
 
 func (b *Builder) unary(op Op, of ExprID, n int) ExprID {
@@ -247,10 +246,11 @@ func (b *Builder) Builtin(name string, args ...ExprID) ExprID {
 	if len(args) > 0 {
 		return b.add(e)
 	}
-	if b.plain[e.Name] == Unknown { // literals are many, and alike
-		b.plain[e.Name] = b.add(e)
+	plain, isNew := b.plain.Put(uint64(e.Name), e.Name) // Literals are many, and alike.
+	if isNew {
+		*plain = b.add(e)
 	}
-	return b.plain[e.Name]
+	return *plain
 }
 
 // Member is of.name.

@@ -1,6 +1,6 @@
 package facts
 
-import "strings"
+import "slices"
 
 // An Import is one binding that an import, export, include, using or package line makes outside any symbol.
 // For example, `from a import b, c as d` makes two, named b and d. One inside a function or class is a part of that
@@ -26,14 +26,17 @@ func (b *Builder) Import(name string, at Span, hash uint64) {
 	b.imports = append(b.imports, draftImport{Import{Name: name, Hash: hash}, at, b.Current()})
 }
 
-func (b *Builder) finishImports(lines lineTable) []Import {
-	var imports []Import
+func (b *Builder) finishImports(lines *lineTable) []Import {
+	imports := slices.Grow([]Import(nil), len(b.imports))
 	for _, i := range b.imports {
 		if b.hashed(i.in) != 0 {
 			b.Fold(i.in, Mix(Digest(i.Name), i.Hash))
 		} else {
-			imports = append(imports, Import{strings.Clone(i.Name), i.Hash, lines.pos(i.at)})
+			imports = append(imports, Import{i.Name, i.Hash, lines.pos(i.at)})
 		}
+	}
+	if len(imports) == 0 {
+		return nil
 	}
 	return imports
 }

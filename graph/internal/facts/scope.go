@@ -6,14 +6,10 @@ import (
 	"sort"
 )
 
-// locals are the scopes of a file and what their names are bound to. Names are resolved when the file is finished,
+// locals say where a Builder is among the scopes of a file, and how those bind names. Names are resolved when the file is finished,
 // because hoisting and closures let a later statement bind an earlier name.
 type locals struct {
-	scopes   []scope
 	scope    int32
-	sites    []site
-	bindings map[scopedName][]binding
-	assigns  []assignment
 	branches []int32
 	// Hoist makes a local name visible in its whole scope, rather than from its declaration on.
 	Hoist bool
@@ -25,13 +21,31 @@ type scope struct {
 	parent int32
 	decl   DeclID
 	local  bool
-	branch int // the length of branches outside this scope
+	binds  bool // whether any name is bound in it
+	branch int  // the length of branches outside this scope
 }
 
 // A site is where a name was written.
 type site struct{ scope, at int32 }
 
 type scopedName struct{ scope, name int32 }
+
+func (n scopedName) hash() uint64 { return uint64(n.scope)<<20 + uint64(n.name) }
+
+// bindingsOf returns those that one scope has of a name.
+func (b *Builder) bindingsOf(name scopedName) []binding {
+	if !b.scopes[name.scope].binds {
+		return nil
+	}
+	list, _ := b.bindings.Get(name.hash(), name)
+	return list
+}
+
+func (b *Builder) addBinding(name scopedName, v binding) {
+	list, _ := b.bindings.Put(name.hash(), name)
+	*list = append(*list, v)
+	b.scopes[name.scope].binds = true
+}
 
 // A binding gives a name a value from an offset on. It certainly holds up to until; past that, earlier ones may too.
 type binding struct {
@@ -60,7 +74,7 @@ func (b *Builder) Enter(id DeclID) {
 func (b *Builder) Block() { b.push(b.Current(), true) }
 
 func (b *Builder) push(id DeclID, local bool) {
-	b.scopes = append(b.scopes, scope{b.scope, id, local, len(b.branches)})
+	b.scopes = append(b.scopes, scope{parent: b.scope, decl: id, local: local, branch: len(b.branches)})
 	b.scope = int32(len(b.scopes) - 1)
 }
 
@@ -88,8 +102,7 @@ func (b *Builder) branchEnd() int32 {
 
 func (b *Builder) bind(name string, v binding) {
 	v.until = b.branchEnd()
-	key := scopedName{b.scope, b.intern(name)}
-	b.bindings[key] = append(b.bindings[key], v)
+	b.addBinding(scopedName{b.scope, b.intern(name)}, v)
 }
 
 // Bind declares a local variable that holds value from the offset on.
@@ -119,7 +132,7 @@ func (b *Builder) BindOuter(name string, from int32, value ExprID) {
 
 // Bound reports whether the innermost scope has the name so far.
 func (b *Builder) Bound(name string) bool {
-	return b.bindings[scopedName{b.scope, b.intern(name)}] != nil
+	return b.bindingsOf(scopedName{b.scope, b.intern(name)}) != nil
 }
 
 // Assign gives a new value to the variable of that name in whichever scope declares it.
@@ -145,33 +158,36 @@ func (b *Builder) NarrowTo(name string, tested int32, passed bool, within Span, 
 func (b *Builder) settle() {
 	unsorted := map[scopedName]bool{}
 	for _, a := range b.assigns {
-		for a.scope >= 0 && b.bindings[a.scopedName] == nil {
+		for a.scope >= 0 && b.bindingsOf(a.scopedName) == nil {
 			a.scope = b.scopes[a.scope].parent
 		}
 		if a.scope < 0 {
-			if id, ok := b.merged[member{0, b.draft.Names[a.name]}]; ok && !a.narrows {
+			if id, ok := b.mergedIn(0, b.draft.Names[a.name]); ok && !a.narrows {
 				b.values[id] = append(b.values[id], a.value)
 			}
-		} else if list := b.bindings[a.scopedName]; a.narrows || !list[0].typed {
-			b.bindings[a.scopedName] = append(list, a.binding)
+		} else if a.narrows || !b.bindingsOf(a.scopedName)[0].typed {
+			b.addBinding(a.scopedName, a.binding)
 			unsorted[a.scopedName] = true
 		}
 	}
 	for key := range unsorted {
-		slices.SortStableFunc(b.bindings[key], func(x, y binding) int { return int(x.from - y.from) })
+		slices.SortStableFunc(b.bindingsOf(key), func(x, y binding) int { return int(x.from - y.from) })
 	}
 }
 
+// A valueBuffer has room for the values of one name, of which one more than maxUnion are gathered.
+type valueBuffer [maxUnion + 1]ExprID
+
 // resolve returns the values that a name may hold at its site, or false if it is not local.
-// declared reports that the name is a declaration's own, not a variable's.
-func (b *Builder) resolve(e Expr) (values []ExprID, declared, ok bool) {
+// declared reports that the name is a declaration's own, not a variable's. The values are put in the buffer.
+func (b *Builder) resolve(e Expr, buffer *valueBuffer) (values []ExprID, declared, ok bool) {
 	at := b.sites[e.B-1]
 	closure := int32(-1) // where the outermost function between the name and its variable starts
 	for s := at.scope; s >= 0; s = b.scopes[s].parent {
 		here := b.scopes[s]
-		if list := b.bindings[scopedName{s, e.Name}]; list != nil {
-			values, declared = b.reaching(list, e.Want, at.at, closure)
-			if values != nil {
+		if list := b.bindingsOf(scopedName{s, e.Name}); list != nil {
+			values, declared = b.reaching(buffer[:0], list, e.Want, at.at, closure)
+			if len(values) > 0 {
 				return values, declared, true
 			}
 		}
@@ -188,8 +204,8 @@ func (b *Builder) resolve(e Expr) (values []ExprID, declared, ok bool) {
 	return nil, false, false
 }
 
-// reaching picks the bindings of one name in one scope that may hold at the offset.
-func (b *Builder) reaching(list []binding, want Want, at, closure int32) (values []ExprID, declared bool) {
+// reaching picks the bindings of one name in one scope that may hold at the offset, and puts their values in an empty slice.
+func (b *Builder) reaching(values []ExprID, list []binding, want Want, at, closure int32) (_ []ExprID, declared bool) {
 	add := func(v binding) bool {
 		if v.decl == 0 && (want == WantType || want == WantMethod) || v.decl != 0 && !want.Accepts(b.Decl(v.decl)) {
 			return false
@@ -210,7 +226,7 @@ func (b *Builder) reaching(list []binding, want Want, at, closure int32) (values
 			break
 		}
 	}
-	if settled || values != nil && closure < 0 {
+	if settled || len(values) > 0 && closure < 0 {
 		return values, declared
 	}
 	for _, v := range list[next:] { // a closure may run after them; a hoisted name means them

@@ -32,7 +32,9 @@ func (b *Builder) Mention(value string, at Span) {
 		return
 	}
 	value = strings.TrimPrefix(value, "classpath:")
-	value = printfVerbs.Replace(value)
+	if strings.ContainsAny(value, "%{") {
+		value = printfVerbs.Replace(value)
+	}
 	isFolder := value == "testdata" || value == "fixtures"
 	if isFolder || strings.ContainsAny(value, "./") && strings.ContainsFunc(value, unicode.IsLetter) && !strings.Contains(value, "://") {
 		b.texts = append(b.texts, draftText{value, at})
@@ -41,10 +43,10 @@ func (b *Builder) Mention(value string, at Span) {
 
 var printfVerbs = strings.NewReplacer("%s", Hole, "%d", Hole, "%v", Hole, "{}", Hole, "{0}", Hole)
 
-func (b *Builder) finishTexts(lines lineTable) []Text {
+func (b *Builder) finishTexts(lines *lineTable) []Text {
 	var texts []Text
 	for _, t := range b.texts {
-		texts = append(texts, Text{strings.Clone(t.value), lines.pos(t.at)})
+		texts = append(texts, Text{t.value, lines.pos(t.at)})
 	}
 	return slices.CompactFunc(texts, func(x, y Text) bool { return x.Value == y.Value && x.Pos.Line == y.Pos.Line })
 }

@@ -33,7 +33,9 @@ func isNamePart(r rune) bool {
 	return r == '_' || r == '$' || r == '-' || unicode.IsLetter(r) || unicode.IsDigit(r)
 }
 
-func isSeparator(r rune) bool { return strings.ContainsRune(`.:#@/\`, r) }
+func isSeparator(r rune) bool {
+	return r == '.' || r == ':' || r == '#' || r == '@' || r == '/' || r == '\\'
+}
 
 // extensions are common ones of files. "index.html" is no function html of a module index.
 var extensions = strings.Fields(".html .htm .css .js .json .txt .md .xml .yaml .yml .toml .csv .svg .png .sql .log .db .env .ini")
@@ -44,10 +46,13 @@ func (b *Builder) Word(value string, at int32) {
 	if len(value) < 2 || len(value) > maxText || strings.ContainsFunc(value, func(r rune) bool { return !isNamePart(r) && !isSeparator(r) }) {
 		return
 	}
-	if slices.Contains(extensions, path.Ext(value)) {
+	if extension := path.Ext(value); extension != "" && slices.Contains(extensions, extension) {
 		return
 	}
-	names := strings.FieldsFunc(value, isSeparator)
+	names := make([]string, 0, 8)
+	for name := range strings.FieldsFuncSeq(value, isSeparator) {
+		names = append(names, name)
+	}
 	if isPath := strings.ContainsAny(value, "./"); len(names) == 1 && !isPath && !unicode.IsDigit(rune(value[0])) {
 		b.words = append(b.words, draftWord{WordKey("", names[0]), at})
 	}
@@ -59,7 +64,8 @@ func (b *Builder) Word(value string, at int32) {
 // dropTitles removes the words that are the titles of tests, as in `describe("report", …)`. The words must be in order.
 func (b *Builder) dropTitles() {
 	isTitle := map[draftWord]bool{}
-	for id, d := range b.draft.Decls {
+	for id := range b.draft.Decls {
+		d := &b.draft.Decls[id]
 		if d.Kind != Test && d.Kind != Suite {
 			continue
 		}

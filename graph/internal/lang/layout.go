@@ -51,11 +51,19 @@ func LineSensitive(parents ...string) func(syntax.Node) string {
 }
 
 // AnyQuote is the rule for the quotes of a language in which 'a' and "a" are the same.
-func AnyQuote(n syntax.Node) string { return strings.ReplaceAll(n.Text(), "'", `"`) }
+func AnyQuote(n syntax.Node) string {
+	if text := n.Text(); text != "'" && text != `"` { // It may have a prefix, or be tripled.
+		return strings.ReplaceAll(text, "'", `"`)
+	}
+	return `"`
+}
 
 // Directives returns a Layout's Directives for which a comment's line is code if it holds one of the markers.
 func Directives(markers ...string) func(comments string) (here, next string) {
 	return func(comments string) (here, next string) {
+		if !slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(comments, marker) }) {
+			return "", ""
+		}
 		var words []string
 		for line := range strings.Lines(comments) {
 			if i := slices.IndexFunc(markers, func(marker string) bool { return strings.Contains(line, marker) }); i >= 0 {

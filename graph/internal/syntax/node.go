@@ -117,8 +117,14 @@ func (n Node) Fields(name string) iter.Seq[Node] {
 
 // Field returns the first child in the named field.
 func (n Node) Field(name string) Node {
-	for c := range n.Fields(name) {
-		return c
+	if n.tree == nil {
+		return Node{}
+	}
+	nodes, fields := n.tree.nodes, n.tree.grammar.fields
+	for i, end := n.at+1, nodes[n.at].after; i < end; i = nodes[i].after {
+		if fields[nodes[i].field] == name && !n.tree.symbol(i).comment {
+			return Node{n.tree, i}
+		}
 	}
 	return Node{}
 }

@@ -83,16 +83,16 @@ var testLike = lazy.Regexp(`^(test|it)[A-Z]|[a-z](Test|It)$`)
 // noteTestAliases finds the other names of test functions: `const dbTest = test.extend({})`, `const maybe = ok ? it : it.skip`,
 // `import { test as check }`, and imports that are named like one.
 func (x *extractor) noteTestAliases(n node) {
-	name := n.Field("alias").Or(n.Field("name"))
 	switch n.Type() {
 	case "import_specifier":
+		name := n.Field("alias").Or(n.Field("name"))
 		if kind, ok := x.blockKind(n.Field("name")); ok {
 			x.testAliases[name.Text()] = kind
 		} else if testLike().MatchString(name.Text()) {
 			x.testAliases[name.Text()] = facts.Test
 		}
 	case "variable_declarator":
-		value := n.Field("value")
+		name, value := n.Field("name"), n.Field("value")
 		value = value.Field("consequence").Or(value)
 		callee := value.Field("function")
 		if slices.Contains(x.family.TestExtenders, callee.Field("property").Text()) || slices.Contains(x.family.TestMergers, callee.Text()) {
