@@ -20,13 +20,10 @@ type File struct {
 	offers wiring.Offers
 	needs  wiring.Needs
 
-	callsByName map[int32][]int32 // indexes of uses, by the index of the callee's last name
-	nameIndexes map[string]int32
-	useOf       map[facts.ExprID]int    // the index of each call's use
-	libraries   map[facts.ExprID]string // the Library of each of the file's expressions that has been asked for
-	explained   map[string]bool
-	helpers     map[helperKey][]Call
-	annotated   map[resolve.Ref]bool
+	*indexes
+	explained map[string]bool
+	helpers   map[helperKey][]Call
+	annotated map[resolve.Ref]bool
 }
 
 // Path returns the file's path.
@@ -61,42 +58,24 @@ func (f *File) Decls(kinds ...facts.Kind) []Decl {
 // Calls returns the file's calls, decorators and annotations whose callee has one of the last names, in source order.
 // `app.get(...)` and `@get` both have the last name get.
 func (f *File) Calls(names ...string) []Call {
-	f.indexCalls()
-	var uses []int32
+	f.indexCalls(f.unit)
+	uses := make([]int32, 0, 16)
 	for _, name := range names {
-		if index, ok := f.nameIndexes[name]; ok {
-			uses = append(uses, f.callsByName[index]...)
-		}
+		uses = f.appendCalls(uses, name)
 	}
 	slices.Sort(uses)
-	var calls []Call
+	calls := slices.Grow([]Call(nil), len(uses))
 	for _, i := range uses {
 		calls = append(calls, f.callOf(f.unit, f.unit.Uses[i]))
 	}
 	return calls
 }
 
-func (f *File) indexCalls() {
-	if f.callsByName != nil {
-		return
-	}
-	f.callsByName, f.nameIndexes = map[int32][]int32{}, map[string]int32{}
-	for i, use := range f.unit.Uses {
-		if !isCall(f.unit, use) {
-			continue
-		}
-		name := calleeOf(f.unit, use.Expr).Name
-		if f.callsByName[name] == nil {
-			f.nameIndexes[f.unit.Names[name]] = name
-		}
-		f.callsByName[name] = append(f.callsByName[name], int32(i))
-	}
-}
-
 // AllCalls yields every call, decorator and annotation of the file.
 func (f *File) AllCalls(yield func(Call) bool) {
-	for _, use := range f.unit.Uses {
-		if isCall(f.unit, use) && !yield(f.callOf(f.unit, use)) {
+	f.indexCalls(f.unit)
+	for _, call := range f.calls {
+		if !yield(f.callOf(f.unit, f.unit.Uses[call.use])) {
 			return
 		}
 	}
@@ -131,7 +110,10 @@ func (f *File) Assignments(name string) func(yield func(Site) bool) {
 // TypeNames yields each name that is used as a type.
 func (f *File) TypeNames(yield func(Value, Site) bool) {
 	for _, use := range f.unit.Uses {
-		if c := f.callOf(f.unit, use); use.Kind == facts.UseType && !yield(c.Value, c.Site) {
+		if use.Kind != facts.UseType {
+			continue
+		}
+		if c := f.callOf(f.unit, use); !yield(c.Value, c.Site) {
 			return
 		}
 	}
@@ -200,16 +182,9 @@ func (f *File) IdentitiesOf(c Call) []string {
 
 // siteOf returns where a call of this file stands. Of equal calls, it is the first.
 func (f *File) siteOf(call facts.ExprID) Site {
-	if f.useOf == nil {
-		f.useOf = map[facts.ExprID]int{}
-		for i, use := range slices.Backward(f.unit.Uses) {
-			if isCall(f.unit, use) {
-				f.useOf[use.Expr] = i
-			}
-		}
-	}
-	if i, ok := f.useOf[call]; ok {
-		return f.callOf(f.unit, f.unit.Uses[i]).Site
+	f.indexCalls(f.unit)
+	if use := f.firstUses[call]; use != 0 {
+		return f.callOf(f.unit, f.unit.Uses[use-1]).Site
 	}
 	return Site{}
 }

@@ -8,6 +8,7 @@
 package framework
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -49,30 +50,43 @@ func (p *Pack) mark() string { return anyPack + " " + p.Name }
 // Marks returns the marks by which a file switches packs on.
 func Marks(f *facts.File, family string, packs []*Pack) []string {
 	var marks []string
-	names := byFirstByte(f.Names)
+	names := nameListOf(f.Names)
 	for _, p := range packs {
-		if p.Reads == family && family != "" || (p.Family == family || p.Family == "") && p.namedIn(names) {
+		if p.Reads == family && family != "" || (p.Family == family || p.Family == "") && slices.ContainsFunc(p.Libraries, names.hasUnder) {
 			marks = append(marks, anyPack, p.mark())
 		}
 	}
 	return marks
 }
 
-func (p *Pack) namedIn(names map[byte][]string) bool {
-	return slices.ContainsFunc(p.Libraries, func(library string) bool {
-		return slices.ContainsFunc(names[library[0]], func(name string) bool { return under(name, library) })
-	})
+// A nameList is a file's names, which may each start with a dot, as that of a package does.
+type nameList struct {
+	names    []string
+	initials []byte // beside names: the first byte after that dot
 }
 
-// byFirstByte groups a file's names, without the dot that starts the name of a package.
-func byFirstByte(names []string) map[byte][]string {
-	groups := map[byte][]string{}
-	for _, name := range names {
+func nameListOf(names []string) nameList {
+	initials := make([]byte, len(names))
+	for i, name := range names {
 		if name = strings.TrimPrefix(name, "."); name != "" {
-			groups[name[0]] = append(groups[name[0]], name)
+			initials[i] = name[0]
 		}
 	}
-	return groups
+	return nameList{names, initials}
+}
+
+// hasUnder reports whether any of the names is under a library.
+func (l nameList) hasUnder(library string) bool {
+	for at := 0; ; at++ {
+		skipped := bytes.IndexByte(l.initials[at:], library[0])
+		if skipped < 0 {
+			return false
+		}
+		at += skipped
+		if under(strings.TrimPrefix(l.names[at], "."), library) {
+			return true
+		}
+	}
 }
 
 // under reports whether a name is a library's own or one below it, as django.urls is below django.
@@ -83,7 +97,8 @@ func under(name, library string) bool {
 
 // Scan runs the packs that are switched on over the file being linked.
 func Scan(t link.Tracer, packs []*Pack) (wiring.Offers, wiring.Needs) {
-	f := &File{tracer: t, unit: t.Unit(), libraries: map[facts.ExprID]string{}}
+	f := &File{tracer: t, unit: t.Unit(), indexes: spareIndexes.Get().(*indexes)}
+	defer f.indexes.release()
 	language := f.unit.Lang
 	used := t.Project().Marked(anyPack)
 	for _, p := range packs {

@@ -202,7 +202,7 @@ func verb(method string) string {
 // sentThrough returns the requests that a call of the repository's own function sends to a URL from its arguments.
 func (f *File) sentThrough(c Call, depth int) []sent {
 	var requests []sent
-	for _, helper := range c.Callee().Decls() {
+	for helper := range c.Callee().eachDecl {
 		if !helper.IsFunction() || c.Owner.InTest() && !helper.InTest() && !f.hasPathArgument(c) || depth == 0 {
 			continue
 		}

@@ -118,7 +118,7 @@ func (s *sourceSearch) returned(c Call) []Value {
 		return nil
 	}
 	var values []Value
-	for _, function := range c.Callee().Decls() {
+	for function := range c.Callee().eachDecl {
 		if function.Kind().Callable() && !function.Has(facts.Constructor) {
 			result := function.Value()
 			result.env = c.bind(function)
@@ -154,7 +154,7 @@ func (v Value) held() []Value {
 		}
 	}
 	var values []Value
-	for _, d := range v.Decls() {
+	for d := range v.eachDecl {
 		if d.Kind() == facts.FileKind { // A CommonJS module stands for its module.exports.
 			whole := d.Member(facts.WholeName)
 			if len(whole) != 1 {
@@ -182,10 +182,10 @@ func (v Value) Library() string {
 	if !v.OK() || v.env != nil || v.unit != v.file.unit {
 		return v.library(&steps)
 	}
-	name, known := v.file.libraries[v.id]
+	name, known := v.file.libraries.Get(uint64(v.id), v.id)
 	if !known {
 		name = v.library(&steps)
-		v.file.libraries[v.id] = name
+		v.file.libraries.Set(uint64(v.id), v.id, name)
 	}
 	return name
 }
@@ -208,13 +208,13 @@ func (v Value) library(steps *int) string {
 			return name
 		}
 	}
-	for _, d := range v.Decls() {
+	for d := range v.eachDecl {
 		if d.Has(facts.Typed) && !d.IsFunction() || d.Kind() == facts.Field || d.Kind() == facts.Variable {
 			return d.Type().library(steps)
 		}
 	}
-	if c := (Call{Value: v}); v.expr().Op == facts.OpCall && len(c.Callee().Decls()) > 0 {
-		return c.Callee().Decls()[0].Type().library(steps)
+	if c := (Call{Value: v}); v.expr().Op == facts.OpCall && c.Callee().IsOwn() {
+		return c.Callee().firstDecl().Type().library(steps)
 	}
 	return ""
 }
@@ -249,8 +249,8 @@ func (v Value) ownLibrary(steps *int) string {
 }
 
 func (v Value) namedLibrary(steps *int) string {
-	if decls := v.Decls(); len(decls) > 0 {
-		switch d := decls[0]; d.Kind() {
+	if d := v.firstDecl(); d.OK() {
+		switch d.Kind() {
 		case facts.Class:
 			return d.firstBase(steps)
 		case facts.Field, facts.Variable:

@@ -85,10 +85,11 @@ func (v Value) Name() string {
 	case facts.OpInstance, facts.OpGeneric, facts.OpTypeOf, facts.OpHolds:
 		return v.operand().Name()
 	case facts.OpFirst:
-		if last := v.list()[len(v.list())-1].Name(); last != "" {
+		options := v.unit.List(e)
+		if last := v.at(options[len(options)-1]).Name(); last != "" {
 			return last
 		}
-		return v.list()[0].Name()
+		return v.at(options[0]).Name()
 	}
 	return ""
 }
@@ -127,21 +128,46 @@ func (v Value) TypeArguments() []Value {
 
 // Decls returns the declarations and files that the value names. A variable is left as such.
 func (v Value) Decls() []Decl {
-	if to, ok := v.bound(); ok {
-		return to.Decls()
+	var decls []Decl
+	for d := range v.eachDecl {
+		decls = append(decls, d)
 	}
+	return decls
+}
+
+func (v Value) eachDecl(yield func(Decl) bool) {
+	v = v.unwrapped()
 	if !v.OK() {
-		return nil
+		return
+	}
+	for t := range v.file.tracer.Denoted(v.unit, v.id) {
+		if !t.Instance && !yield(Decl{v.file, t.Ref}) {
+			return
+		}
+	}
+}
+
+// unwrapped returns what a bound parameter or an argument with a keyword stands for, or else the value itself.
+func (v Value) unwrapped() Value {
+	if to, ok := v.bound(); ok {
+		return to.unwrapped()
 	}
 	if v.expr().Op == facts.OpKeyword {
-		return v.operand().Decls()
+		return v.operand().unwrapped()
 	}
-	targets := v.file.tracer.Denoted(v.unit, v.id)
-	return v.file.decls(slices.DeleteFunc(targets, func(t resolve.Target) bool { return t.Instance }))
+	return v
+}
+
+// firstDecl returns the first of the Decls, which is missing if there are none.
+func (v Value) firstDecl() Decl {
+	for d := range v.eachDecl {
+		return d
+	}
+	return Decl{}
 }
 
 // IsOwn reports whether the value names anything of the repository's.
-func (v Value) IsOwn() bool { return len(v.Decls()) > 0 }
+func (v Value) IsOwn() bool { return v.firstDecl().OK() }
 
 // Classes returns the repository's classes that the value is, or is an instance of.
 func (v Value) Classes() []Decl {
@@ -151,8 +177,13 @@ func (v Value) Classes() []Decl {
 	if !v.OK() {
 		return nil
 	}
-	targets := v.file.tracer.Evaluated(v.unit, v.id)
-	return v.file.decls(slices.DeleteFunc(targets, func(t resolve.Target) bool { return v.file.tracer.Decl(t.Ref).Kind != facts.Class }))
+	var classes []Decl
+	for t := range v.file.tracer.Evaluated(v.unit, v.id) {
+		if v.file.tracer.Decl(t.Ref).Kind == facts.Class {
+			classes = append(classes, Decl{v.file, t.Ref})
+		}
+	}
+	return classes
 }
 
 // Call returns the call that made the value, such as the `Blueprint("auth")` that a variable holds.
@@ -317,8 +348,8 @@ func (v Value) identity() string {
 			return ParamIdentity(function, i)
 		}
 	}
-	if decls := v.Decls(); len(decls) > 0 {
-		return decls[0].Identity()
+	if d := v.firstDecl(); d.OK() {
+		return d.Identity()
 	}
 	if e.Op == facts.OpName || e.Op == facts.OpMember {
 		return v.Library()

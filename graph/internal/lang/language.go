@@ -107,6 +107,12 @@ type Project interface {
 	Named(tail string) []string
 	// ClosestNamed returns the Closest to a file of the Named ones that pass, or "".
 	ClosestNamed(from, tail string, pass func(file string) bool) string
-	// Remember returns what find does, and may keep that under the key while one file is linked. It must not be modified.
-	Remember(key string, find func() []string) []string
+	// Remembered is the untyped form of the function Remember.
+	Remembered(key string, find func(Project) any) any
+}
+
+// Remember returns what find does, and may keep that under the key for all files. So the key must hold all that the answer
+// depends on, beside what find asks of the Project that it is given. The answer must not be modified.
+func Remember[T any](p Project, key string, find func(Project) T) T {
+	return p.Remembered(key, func(p Project) any { return find(p) }).(T)
 }

@@ -19,14 +19,18 @@ func Dirs(file string) iter.Seq[string] {
 
 // Nearest returns the closest manifest with one of the names in a folder around file, or "".
 func Nearest(p Project, file string, names ...string) string {
-	for dir := range Dirs(file) {
+	dir := path.Dir(file)
+	return Remember(p, "nearest "+strings.Join(names, " ")+" to "+dir, func(p Project) string {
 		for _, name := range names {
 			if manifest := path.Join(dir, name); p.Exists(manifest) {
 				return manifest
 			}
 		}
-	}
-	return ""
+		if dir == "." || dir == "/" {
+			return ""
+		}
+		return Nearest(p, dir, names...)
+	})
 }
 
 // FirstFile returns the first of the paths that is indexed, as a Module.

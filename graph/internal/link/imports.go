@@ -77,8 +77,7 @@ func (l *linker) noteImport(x facts.Expr, v *resolve.Value) {
 		if d := ref.Decl(); ref.Unit == l.self || ref.Unit.Outside || d.Has(facts.Reopens) || ref.Unit.Decls[d.Parent].HoldsMethods() && !d.Has(facts.Receives) {
 			continue
 		}
-		if noted := (Edge{Kind: ImportsName, To: ref}); !l.seen[noted] {
-			l.seen[noted] = true
+		if l.isFirst(Edge{Kind: ImportsName, To: ref}) {
 			file := resolve.Ref{Unit: ref.Unit}
 			l.emit(Edge{Kind: Imports, To: file, Pos: l.use.Pos})
 			l.emit(Edge{Kind: ImportsName, To: ref, Other: file, Pos: l.use.Pos})

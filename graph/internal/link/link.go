@@ -6,17 +6,21 @@ package link
 
 import (
 	"iter"
+	"slices"
+	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/filter"
+	"github.com/knockon-lsp/knockon/graph/internal/hashmap"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/resolve"
 )
 
-// File links one file. It returns the edges, and the sorted keys on which they depend.
+// File links one file. It returns the edges, and the keys on which they depend.
 // First it lets trace look at the file, which may add edges of its own and claim functions for a framework.
 func File(w resolve.World, u *resolve.Unit, trace func(Tracer)) (edges []Edge, reads []uint64) {
 	l := newLinker(resolve.ForWholeFile(w, u))
+	defer l.release()
 	trace(Tracer{l.view, l})
 	for _, use := range u.Uses {
 		l.link(l.claims.withOwner(u, use))
@@ -27,7 +31,7 @@ func File(w resolve.World, u *resolve.Unit, trace func(Tracer)) (edges []Edge, r
 	for id := range u.Decls {
 		l.structure(u.Ref(facts.DeclID(id)))
 	}
-	return l.edges, l.Reads()
+	return slices.Clone(l.edges), l.Reads()
 }
 
 // Trace only lets trace look at a file.
@@ -80,17 +84,42 @@ type linker struct {
 	rules         *lang.LinkerRules
 	resolverRules *lang.ResolverRules
 	use           facts.Use // the one being linked
-	edges         []Edge
-	seen          map[Edge]bool
 	claims        claims
+	*edgeList
+}
+
+// An edgeList is the edges of one file so far. Its memory passes from one linker to the next.
+type edgeList struct {
+	edges []Edge
+	seen  hashmap.Set[Edge]
+}
+
+var spareEdgeLists = sync.Pool{New: func() any { return new(edgeList) }}
+
+// isFirst reports whether the list has not been asked about an edge before.
+func (list *edgeList) isFirst(e Edge) bool {
+	hash := e.Key + uint64(e.From)<<32 + uint64(e.Kind)<<24 + uint64(e.Pos.Line)<<48 + uint64(e.Pos.Column)<<40
+	if e.To.Unit != nil {
+		hash += e.To.Hash()
+	}
+	return list.seen.Add(hash, e)
 }
 
 func newLinker(r *resolve.Resolver) *linker {
 	u := r.View().Unit()
 	return &linker{
 		Resolver: r, view: r.View(), self: u, rules: &u.Lang.Linker, resolverRules: &u.Lang.Resolver,
-		edges: make([]Edge, 0, len(u.Uses)*3/4), seen: make(map[Edge]bool, len(u.Uses)/6),
+		edgeList: spareEdgeLists.Get().(*edgeList),
 	}
+}
+
+// release ends the use of a linker, of its Resolver and of its edges.
+func (l *linker) release() {
+	l.Release()
+	clear(l.edges)
+	l.edges = l.edges[:0]
+	l.seen.Reset()
+	spareEdgeLists.Put(l.edgeList)
 }
 
 // add records an edge for the current use.
@@ -124,11 +153,8 @@ func (l *linker) emit(edge Edge) {
 	if edge.Key != 0 && edge.Kind != Calls && edge.Key != UnresolvedKey || edge.Kind == Imports { // one site is enough
 		key.Pos = facts.Pos{}
 	}
-	if key.Pos == (facts.Pos{}) || edge.Kind == ImportsName {
-		if l.seen[key] {
-			return
-		}
-		l.seen[key] = true
+	if (key.Pos == (facts.Pos{}) || edge.Kind == ImportsName) && !l.isFirst(key) {
+		return
 	}
 	for i := len(l.edges) - 1; i >= 0 && l.edges[i].Pos == edge.Pos && edge.Pos != (facts.Pos{}); i-- {
 		if l.edges[i] == edge {

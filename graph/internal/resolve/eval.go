@@ -27,14 +27,24 @@ func (e *Resolver) Denote(u *Unit, id facts.ExprID) *Value {
 		}
 	} else {
 		key := exprRef{u, id}
-		v = e.others[key]
+		v = e.start(key)
 		if v == nil {
-			e.others[key] = unknown
 			v = e.compute(u, u.Exprs[id])
-			e.others[key] = v
+			e.others.Set(key.hash(), key, v)
 		}
 	}
 	e.depth--
+	return v
+}
+
+// start returns the value that is kept under a key. If there is none it returns nil, and until the caller has worked
+// the value out, a cycle that comes back to the key sees unknown.
+func (e *Resolver) start(key exprRef) *Value {
+	kept, _ := e.others.Put(key.hash(), key)
+	v := *kept
+	if v == nil {
+		*kept = unknown
+	}
 	return v
 }
 
@@ -60,11 +70,10 @@ func (e *Resolver) TypeOf(ref Ref) *Value {
 	}
 	// A variable that holds itself, through any number of others, would pass the memo of denoted forever.
 	key := exprRef{ref.Unit, -id}
-	v := e.others[key]
+	v := e.start(key)
 	if v == nil {
-		e.others[key] = unknown
 		v = e.deeper(func() *Value { return e.Eval(ref.Unit, id) })
-		e.others[key] = v
+		e.others.Set(key.hash(), key, v)
 	}
 	return v
 }

@@ -3,13 +3,14 @@ package resolve
 import (
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/filter"
+	"github.com/knockon-lsp/knockon/graph/internal/hashmap"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
 // A finder finds the declarations that a name may mean from one file. It evaluates no expression.
 type finder struct {
 	reader
-	lookups  map[lookupKey][]Ref
+	lookups  *hashmap.Map[lookupKey, []Ref]
 	implicit map[*Unit][]string // see implicitlyImported
 
 	// directIncludes returns the files that the file includes itself. That takes evaluation, so the Resolver supplies it.
@@ -23,17 +24,20 @@ type lookupKey struct {
 	name string
 }
 
+func (k lookupKey) hash() uint64 { return k.in.Hash() + facts.HashText(k.name) }
+
 // Declared returns a container's members of that name: its own, then those that other files add to its space.
 func (f *finder) Declared(in Ref, name string) []Ref {
-	found, ok := f.lookups[lookupKey{in, name}]
-	if ok {
-		return found
+	space := in.Decl().Inner
+	if space == "" || in.Unit.Outside || in.Decl().Kind == facts.Extension {
+		return f.Children(in, name)
 	}
-	found = f.Children(in, name)
-	if space := in.Decl().Inner; space != "" && !in.Unit.Outside && in.Decl().Kind != facts.Extension {
-		found = f.visible(in.Unit, found, space, name)
+	key := lookupKey{in, name}
+	found, ok := f.lookups.Get(key.hash(), key)
+	if !ok {
+		found = f.visible(in.Unit, f.Children(in, name), space, name)
+		f.lookups.Set(key.hash(), key, found)
 	}
-	f.lookups[lookupKey{in, name}] = found
 	return found
 }
 

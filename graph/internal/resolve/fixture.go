@@ -39,14 +39,14 @@ func (e *Resolver) fixture(asker Ref, name string) *Value {
 
 func (f *finder) FixtureFiles(of *Unit) []Ref {
 	key := lookupKey{Ref{Unit: of}, "=fixture files"}
-	found, ok := f.lookups[key]
+	found, ok := f.lookups.Get(key.hash(), key)
 	if !ok && of.Lang.FixtureFiles != nil {
 		for _, file := range of.Lang.FixtureFiles(f.project(of), of.Path) {
 			if u := f.unit(file); u != nil {
 				found = append(found, f.dependOn(Ref{Unit: u}))
 			}
 		}
-		f.lookups[key] = found
+		f.lookups.Set(key.hash(), key, found)
 	}
 	return found
 }

@@ -69,7 +69,9 @@ func (f *finder) visible(from *Unit, own []Ref, space, name string) []Ref {
 // filedIn returns the declarations that some files publish under a key, in the order of their paths.
 func (f *finder) filedIn(paths []string, key uint64, name string) []Ref {
 	var found []Ref
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+	paths = append(make([]string, 0, 8), paths...) // The caller may share them.
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
 		if u := f.world.Unit(path); u != nil {
 			found = u.filed(found, key)
 		}

@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -27,7 +26,7 @@ type interfaceTable struct {
 	// The names of the methods follow from the table's key, and their types from reads. As a barrel does, the file at
 	// the path keeper records those for all users of the table. See Tables.
 	keeper string
-	reads  map[uint64]struct{}
+	reads  []uint64
 }
 
 // interfacesFor returns the interfaces that start with one of a type's methods, and that it may satisfy. It leaves out
@@ -94,7 +93,7 @@ func (e *Resolver) interfaceTable(first string) (*interfaceTable, []Ref) {
 		e.read(TableKey(table.keeper))
 	}
 	if table.keeper == e.self.Path {
-		maps.Copy(e.reads, table.reads)
+		e.readAll(table.reads)
 	}
 	return table, nil
 }
@@ -104,7 +103,7 @@ func newInterfaceTable(w World, all []Ref) *interfaceTable {
 	// A Resolver records no reads of its own unit, so it gets a copy.
 	builder := New(w, NewUnit(keeper.File, keeper.Lang, w.Limits().BarrelStars))
 	builder.tables = nil
-	t := &interfaceTable{byRarest: map[string][]int{}, leaders: map[container]container{}, keeper: keeper.Path, reads: builder.reads}
+	t := &interfaceTable{byRarest: map[string][]int{}, leaders: map[container]container{}, keeper: keeper.Path}
 	for _, alike := range groupsOf(all, least, methodNames) { // Most interfaces differ here already, and no type is read.
 		plain := filter.Keep(alike, func(iface Ref) bool { return builder.dependOn(iface).Decl().Supers == nil })
 		for _, equal := range groupsOf(plain, least, builder.methodSet) {
@@ -128,6 +127,7 @@ func newInterfaceTable(w World, all []Ref) *interfaceTable {
 		t.distinct = append(t.distinct, containerOf(iface))
 		t.byRarest[rarest] = append(t.byRarest[rarest], place)
 	}
+	t.reads = builder.readSoFar()
 	return t
 }
 

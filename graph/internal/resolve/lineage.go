@@ -68,13 +68,14 @@ func (e *Resolver) DeclaredSupers(of Ref) []*Value {
 // Lineage returns a class and all its supertypes in the order of lookup. Those that are not instances of a known class
 // stand for members that cannot be seen.
 func (e *Resolver) Lineage(class Ref) []*Value {
-	if known, ok := e.lineages[class]; ok {
+	if known, ok := e.lineages.Get(class.Hash(), class); ok {
 		return known
 	}
 	own := (&Value{Kind: KindInstance, Ref: class}).with(e.typeParams(e.dependOn(class)))
-	e.lineages[class] = []*Value{own} // what a cycle sees
+	alone := []*Value{own}
+	e.lineages.Set(class.Hash(), class, alone) // what a cycle sees
 	if e.depth >= maxDepth {
-		return e.lineages[class]
+		return alone
 	}
 	e.depth++
 	var rows [][]*Value
@@ -82,7 +83,9 @@ func (e *Resolver) Lineage(class Ref) []*Value {
 		row := []*Value{super}
 		if super.Kind == KindInstance {
 			under := &env{bindings: e.bindParams(super.Ref, super.args)}
-			for _, ancestor := range e.Lineage(super.Ref)[1:] {
+			ancestors := e.Lineage(super.Ref)[1:]
+			row = slices.Grow(row, len(ancestors))
+			for _, ancestor := range ancestors {
 				row = append(row, e.substitute(ancestor, under))
 			}
 		}
@@ -93,7 +96,8 @@ func (e *Resolver) Lineage(class Ref) []*Value {
 	if top := e.top(class); top != nil && !slices.ContainsFunc(all, top.sameClass) {
 		all = append(all, top)
 	}
-	e.lineages[class] = all
+	all = slices.Clip(all)
+	e.lineages.Set(class.Hash(), class, all)
 	return all
 }
 
@@ -116,7 +120,8 @@ func (v *Value) sameClass(w *Value) bool {
 
 // merge joins the lineages of the direct supertypes. A shared ancestor comes after all that derive from it.
 func (e *Resolver) merge(own *Value, rows [][]*Value) []*Value {
-	all := []*Value{own}
+	flat := slices.Concat(rows...)
+	all := append(make([]*Value, 0, len(flat)+2), own) // The top class may follow.
 	if e.rules.Shallowest {
 		for depth := 0; slices.ContainsFunc(rows, func(row []*Value) bool { return depth < len(row) }); depth++ {
 			for _, row := range rows {
@@ -126,7 +131,6 @@ func (e *Resolver) merge(own *Value, rows [][]*Value) []*Value {
 			}
 		}
 	} else {
-		flat := slices.Concat(rows...)
 		for i, v := range flat {
 			if !v.sameClass(own) && !slices.ContainsFunc(flat[i+1:], v.sameClass) {
 				all = append(all, v)

@@ -1,9 +1,6 @@
 package resolve
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
@@ -12,12 +9,6 @@ import (
 type importKey struct {
 	from, spec string
 	want       facts.Want
-}
-
-// A resolvedImport is where an import leads, with the keys that were read to find that out.
-type resolvedImport struct {
-	module lang.Module
-	reads  []uint64
 }
 
 // imported returns where one of a file's imports leads. Those of a much used file are followed on behalf of each of its
@@ -31,16 +22,7 @@ func (e *Resolver) imported(u *Unit, x facts.Expr) lang.Module {
 		return find(e.project(u), u.Path, u.Name(x))
 	}
 	key := importKey{u.Path, u.Name(x), x.Want}
-	known, ok := e.tables.imports.Load(key)
-	if !ok {
-		own := &reader{world: e.world, self: u, base: e.base, reads: map[uint64]struct{}{}, remembered: map[string][]string{}}
-		module := find(own.project(u), u.Path, u.Name(x))
-		known, _ = e.tables.imports.LoadOrStore(key, resolvedImport{module, slices.Collect(maps.Keys(own.reads))})
-	}
-	for _, read := range known.(resolvedImport).reads {
-		e.read(read)
-	}
-	return known.(resolvedImport).module
+	return shared(project{&e.reader, u.Lang}, &e.tables.imports, key, func(p lang.Project) lang.Module { return find(p, key.from, key.spec) })
 }
 
 // ExportScope returns the container that importers of a module see.
@@ -80,9 +62,8 @@ func (e *Resolver) moduleMember(module *Value, name string, want facts.Want) *Va
 			return whole
 		}
 		key := exprRef{module.Ref.Unit, 0} // modules may forward to one another in a ring
-		if e.others[key] == nil {
-			e.others[key] = unknown
-			defer delete(e.others, key)
+		if e.start(key) == nil {
+			defer e.others.Set(key.hash(), key, nil)
 			return e.member(e.Held(whole), name, want)
 		}
 	}

@@ -79,10 +79,10 @@ func (e *Resolver) InferCallee(call facts.Expr) []*Value {
 		return nil
 	}
 	if e.inferrer == nil {
-		e.inferrer = &inferrer{New(e.world, e.self), map[binding]*Value{}}
+		e.inferrer = &inferrer{newResolver(e.world, e.self, spareMemos.Get().(*memo)), map[binding]*Value{}}
 		e.inferrer.reads = e.reads
 		if e.base == nil { // What only a Fallback has is never inferred.
-			e.inferrer.remembered, e.inferrer.lookups = e.remembered, e.lookups
+			e.inferrer.lookups = e.lookups
 		}
 		e.inferrer.inferParam = e.inferrer.inferred
 	}

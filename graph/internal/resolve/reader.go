@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/knockon-lsp/knockon/graph/internal/hashmap"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
@@ -12,13 +14,23 @@ import (
 type reader struct {
 	world World
 	self  *Unit
-	reads map[uint64]struct{}
+	reads *keySet
 	base  *Fallback // may be nil
-
-	remembered map[string][]string
 }
 
-func (r *reader) read(key uint64) { r.reads[key] = struct{}{} }
+type keySet = hashmap.Set[uint64]
+
+func (r *reader) read(key uint64) { r.reads.Put(key, key) }
+
+func (r *reader) readAll(keys []uint64) {
+	for _, key := range keys {
+		r.read(key)
+	}
+}
+
+func (r *reader) readSoFar() []uint64 {
+	return slices.AppendSeq(make([]uint64, 0, r.reads.Len()), r.reads.Keys())
+}
 
 // dependOn returns ref after recording that the file being linked must be relinked if that declaration changes.
 func (r *reader) dependOn(ref Ref) Ref {
@@ -84,7 +96,7 @@ type project struct {
 
 // NewProject returns a view of the world for use outside linking.
 func NewProject(w World, l *lang.Language) lang.Project {
-	return project{&reader{world: w, reads: map[uint64]struct{}{}, remembered: map[string][]string{}}, l}
+	return project{&reader{world: w, reads: new(keySet)}, l}
 }
 
 func (p project) Exists(file string) bool {
@@ -109,13 +121,31 @@ func (p project) Setting(manifest, key string) []string {
 	return nil
 }
 
-func (p project) Remember(key string, find func() []string) []string {
-	found, ok := p.remembered[key]
-	if !ok {
-		found = find()
-		p.remembered[key] = found
+func (p project) Remembered(key string, find func(lang.Project) any) any {
+	tables := p.world.Tables()
+	if p.base != nil {
+		tables = &p.base.tables
 	}
-	return found
+	return shared(p, &tables.remembered, key, find)
+}
+
+// A finding is an answer about the project, with the keys that were read for it.
+type finding[T any] struct {
+	answer T
+	reads  []uint64
+}
+
+// shared returns the answer that a table has under a key, and has find work it out if nobody has yet. Whoever gets
+// the answer depends on all that find read.
+func shared[K comparable, T any](p project, table *sync.Map, key K, find func(lang.Project) T) T {
+	known, ok := table.Load(key)
+	if !ok {
+		own := &reader{world: p.world, self: p.self, base: p.base, reads: new(keySet)}
+		answer := find(project{own, p.lang})
+		known, _ = table.LoadOrStore(key, &finding[T]{answer, own.readSoFar()})
+	}
+	p.readAll(known.(*finding[T]).reads)
+	return known.(*finding[T]).answer
 }
 
 func (p project) Sharing(key string) []string { return p.paths(sharedKey(key)) }

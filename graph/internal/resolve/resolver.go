@@ -10,10 +10,11 @@
 package resolve
 
 import (
-	"maps"
 	"slices"
+	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/hashmap"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
 
@@ -21,10 +22,8 @@ import (
 // the receiver left symbolic, and substitutes for them afterwards. It is for one goroutine.
 type Resolver struct {
 	finder
-	rules       *lang.ResolverRules
-	own         []*Value // the values of the file's own expressions
-	others      map[exprRef]*Value
-	lineages    map[Ref][]*Value
+	rules *lang.ResolverRules
+	*memo
 	starHolders map[Ref][]Ref  // see holdersOfStars
 	aliases     map[*Value]Ref // see noteAlias
 	depth       int
@@ -36,34 +35,55 @@ type Resolver struct {
 	inferParam func(param *Value) *Value // set only in the second one
 }
 
+// A memo is what a Resolver has worked out so far. Release passes its memory on to the next Resolver.
+type memo struct {
+	own      []*Value // the values of the file's own expressions
+	others   hashmap.Map[exprRef, *Value]
+	lineages hashmap.Map[Ref, []*Value]
+	found    hashmap.Map[lookupKey, []Ref] // the finder's lookups
+	keys     keySet                        // the reader's reads
+}
+
+var spareMemos = sync.Pool{New: func() any { return new(memo) }}
+
 type exprRef struct {
 	unit *Unit
 	id   facts.ExprID
 }
 
+func (r exprRef) hash() uint64 { return r.unit.pathHash + uint64(r.id) }
+
 // maxDepth bounds the steps of one inference. A cycle is cut at once; this cuts chains that are merely endless.
 const maxDepth = 400
 
 // New returns a Resolver for a few questions about a file.
-func New(w World, u *Unit) *Resolver { return newResolver(w, u, 0) }
+func New(w World, u *Unit) *Resolver { return newResolver(w, u, &memo{}) }
 
-// newResolver makes room for about so many answers.
-func newResolver(w World, u *Unit, size int) *Resolver {
-	e := &Resolver{
-		rules:       &u.Lang.Resolver,
-		own:         make([]*Value, len(u.Exprs)),
-		others:      make(map[exprRef]*Value, size/2),
-		lineages:    make(map[Ref][]*Value, size/16),
-		tables:      w.Tables(),
-		starHolders: map[Ref][]Ref{},
-	}
+func newResolver(w World, u *Unit, m *memo) *Resolver {
+	m.own = slices.Grow(m.own, len(u.Exprs))[:len(u.Exprs)]
+	e := &Resolver{rules: &u.Lang.Resolver, memo: m, tables: w.Tables(), starHolders: map[Ref][]Ref{}}
 	e.finder = finder{
-		reader:         reader{world: w, self: u, reads: make(map[uint64]struct{}, size), remembered: map[string][]string{}},
-		lookups:        make(map[lookupKey][]Ref, size/2),
+		reader:         reader{world: w, self: u, reads: &m.keys},
+		lookups:        &m.found,
 		implicit:       map[*Unit][]string{},
 		directIncludes: e.ownIncludes,
 	}
 	return e
+}
+
+// Release ends the use of a Resolver, and saves the next one from growing its tables. It is optional.
+func (e *Resolver) Release() {
+	if e.inferrer != nil {
+		e.inferrer.Release()
+	}
+	clear(e.own)
+	e.own = e.own[:0]
+	e.others.Reset()
+	e.lineages.Reset()
+	e.found.Reset()
+	e.keys.Reset()
+	spareMemos.Put(e.memo)
+	*e = Resolver{}
 }
 
 // ForWholeFile returns a Resolver for a pass over all of a file's uses.
@@ -71,7 +91,8 @@ func newResolver(w World, u *Unit, size int) *Resolver {
 // It finds the supertypes of the file's classes first. Otherwise an expression might be met halfway through that search,
 // and its value would depend on the order of the uses.
 func ForWholeFile(w World, u *Unit) *Resolver {
-	e := newResolver(w, u, min(len(u.Uses), 2000))
+	e := newResolver(w, u, spareMemos.Get().(*memo))
+	e.reads.Reserve(len(u.Uses))
 	e.aliases = map[*Value]Ref{}
 	for id := range u.Decls {
 		if u.Decls[id].Kind == facts.Class {
@@ -84,12 +105,10 @@ func ForWholeFile(w World, u *Unit) *Resolver {
 	return e
 }
 
-// Reads returns the sorted keys on which the answers so far depend.
+// Reads returns, in no order, the keys on which the answers so far depend.
 func (e *Resolver) Reads() []uint64 {
 	e.readTables()
-	reads := slices.AppendSeq(make([]uint64, 0, len(e.reads)), maps.Keys(e.reads))
-	slices.Sort(reads)
-	return reads
+	return e.readSoFar()
 }
 
 // deeper runs a step that may recur, or gives up.

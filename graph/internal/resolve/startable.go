@@ -26,7 +26,7 @@ type starTable struct {
 	// toLibrary says that some star leads to a library, which may have any name. sharesLibrary says so of those that are not private.
 	toLibrary, sharesLibrary bool
 	hasMembers               bool // Some star leads to a class or a space.
-	reads                    map[uint64]struct{}
+	reads                    []uint64
 	found                    sync.Map // from a name to its stars
 }
 
@@ -160,11 +160,12 @@ func (e *Resolver) spacesDeclaring(name string) []string {
 }
 
 func newStarTable(builder *Resolver, barrel Ref) *starTable {
-	t := &starTable{byName: map[string][]facts.DeclID{}, bySpace: map[string][]facts.DeclID{}, ordered: map[string]bool{}, reads: builder.reads}
+	t := &starTable{byName: map[string][]facts.DeclID{}, bySpace: map[string][]facts.DeclID{}, ordered: map[string]bool{}}
 	b := starTableBuilder{builder, t, map[Ref]bool{barrel: true}, map[*Unit]map[facts.DeclID][]string{}}
 	for _, star := range slices.Backward(builder.Children(barrel, facts.Star)) {
 		b.follow(star)
 	}
+	t.reads = builder.readSoFar()
 	return t
 }
 

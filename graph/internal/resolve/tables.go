@@ -21,7 +21,8 @@ type Tables struct {
 	parts       sync.Map // from a partsKey to a []container; see thinParts
 	commonNames sync.Map // from a key to the sorted paths of its publishers; see publishedNear
 	receivers   sync.Map // from a key to those paths by type; see byReceiver
-	imports     sync.Map // from an importKey to a resolvedImport
+	imports     sync.Map // from an importKey to a *finding[lang.Module]
+	remembered  sync.Map // from a language's own key to a *finding[any]; see lang.Remember
 	interfaces  sync.Map // from a key to a func() *interfaceTable
 }
 
@@ -63,9 +64,7 @@ func (e *Resolver) readTables() {
 		return
 	}
 	for _, id := range e.self.barrels {
-		for key := range e.starTable(Ref{e.self, id}).reads {
-			e.read(key)
-		}
+		e.readAll(e.starTable(Ref{e.self, id}).reads)
 	}
 }
 

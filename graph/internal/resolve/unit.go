@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"math"
+	"math/bits"
 	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -16,7 +17,7 @@ type Unit struct {
 	Outside bool
 
 	pathHash       uint64
-	heads          map[uint64]int32 // the first entry under a key, plus 1
+	heads          []int32 // by the last bits of a key: the first entry of a chain, plus 1
 	entries        []entry
 	dependencyKeys []uint64 // for each declaration, the key that a reader of its flags, parameters or supertypes depends on
 	exports        facts.DeclID
@@ -30,7 +31,9 @@ type Unit struct {
 	membersOfParameters func() map[facts.Expr][]string
 }
 
+// An entry files a declaration under a key. Keys that end alike share a chain.
 type entry struct {
+	key  uint64
 	decl facts.DeclID
 	next int32
 }
@@ -44,6 +47,9 @@ type Ref struct {
 func (r Ref) Decl() *facts.Decl { return &r.Unit.Decls[r.ID] }
 func (r Ref) Parent() Ref       { return Ref{r.Unit, r.Decl().Parent} }
 
+// Hash returns a hash of the Ref, for a hashmap.
+func (r Ref) Hash() uint64 { return r.Unit.pathHash + uint64(r.ID) }
+
 // NewPrelude returns the unit of a language's standard declarations.
 func NewPrelude(f *facts.File, l *lang.Language) *Unit {
 	u := NewUnit(f, l, math.MaxInt16)
@@ -56,11 +62,11 @@ func NewUnit(f *facts.File, l *lang.Language, barrelStars int) *Unit {
 	u := &Unit{File: f, Lang: l, pathHash: facts.HashText(f.Path), dependencyKeys: make([]uint64, len(f.Decls))}
 	u.bodies = sync.OnceValue(func() *bodies { return newBodies(f) })
 	u.callsByName, u.membersOfParameters = sync.OnceValue(u.indexCalls), sync.OnceValue(u.indexMembersOfParameters)
-	u.heads, u.entries = make(map[uint64]int32, 2*len(f.Decls)), make([]entry, 0, 2*len(f.Decls))
+	u.heads, u.entries = make([]int32, 2<<bits.Len(uint(len(f.Decls)))), make([]entry, 0, 2*len(f.Decls))
 	for id := facts.DeclID(len(f.Decls) - 1); id >= 0; id-- { // backwards, so that chains are in source order
 		u.dependencyKeys[id] = lookupKeys(u, id, func(key uint64, _ bool) {
-			u.entries = append(u.entries, entry{id, u.heads[key]})
-			u.heads[key] = int32(len(u.entries))
+			u.entries = append(u.entries, entry{key, id, *u.head(key)})
+			*u.head(key) = int32(len(u.entries))
 		})
 		if f.Decls[id].Has(facts.Exports) {
 			u.exports = id
@@ -72,11 +78,16 @@ func NewUnit(f *facts.File, l *lang.Language, barrelStars int) *Unit {
 
 // filed appends the declarations under a key. Keys are hashes, so a caller that looks for a name checks it.
 func (u *Unit) filed(to []Ref, key uint64) []Ref {
-	for at := u.heads[key]; at != 0; at = u.entries[at-1].next {
-		to = append(to, Ref{u, u.entries[at-1].decl})
+	for at := *u.head(key); at != 0; at = u.entries[at-1].next {
+		if u.entries[at-1].key == key {
+			to = append(to, Ref{u, u.entries[at-1].decl})
+		}
 	}
 	return to
 }
+
+// head returns the start of the chain for a key. The number of chains is a power of two.
+func (u *Unit) head(key uint64) *int32 { return &u.heads[key&uint64(len(u.heads)-1)] }
 
 // Ref returns one of the file's declarations. The file itself is number 0.
 func (u *Unit) Ref(id facts.DeclID) Ref { return Ref{u, id} }

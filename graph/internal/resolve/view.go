@@ -1,6 +1,9 @@
 package resolve
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 )
@@ -18,20 +21,24 @@ type Target struct {
 	Instance bool // it is an instance of the class Ref, not the class
 }
 
-func targets(v *Value) []Target {
-	var found []Target
+func targets(v *Value) []Target { return slices.Collect(v.targets) }
+
+func (v *Value) targets(yield func(Target) bool) {
 	for _, option := range v.Options() {
-		refs := option.Declarations()
-		if option.Kind == KindModule || option.Kind == KindInstance {
-			refs = []Ref{option.Ref}
+		named := []*Value{option}
+		switch option.Kind {
+		case KindOverloads:
+			named = option.args
+		case KindClass, KindVariable, KindFunction, KindModule, KindInstance:
+		default:
+			continue
 		}
-		for _, ref := range refs {
-			if !ref.Unit.Outside {
-				found = append(found, Target{ref, option.Kind == KindInstance})
+		for _, one := range named {
+			if !one.Ref.Unit.Outside && !yield(Target{one.Ref, option.Kind == KindInstance}) {
+				return
 			}
 		}
 	}
-	return found
 }
 
 // noteAlias returns the value of an import. Of a library's names the evaluator keeps only the last, so it notes the
@@ -54,14 +61,14 @@ func (view View) Unit() *Unit { return view.resolver.self }
 // Project answers questions about the other files.
 func (view View) Project() lang.Project { return view.resolver.project(view.resolver.self) }
 
-// Denoted returns the declarations and files that an expression names. A variable is left as such.
-func (view View) Denoted(u *Unit, id facts.ExprID) []Target {
-	return targets(view.resolver.Denote(u, id))
+// Denoted yields the declarations and files that an expression names. A variable is left as such.
+func (view View) Denoted(u *Unit, id facts.ExprID) iter.Seq[Target] {
+	return func(yield func(Target) bool) { view.resolver.Denote(u, id).targets(yield) }
 }
 
 // Evaluated is Denoted with each variable replaced by what it holds.
-func (view View) Evaluated(u *Unit, id facts.ExprID) []Target {
-	return targets(view.resolver.Eval(u, id))
+func (view View) Evaluated(u *Unit, id facts.ExprID) iter.Seq[Target] {
+	return func(yield func(Target) bool) { view.resolver.Eval(u, id).targets(yield) }
 }
 
 // ImportOf returns the import by which an expression names something of a library, if it does.

@@ -40,6 +40,9 @@ func (r Request) withoutPlace() Request {
 
 // findWide returns the requests that are sent from at least some number of places, and that make as many guesses.
 func (t *Table) findWide(requests []Request, least int) map[Request]*wideRequest {
+	if len(requests) < least {
+		return nil
+	}
 	sites := map[Request]int{}
 	for _, r := range requests {
 		sites[r.withoutPlace()]++
@@ -88,7 +91,7 @@ func (m *matcher) addWide(at Site, w *wideRequest) {
 // isBundled reports whether a bundle has the edge of a step already.
 func (m *matcher) isBundled(e Edge, s step) bool {
 	s.possible = true
-	return e.Origin == link.FromRoute && slices.ContainsFunc(m.sent[e.From], func(w *wideRequest) bool {
+	return len(m.bundles) > 0 && e.Origin == link.FromRoute && slices.ContainsFunc(m.sent[e.From], func(w *wideRequest) bool {
 		return w.flags == e.Flags && w.isGuess[s]
 	})
 }

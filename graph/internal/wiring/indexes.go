@@ -12,6 +12,7 @@ type indexes struct {
 	routes     routeIndex
 	channels   sync.Map // from a channel to its *channelIndex
 	namesakes  sync.Map // from a member's Key to its namesakes
+	routeSteps sync.Map // from a *FullRoute to its *routeSteps
 }
 
 // A channelIndex finds the offers of one channel by the start of their names.

@@ -4,15 +4,19 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/hashmap"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 )
 
 // Match returns the edges that a file's needs lead to. A request's guesses are bundled if they and the places that send it
 // both number at least bundleSize.
 func (t *Table) Match(needs Needs, bundleSize int) ([]Edge, []*Bundle) {
-	m := matcher{table: t, seen: map[linkKey]struct{}{}, sent: map[facts.DeclID][]*wideRequest{}}
+	m := spareMatchers.Get().(*matcher)
+	defer m.release()
+	m.table, m.sent = t, map[facts.DeclID][]*wideRequest{}
 	wide := t.findWide(needs.Requests, bundleSize)
 	for _, r := range needs.Requests {
 		if w := wide[r.withoutPlace()]; w != nil {
@@ -21,8 +25,9 @@ func (t *Table) Match(needs Needs, bundleSize int) ([]Edge, []*Bundle) {
 			m.add(r.Site, link.FromRoute, t.stepsOf(r))
 		}
 	}
+	var steps []step
 	for i, met := range t.meet(needs.Keys) {
-		var steps []step
+		steps = steps[:0]
 		for _, offer := range met.offers {
 			steps = t.appendSteps(steps, offer.Kind, offer.Possible || !met.sure, offer.To)
 		}
@@ -32,7 +37,7 @@ func (t *Table) Match(needs Needs, bundleSize int) ([]Edge, []*Bundle) {
 		m.add(needs.Keys[i].Site, needs.Keys[i].Origin, steps)
 	}
 	slices.SortStableFunc(m.bundles, func(a, b *Bundle) int { return a.rank - b.rank })
-	return m.links, m.bundles
+	return slices.Clone(m.links), m.bundles
 }
 
 // A step is an edge without its start. Many tests send the same request, so its steps are worked out once.
@@ -51,35 +56,47 @@ func (t *Table) appendSteps(steps []step, kind link.Kind, possible bool, targets
 	return steps
 }
 
-func (t *Table) appendChain(steps []step, possible bool, c Chain) []step {
-	steps = t.appendSteps(steps, link.Implies, possible, c.Middleware...)
-	return t.appendSteps(steps, link.Runs, possible, c.Runs...)
+func (t *Table) chainSteps(c Chain) []step {
+	steps := t.appendSteps(nil, link.Implies, false, c.Middleware...)
+	return t.appendSteps(steps, link.Runs, false, c.Runs...)
 }
 
 type matcher struct {
 	table   *Table
 	links   []Edge
-	seen    map[linkKey]struct{}
+	seen    hashmap.Set[linkKey]
 	bundles []*Bundle
 	sent    map[facts.DeclID][]*wideRequest
 }
 
-// A linkKey is the same for two links that say the same. It has no padding, which makes it quick to hash.
+var spareMatchers = sync.Pool{New: func() any { return new(matcher) }}
+
+// release passes the matcher's memory on to the next file.
+func (m *matcher) release() {
+	clear(m.links)
+	m.seen.Reset()
+	*m = matcher{links: m.links[:0], seen: m.seen}
+	spareMatchers.Put(m)
+}
+
+// A linkKey is the same for two links that say the same.
 type linkKey struct {
 	from, to, line, column int32
 	manner                 int32 // the kind, the origin and the flags
 }
 
+func (k linkKey) hash() uint64 {
+	return facts.Mix(uint64(k.from)<<32|uint64(k.to), uint64(k.line)<<40^uint64(k.column)<<24^uint64(k.manner))
+}
+
 func (m *matcher) add(at Site, origin link.Origin, steps []step) {
-	m.links = slices.Grow(m.links, len(steps))
 	for _, s := range steps {
 		l := m.edge(at, origin, s)
 		key := linkKey{from: int32(l.From), to: s.to, manner: int32(l.Kind)<<16 | int32(origin)<<8 | int32(l.Flags)}
 		if l.Flags&link.Possible == 0 { // One site is enough for a guess.
 			key.line, key.column = l.Pos.Line, l.Pos.Column
 		}
-		if _, seen := m.seen[key]; !seen && !m.isBundled(l, s) {
-			m.seen[key] = struct{}{}
+		if !m.isBundled(l, s) && m.seen.Add(key.hash(), key) {
 			m.links = append(m.links, l)
 		}
 	}
@@ -102,57 +119,75 @@ func (t *Table) stepsOf(r Request) []step {
 	if known, ok := t.steps.Load(r); ok {
 		return known.([]step)
 	}
-	var steps []step
+	var found stepSet
 	offers := t.keys[r.Via]
 	if offers == nil && r.URL != "" {
-		steps = t.findSteps(r)
+		t.findSteps(r, &found)
 	}
 	for _, offer := range offers {
-		steps = append(steps, t.stepsOf(Request{Method: r.Method, URL: offer.URL, FromTest: r.FromTest, Strict: true})...)
+		found.add(t.stepsOf(Request{Method: r.Method, URL: offer.URL, FromTest: r.FromTest, Strict: true}), false)
 	}
-	seen := make(map[step]bool, len(steps))
-	steps = slices.DeleteFunc(steps, func(s step) bool {
-		repeated := seen[s]
-		seen[s] = true
-		return repeated
-	})
+	steps := slices.AppendSeq(make([]step, 0, found.Len()), found.Keys())
 	t.steps.Store(r, steps)
 	return steps
 }
 
-func (t *Table) findSteps(r Request) []step {
-	var steps []step
+// A stepSet has each step once, in the order in which they first came.
+type stepSet struct{ hashmap.Set[step] }
+
+// add adds some steps. With possible set, they are all guesses.
+func (set *stepSet) add(steps []step, possible bool) {
+	for _, s := range steps {
+		s.possible = s.possible || possible
+		set.Add(uint64(s.to), s)
+	}
+}
+
+func (t *Table) findSteps(r Request, steps *stepSet) {
 	matches := t.findRoutes(r)
 	taken := map[Key]bool{}
 	for _, found := range matches {
 		possible := !found.sure || found.route.Guessed
 		if r.IsLink {
 			if !possible {
-				steps = t.appendSteps(steps, link.Registers, false, found.route.Handler)
+				steps.add(t.appendSteps(nil, link.Registers, false, found.route.Handler), false)
 			}
 			continue
 		}
+		own := t.stepsOfRoute(found.route)
 		if !found.refused {
-			steps = t.appendSteps(steps, link.Implies, possible, found.route.Handler)
+			steps.add(own.handler, possible)
 		}
-		steps = t.appendChain(steps, possible, found.route.Chain)
+		steps.add(own.chain, possible)
 		if taken[found.route.Also] { // Hundreds of routes may share a key that has thousands of offers.
 			continue
 		}
 		taken[found.route.Also] = true
 		for _, offer := range t.keys[found.route.Also] {
-			steps = t.appendSteps(steps, link.Runs, true, offer.To)
+			steps.add(t.appendSteps(make([]step, 0, 1), link.Runs, true, offer.To), false)
 		}
 	}
 	if len(matches) == 0 && r.FromTest && !r.IsLink { // It gets a 404, by way of whatever sees every request.
 		for _, hook := range t.global {
-			steps = t.appendChain(steps, false, hook.Chain)
+			steps.add(t.chainSteps(hook.Chain), false)
 		}
 		for _, c := range t.outermost {
-			steps = t.appendChain(steps, true, c)
+			steps.add(t.chainSteps(c), true)
 		}
 	}
-	return steps
+}
+
+// routeSteps are what a request runs that surely takes a route.
+type routeSteps struct{ handler, chain []step }
+
+// stepsOfRoute works them out once, since each computed URL may take any route.
+func (t *Table) stepsOfRoute(r *FullRoute) *routeSteps {
+	known, ok := t.indexes.routeSteps.Load(r)
+	if !ok {
+		known = &routeSteps{t.appendSteps(nil, link.Implies, false, r.Handler), t.chainSteps(r.Chain)}
+		t.indexes.routeSteps.Store(r, known)
+	}
+	return known.(*routeSteps)
 }
 
 // offersFor returns the offers that a key may mean, and whether it surely does.

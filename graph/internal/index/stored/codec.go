@@ -2,10 +2,11 @@ package stored
 
 import (
 	"cmp"
-	"maps"
 	"slices"
+	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/hashmap"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/resolve"
 	"github.com/knockon-lsp/knockon/graph/internal/wire"
@@ -25,6 +26,15 @@ type storedTarget struct {
 	key  uint64
 }
 
+func (t storedTarget) hash() uint64 { return t.file + t.key }
+
+func (t storedTarget) compare(other storedTarget) int {
+	if t.file != other.file {
+		return cmp.Compare(t.file, other.file)
+	}
+	return cmp.Compare(t.key, other.key)
+}
+
 type storedEdge struct {
 	to, other storedTarget
 	from      facts.DeclID
@@ -33,29 +43,37 @@ type storedEdge struct {
 	header
 }
 
-func encodeLinks(file *Linked, matched matches) []byte {
-	wired := wiringHead{offers: digestOfOffers(file.offers), hasNeeds: file.HasNeeds(), matched: matched.digest()}
-	edges := append(storedEdges(file.unit, file.edges), matched.edges...)
-	ends := endsOf(edges)
-	var head wire.Writer
-	wired.write(&head)
-	w := make(wire.Writer, 0, 10*len(ends)+10*len(edges)+16)
-	writeEnds(&w, ends)
-	writeEdges(&w, edges, ends)
-	w = append(w, matched.senders...)
-	return writeBody(head, partReads, wire.NewSet(file.reads, true).Data, w, file.offers, encodeIfAny(file.needs))
+// A linksEncoder has the buffers for encoding one file's links. They pass from one file to the next.
+type linksEncoder struct {
+	edges   []storedEdge
+	targets hashmap.Map[storedTarget, int32] // the place of each target's last edge, plus 1
+	earlier []int32                          // beside edges: the place of the one before with that target, plus 1
+	sorted  []storedTarget
+	order   []int32
+	ends    hashmap.Set[uint64]
+	out     wire.Writer
 }
 
-// storedEdges files each edge under the declaration where a walk towards the tests will look for it.
-func storedEdges(self *resolve.Unit, found []link.Edge) []storedEdge {
-	hashes := map[*resolve.Unit]uint64{}
-	name := func(ref resolve.Ref) storedTarget {
-		if hashes[ref.Unit] == 0 {
-			hashes[ref.Unit] = pathHash(ref.Unit.Path)
-		}
-		return storedTarget{hashes[ref.Unit], ref.Unit.Decls[ref.ID].Key}
-	}
-	edges := make([]storedEdge, 0, len(found))
+var spareLinksEncoders = sync.Pool{New: func() any { return new(linksEncoder) }}
+
+func encodeLinks(file *Linked, matched matches) []byte {
+	e := spareLinksEncoders.Get().(*linksEncoder)
+	defer spareLinksEncoders.Put(e)
+	wired := wiringHead{offers: digestOfOffers(file.offers), hasNeeds: file.HasNeeds(), matched: matched.digest()}
+	var head wire.Writer
+	wired.write(&head)
+	e.edges = append(appendStored(e.edges[:0], file.unit, file.edges), matched.edges...)
+	ends := e.sortedEnds()
+	e.out = e.out[:0]
+	writeEnds(&e.out, ends)
+	writeEdges(&e.out, e.edges, e.byTarget(), ends)
+	e.out = append(e.out, matched.senders...)
+	return writeBody(head, partReads, file.reads.Data, e.out, file.offers, encodeIfAny(file.needs))
+}
+
+// appendStored files each edge under the declaration where a walk towards the tests will look for it.
+func appendStored(edges []storedEdge, self *resolve.Unit, found []link.Edge) []storedEdge {
+	name := func(ref resolve.Ref) storedTarget { return storedTarget{pathHash(ref.Unit.Path), ref.Decl().Key} }
 	add := func(e link.Edge) {
 		stored := storedEdge{to: storedTarget{e.Key % nameBuckets, e.Key}, from: e.From, pos: e.Pos}
 		stored.header = header{kind: e.Kind, flags: e.Flags, origin: e.Origin}
@@ -80,16 +98,17 @@ func storedEdges(self *resolve.Unit, found []link.Edge) []storedEdge {
 	return edges
 }
 
-// endsOf returns the sorted buckets and files that the edges name.
-func endsOf(edges []storedEdge) []uint64 {
-	ends := map[uint64]struct{}{}
-	for i := range edges {
-		ends[edges[i].to.file] = struct{}{}
-		if link.HasOther(edges[i].kind, edges[i].flags) {
-			ends[edges[i].other.file] = struct{}{}
+// sortedEnds returns the buckets and files that the edges name.
+func (e *linksEncoder) sortedEnds() []uint64 {
+	e.ends.Reset()
+	for i := range e.edges {
+		edge := &e.edges[i]
+		e.ends.Add(edge.to.file, edge.to.file)
+		if link.HasOther(edge.kind, edge.flags) {
+			e.ends.Add(edge.other.file, edge.other.file)
 		}
 	}
-	return slices.Sorted(maps.Keys(ends))
+	return slices.Sorted(e.ends.Keys())
 }
 
 func writeEnds(w *wire.Writer, ends []uint64) {
@@ -105,24 +124,28 @@ func writeEnds(w *wire.Writer, ends []uint64) {
 	}
 }
 
-// byTarget returns the indexes of the edges in their stored order. Sorting indexes is cheaper than moving edges.
-func byTarget(edges []storedEdge) []int32 {
-	order := make([]int32, len(edges))
-	for i := range order {
-		order[i] = int32(i)
+// byTarget returns the indexes of the edges in their stored order. Many edges share a target, so only those are sorted.
+func (e *linksEncoder) byTarget() []int32 {
+	e.targets.Reset()
+	e.earlier, e.order = e.earlier[:0], e.order[:0]
+	for i := range e.edges {
+		last, _ := e.targets.Put(e.edges[i].to.hash(), e.edges[i].to)
+		e.earlier = append(e.earlier, *last)
+		*last = int32(i + 1)
 	}
-	slices.SortFunc(order, func(i, j int32) int {
-		a, b := &edges[i].to, &edges[j].to
-		if a.file != b.file {
-			return cmp.Compare(a.file, b.file)
+	e.sorted = slices.AppendSeq(e.sorted[:0], e.targets.Keys())
+	slices.SortFunc(e.sorted, storedTarget.compare)
+	for _, target := range e.sorted {
+		start := len(e.order)
+		for at, _ := e.targets.Get(target.hash(), target); at != 0; at = e.earlier[at-1] {
+			e.order = append(e.order, at-1)
 		}
-		return cmp.Or(cmp.Compare(a.key, b.key), int(i-j))
-	})
-	return order
+		slices.Reverse(e.order[start:])
+	}
+	return e.order
 }
 
-func writeEdges(w *wire.Writer, edges []storedEdge, ends []uint64) {
-	order := byTarget(edges)
+func writeEdges(w *wire.Writer, edges []storedEdge, order []int32, ends []uint64) {
 	var section wire.Writer
 	for _, end := range ends {
 		n := 0

@@ -65,7 +65,7 @@ func (d *Draft) IncludesDiffer(id FileID) bool {
 type Linked struct {
 	unit   *resolve.Unit
 	edges  []link.Edge
-	reads  []uint64
+	reads  wire.Set
 	offers []byte
 	needs  wiring.Needs
 }
@@ -81,7 +81,7 @@ func NewLinked(unit *resolve.Unit, edges []link.Edge, reads []uint64, offers wir
 		}
 	}
 	slices.Sort(reads)
-	return &Linked{unit, edges, slices.Compact(reads), encodeIfAny(offers), needs}
+	return &Linked{unit, edges, wire.NewSet(slices.Compact(reads), true), encodeIfAny(offers), needs}
 }
 
 // HasNeeds reports whether the file's edges are complete only once its needs are matched.

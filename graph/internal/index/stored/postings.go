@@ -85,18 +85,13 @@ func (t *keyTable) shards() int { return 1 << t.shardBits() }
 // encodeShard writes each key once, with its files. A short key is only its top half.
 func (t *keyTable) encodeShard(shard int, short bool) []byte {
 	spare := t.bits - t.shardBits()
-	var order []int32
-	for i := t.starts[shard<<spare]; i < t.starts[(shard+1)<<spare]; i++ {
-		order = append(order, i)
-	}
-	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(t.keys[a], t.keys[b]), cmp.Compare(a, b)) })
 	var w, files wire.Writer
 	var lastKey uint64
-	for len(order) > 0 {
-		key, last := t.keys[order[0]], FileID(0)
-		for files = files[:0]; len(order) > 0 && t.keys[order[0]] == key; order = order[1:] {
-			files.Int(int(t.files[order[0]] - last))
-			last = t.files[order[0]]
+	for rest := t.sortedPostings(shard<<spare, (shard+1)<<spare); len(rest) > 0; {
+		key, last := rest[0].key, FileID(0)
+		for files = files[:0]; len(rest) > 0 && rest[0].key == key; rest = rest[1:] {
+			files.Int(int(rest[0].file - last))
+			last = rest[0].file
 		}
 		if short {
 			key >>= keyBits / 2
@@ -106,6 +101,24 @@ func (t *keyTable) encodeShard(shard int, short bool) []byte {
 		lastKey = key
 	}
 	return w
+}
+
+type posting struct {
+	key  uint64
+	file FileID
+}
+
+// sortedPostings returns those of a range of groups, by key and then by file. Each group is by file already.
+func (t *keyTable) sortedPostings(first, end int) []posting {
+	all := make([]posting, 0, t.starts[end]-t.starts[first])
+	for group := first; group < end; group++ {
+		start := len(all)
+		for i := t.starts[group]; i < t.starts[group+1]; i++ {
+			all = append(all, posting{t.keys[i], t.files[i]})
+		}
+		slices.SortStableFunc(all[start:], func(a, b posting) int { return cmp.Compare(a.key, b.key) })
+	}
+	return all
 }
 
 // lookup yields the files that have the key, some perhaps twice. It looks only among a set, unless that is nil.

@@ -1,6 +1,7 @@
 package stored
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
@@ -67,6 +68,7 @@ func (g *Graph) match(needs wiring.Needs) matches {
 }
 
 func (m *matches) add(edges []wiring.Edge, bundle int32) {
+	m.edges = slices.Grow(m.edges, len(edges))
 	for _, e := range edges {
 		stored := storedEdge{to: storedTarget{pathHash(e.To.Path), e.To.Key}, from: e.From, pos: e.Pos, bundle: bundle}
 		stored.header = header{kind: e.Kind, flags: e.Flags, origin: e.Origin, bundled: bundle != 0}

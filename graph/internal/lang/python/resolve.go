@@ -24,8 +24,7 @@ func packageKey(name string) string { return "python package " + name }
 
 // regular returns the module or the package with an __init__ at a path that has no extension.
 func regular(p lang.Project, base string) lang.Module {
-	files := p.Remember("python module "+base, func() []string { return []string{findRegular(p, base).File} })
-	return lang.Module{File: files[0]}
+	return lang.Remember(p, "python module "+base, func(p lang.Project) lang.Module { return findRegular(p, base) })
 }
 
 func findRegular(p lang.Project, base string) lang.Module {
@@ -94,15 +93,20 @@ func isPackage(p lang.Project, dir string) bool { return p.Exists(path.Join(dir,
 
 // searchPath returns the folders in which a file's absolute imports may start, nearest first.
 func (t *tools) searchPath(p lang.Project, from string) []string {
-	var roots []string
-	for dir := range lang.Dirs(from) {
-		for _, root := range p.Remember("python roots of "+dir, func() []string { return t.rootsAt(p, dir) }) {
-			if !slices.Contains(roots, root) {
-				roots = append(roots, root)
+	dir := path.Dir(from)
+	return lang.Remember(p, "python search path of "+dir, func(p lang.Project) []string {
+		roots := t.rootsAt(p, dir)
+		if dir != "." && dir != "/" {
+			roots = append(roots, t.searchPath(p, dir)...)
+		}
+		var distinct []string
+		for _, root := range roots {
+			if !slices.Contains(distinct, root) {
+				distinct = append(distinct, root)
 			}
 		}
-	}
-	return roots
+		return distinct
+	})
 }
 
 // rootsAt returns what one folder adds to the search path of the files below it. A package adds nothing.

@@ -34,7 +34,8 @@ type Conventions struct {
 	// ReadConfig is shown each file, and PackageSettings each package.json. They keep the settings that Paths needs.
 	ReadConfig      func(b *facts.Builder, root syntax.Node)
 	PackageSettings func(doc any) []facts.Setting
-	// Paths returns the paths that a specifier may mean, with or without an extension.
+	// Paths returns the paths that a specifier may mean, with or without an extension. They must be the same for all
+	// files of a folder.
 	Paths func(p lang.Project, from, spec string) []string
 	// Component returns the file of a component that a template uses without importing it, or "".
 	Component func(p lang.Project, from, name string) string

@@ -3,6 +3,7 @@ package typescript
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
@@ -51,6 +52,13 @@ func (f *family) resolveAs(kind string, p lang.Project, from, spec string) lang.
 	if strings.HasPrefix(spec, "node:") {
 		return lang.Module{}
 	}
+	// The files of a folder import much the same, and only whether one is a test can make a difference among them.
+	key := kind + " " + strconv.FormatBool(isTest(from)) + " " + spec + "\x00" + path.Dir(from)
+	return lang.Remember(p, key, func(p lang.Project) lang.Module { return f.byName(kind, p, from, spec) })
+}
+
+// byName resolves a specifier that is not relative.
+func (f *family) byName(kind string, p lang.Project, from, spec string) lang.Module {
 	inPackage := func(p lang.Project, from, spec string) lang.Module { return byPackage(kind, p, from, spec) }
 	unresolved := false
 	for _, find := range []func(lang.Project, string, string) lang.Module{byConfig, f.byTools, byAlias, inPackage, f.byConvention} {

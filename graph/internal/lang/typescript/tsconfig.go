@@ -10,7 +10,7 @@ import (
 
 // configsFor returns the nearest tsconfig, and the projects that it refers to.
 func configsFor(p lang.Project, from string) []string {
-	return p.Remember("tsconfigs of "+path.Dir(from), func() []string { return findConfigs(p, from) })
+	return lang.Remember(p, "tsconfigs of "+path.Dir(from), func(p lang.Project) []string { return findConfigs(p, from) })
 }
 
 func findConfigs(p lang.Project, from string) []string {
@@ -29,7 +29,7 @@ func findConfigs(p lang.Project, from string) []string {
 
 // chainOf returns a config and all that it extends.
 func chainOf(p lang.Project, config string) []string {
-	return p.Remember("tsconfig chain of "+config, func() []string { return extended(p, config, nil) })
+	return lang.Remember(p, "tsconfig chain of "+config, func(p lang.Project) []string { return extended(p, config, nil) })
 }
 
 // configured returns the values of a compiler option, or nil.
