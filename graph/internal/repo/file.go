@@ -11,6 +11,7 @@ import (
 	"path"
 	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -40,6 +41,18 @@ func (r *Repo) Stamp(path string) (Stamp, bool) {
 
 // Stamps yields the index and the Stamp of each of some paths that has one. Those in one folder should be neighbours.
 func (r *Repo) Stamps(paths []string, yield func(i int, stamp Stamp)) {
+	eachFolder(paths, func(folder string, first int, names []string) {
+		lstatAll(r.Abs(folder), names, func(i int, stamp Stamp, regular bool, err error) {
+			if regular || errors.Is(err, fs.ErrPermission) {
+				yield(first+i, stamp)
+			}
+		})
+	})
+}
+
+// eachFolder splits paths into runs that are in one folder. It gives use the folder, which is "" or ends in a slash, the
+// index of the run's first path, and the names of its files. Use must not keep those.
+func eachFolder(paths []string, use func(folder string, first int, names []string)) {
 	var names []string
 	for first := 0; first < len(paths); first += len(names) {
 		folder, _ := path.Split(paths[first])
@@ -51,11 +64,7 @@ func (r *Repo) Stamps(paths []string, yield func(i int, stamp Stamp)) {
 			}
 			names = append(names, name)
 		}
-		lstatAll(r.Abs(folder), names, func(i int, stamp Stamp, regular bool, err error) {
-			if regular || errors.Is(err, fs.ErrPermission) {
-				yield(first+i, stamp)
-			}
-		})
+		use(folder, first, names)
 	}
 }
 
@@ -103,17 +112,41 @@ func (r *Repo) Read(path string) ([]byte, error) {
 }
 
 // ReadStart returns up to n bytes of a regular file, or none if it cannot be read.
-func (r *Repo) ReadStart(path string, n int) []byte {
-	if stamp, regular := r.Stamp(path); !regular || stamp.Size == 0 {
+func (r *Repo) ReadStart(path string, n int) (start []byte) {
+	r.ReadStarts([]string{path}, n, func(_ int, data []byte) { start = data })
+	return start
+}
+
+// ReadStarts is ReadStart for many files, and yields the index of each that it could open. Those in one folder should be
+// neighbours, so that the way to it is checked only once.
+func (r *Repo) ReadStarts(paths []string, n int, yield func(i int, start []byte)) {
+	eachFolder(paths, func(folder string, first int, names []string) {
+		inside, err := inRoot(r, func(root *os.Root) (*os.Root, error) { return root.OpenRoot(folder + ".") })
+		if err != nil {
+			return
+		}
+		defer func() { _ = inside.Close() }()
+		for i, name := range names {
+			if start := readStart(inside, name, n); start != nil {
+				yield(first+i, start)
+			}
+		}
+	})
+}
+
+func readStart(folder *os.Root, name string, n int) []byte {
+	info, err := folder.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return nil
 	}
-	file, _, err := r.open(path)
+	file, err := folder.OpenFile(name, readFlags, 0)
 	if err != nil {
 		return nil
 	}
 	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, int64(n)))
-	return start
+	start := make([]byte, min(int64(n), info.Size()))
+	size, _ := io.ReadFull(file, start) // The file may have shrunk.
+	return start[:size]
 }
 
 func (r *Repo) open(path string) (*os.File, int64, error) {
@@ -129,10 +162,12 @@ func (r *Repo) open(path string) (*os.File, int64, error) {
 }
 
 // Text turns a file's bytes into text. A byte order mark selects UTF-8 or UTF-16, and is dropped; without one, the bytes
-// stay as they are. If all lines end in a lone CR, they get the LF that parsers expect.
+// stay as they are. If all lines end in a lone CR, they get the LF that parsers expect. The result may share their memory.
 func Text(data []byte) []byte {
-	if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-		data = text
+	if mayHaveMark := len(data) > 0 && data[0] >= utf8.RuneSelf; mayHaveMark {
+		if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+			data = text
+		}
 	}
 	if bytes.IndexByte(data, '\n') < 0 {
 		return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))

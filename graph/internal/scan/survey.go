@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -105,12 +106,11 @@ func (s *survey) lookAtUnknown(paths []string) []candidate {
 
 // lookAt finds out which of some files belong in the graph, and gives those their stamps and roles.
 func (s *survey) lookAt(files []candidate) {
+	s.findKinds(files)
 	wanted := make([]*candidate, 0, len(files))
 	paths := make([]string, 0, len(files))
 	for i := range files {
-		f := &files[i]
-		f.role.ReadAs = s.readAs(f.path)
-		if s.wants(f) {
+		if f := &files[i]; s.wants(f) {
 			wanted, paths = append(wanted, f), append(paths, f.path)
 		}
 	}
@@ -121,14 +121,20 @@ func (s *survey) lookAt(files []candidate) {
 	})
 }
 
-// readAs returns the kind of a file whose own name does not tell it: a script, or what a manifest extends.
-func (s *survey) readAs(file string) string {
-	if extract.MayBeScript(file) && s.settings.LeftOut(file, false) == "" {
-		if kind := scriptKind(s.repo, file); kind != "" {
-			return kind
+// findKinds notes the kinds of the files whose own names do not tell them: scripts, and what a manifest extends.
+func (s *survey) findKinds(files []candidate) {
+	var unsure []*candidate
+	var paths []string
+	for i := range files {
+		f := &files[i]
+		f.role.ReadAs = s.settings.ReadAs(f.path)
+		if extract.MayBeScript(f.path) && s.settings.LeftOut(f.path, false) == "" {
+			unsure, paths = append(unsure, f), append(paths, f.path)
 		}
 	}
-	return s.settings.ReadAs(file)
+	s.repo.ReadStarts(paths, longestFirstLine, func(i int, start []byte) {
+		unsure[i].role.ReadAs = cmp.Or(extract.ScriptKind(repo.Text(start)), unsure[i].role.ReadAs)
+	})
 }
 
 func (s *survey) wants(f *candidate) bool {
@@ -140,9 +146,11 @@ func (s *survey) wants(f *candidate) bool {
 	return hasKnownName && s.settings.LeftOut(f.path, false) == "" || wantsAs(s.settings, f.path, f.path)
 }
 
+// longestFirstLine is how many bytes are read of a file that may be a script.
+const longestFirstLine = 256
+
 func scriptKind(r *repo.Repo, file string) string {
-	const longestLine = 256
-	return extract.ScriptKind(repo.Text(r.ReadStart(file, longestLine)))
+	return extract.ScriptKind(repo.Text(r.ReadStart(file, longestFirstLine)))
 }
 
 // withScripts returns what the manifests add to the settings, and the scripts among the present files.

@@ -74,12 +74,17 @@ func (v *View) Tree() []string {
 
 // Partial returns the sorted paths of the files that have syntax errors, of which only a part may have been read.
 func (v *View) Partial() []string {
-	paths := slices.AppendSeq(slices.Clone(v.partial), maps.Keys(v.edits))
-	slices.Sort(paths)
-	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
-		info, ok := v.Info(path)
-		return !ok || !info.SyntaxErrors || info.Problem != ""
+	paths := slices.DeleteFunc(slices.Clone(v.partial), func(path string) bool {
+		_, isEdited := v.edits[path]
+		return isEdited
 	})
+	for path := range v.edits {
+		if info, ok := v.Info(path); ok && info.SyntaxErrors && info.Problem == "" {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // WhyAbsent says why a file of the working tree has no symbols in the graph. It
