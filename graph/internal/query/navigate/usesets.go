@@ -15,7 +15,7 @@ import (
 // uses of Circle.area are those that name it, the guesses of `area`, and those of Shape.area. Square.area shares the last two.
 type useSets struct {
 	graph  *index.Graph
-	byName map[index.Node]*useSet
+	byName map[uint64]*useSet
 	byBase map[index.Node]*baseUses
 	// By the method of the leader of some equal interfaces: the uses of them all, and the overrides that they share.
 	byGroup   map[index.Node]*baseUses
@@ -53,7 +53,7 @@ type baseUses struct {
 
 func newUseSets(g *index.Graph) *useSets {
 	return &useSets{
-		graph: g, byName: map[index.Node]*useSet{}, byBase: map[index.Node]*baseUses{},
+		graph: g, byName: map[uint64]*useSet{}, byBase: map[index.Node]*baseUses{},
 		byGroup: map[index.Node]*baseUses{}, overrides: map[index.Node]*useSet{}, byBundle: map[bundledUses]*useSet{},
 	}
 }
@@ -61,9 +61,9 @@ func newUseSets(g *index.Graph) *useSets {
 // of returns the sets that together hold the uses of a symbol. None is empty.
 func (s *useSets) of(n index.Node) []*useSet {
 	sets := s.ownSets(n)
-	for name := range s.graph.Names(n) {
+	for _, name := range s.graph.At(n.File).NameKeys(n.Decl) {
 		if s.byName[name] == nil {
-			s.byName[name] = s.collect(s.graph.Uses(name))
+			s.byName[name] = s.collect(s.graph.Guesses([]uint64{name}))
 		}
 		sets = append(sets, s.byName[name])
 	}
