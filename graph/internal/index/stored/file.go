@@ -195,6 +195,14 @@ func (f *File) HasTests() bool { return f.traits&hasTests != 0 }
 // MayDeclare reports, without decoding the file, whether it may have a symbol of that bare name.
 func (f *File) MayDeclare(name string) bool { return f.keys().Has(resolve.NameKey(name)) }
 
+// MayDeclareAny reports whether the file may have a declaration whose name passes a test. It decodes only the names.
+func (f *File) MayDeclareAny(pass func(name string) bool) bool {
+	if f.unit.peek() != nil || f.outline.peek() != nil {
+		return true // Looking at the declarations costs no more.
+	}
+	return slices.ContainsFunc(must(facts.OutlineNames(f.body.read(partOutline))), pass)
+}
+
 // Path returns the file's path from the root.
 func (f *File) Path() string { return f.path }
 

@@ -20,11 +20,33 @@ type term struct{ word, stem string }
 
 // A candidate is a symbol to match. Store.save in shop/store.py has the name save and the owner Store.
 type candidate struct {
-	name      string
-	owners    []string
-	path      string
-	pathWords []string
-	isFile    bool
+	name     string
+	owner    *owner
+	path     string
+	pathFits []int // By term.
+	isFile   bool
+}
+
+// An owner is the classes and namespaces around some symbols.
+type owner struct {
+	prefix string // The start of the symbols' dotted names, such as "Store.".
+	joined string // The words with nothing between them.
+	fits   []int  // By term.
+}
+
+func (q query) newOwner(names []string) *owner {
+	all := slices.Collect(words.Of(strings.Join(names, " ")))
+	return &owner{prefix: strings.Join(append(slices.Clip(names), ""), "."), joined: strings.Join(all, ""), fits: q.fits(all)}
+}
+
+// fits says how well each term fits the best of some words.
+func (q query) fits(words []string) []int {
+	joined := strings.Join(words, "")
+	fits := make([]int, len(q.terms))
+	for i, t := range q.terms {
+		fits[i] = t.fit(words, joined)
+	}
+	return fits
 }
 
 func newQuery(text string) query {
@@ -84,12 +106,12 @@ const (
 // match returns a candidate's score, or 0 if its name has nothing of the query, and how many terms it lacks.
 func (q query) match(c candidate) (score, lacks int) {
 	name := slices.Collect(words.Of(c.name))
-	if c.name != q.text && !slices.ContainsFunc(q.terms, func(t term) bool { return t.fit(name) > 0 }) { // An operator's name has no words.
+	fits := q.fits(name)
+	if c.name != q.text && !slices.ContainsFunc(fits, func(fit int) bool { return fit > 0 }) { // An operator's name has no words.
 		return 0, 0
 	}
-	owners := slices.Collect(words.Of(strings.Join(c.owners, " ")))
-	for _, t := range q.terms {
-		points := max(inName*t.fit(name), inOwner*t.fit(owners), inPath*t.fit(c.pathWords))
+	for i, fit := range fits {
+		points := max(inName*fit, inOwner*c.owner.fits[i], inPath*c.pathFits[i])
 		if points == 0 {
 			lacks++
 		}
@@ -98,10 +120,11 @@ func (q query) match(c candidate) (score, lacks int) {
 	if c.isFile {
 		return score + q.fileBonus(c), lacks
 	}
-	switch dotted := strings.Join(append(slices.Clip(c.owners), c.name), "."); {
+	dotted, joined := c.owner.prefix+c.name, strings.Join(name, "")
+	switch {
 	case q.text == c.path+"::"+dotted, q.text != strings.ToLower(q.text) && (q.text == c.name || q.text == dotted):
 		return sameLetters, 0
-	case q.joined == strings.Join(name, ""), q.joined == strings.Join(slices.Concat(owners, name), ""):
+	case q.joined == joined, q.joined == c.owner.joined+joined:
 		return sameWords, 0
 	case q.covers(name) && len(name) < min(2, len(q.terms)):
 		score += coversWord
@@ -135,15 +158,17 @@ func (t term) is(word string) bool {
 	return word == t.word || stemOf(word) == t.stem || t.stem != t.word && (word == t.stem+"e" || word == t.stem+"y")
 }
 
-// fit says how well a term fits the best of some words, or returns 0.
-func (t term) fit(words []string) int {
+// fit says how well a term fits the best of some words, or returns 0. Joined has them with nothing between them.
+func (t term) fit(words []string, joined string) int {
 	const shortestInside = 3
 	switch {
+	case !strings.Contains(joined, t.stem):
+		return 0
 	case slices.ContainsFunc(words, t.is):
 		return fitsWhole
 	case slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, t.word) }):
 		return fitsStart
-	case len(t.word) >= shortestInside && strings.Contains(strings.Join(words, ""), t.word):
+	case len(t.word) >= shortestInside && strings.Contains(joined, t.word):
 		return fitsInside
 	}
 	return 0

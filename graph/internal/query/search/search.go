@@ -1,4 +1,5 @@
-// Package search finds symbols by the words of their names and paths. It keeps no index, and reads the outline of each file.
+// Package search finds symbols by the words of their names and paths. It keeps no index. It reads the names in each file,
+// and decodes the outline only of those that have one of the words.
 //
 // The package must never know a language.
 package search
@@ -62,9 +63,19 @@ type hit struct {
 	score, lacks int
 }
 
+// A place is what decides the names around a declaration. For example, a suite's title is among them only for a test.
+type place struct {
+	parent facts.DeclID
+	kind   facts.Kind
+}
+
 func (q query) hitsIn(file *index.File) []hit {
+	if !q.mayMatch(path.Base(file.Path())) && !file.MayDeclareAny(q.mayMatch) {
+		return nil
+	}
 	var hits []hit
-	var pathWords []string
+	pathFits := q.fits(slices.Collect(words.Of(file.Path())))
+	owners := map[place]*owner{}
 	outline := file.Outline()
 	for i := range outline.Decls {
 		id, name := facts.DeclID(i), outline.Decls[i].Name
@@ -74,13 +85,11 @@ func (q query) hitsIn(file *index.File) []hit {
 		if !outline.Decls[id].Visible() || !q.mayMatch(name) {
 			continue
 		}
-		if pathWords == nil {
-			pathWords = slices.Collect(words.Of(file.Path()))
+		at := place{outline.Decls[id].Parent, outline.Decls[id].Kind}
+		if owners[at] == nil {
+			owners[at] = q.newOwner(outline.Scope(id, false))
 		}
-		c := candidate{name: name, path: file.Path(), pathWords: pathWords, isFile: id == 0}
-		if id != 0 {
-			c.owners = outline.Scope(id, false)
-		}
+		c := candidate{name: name, owner: owners[at], path: file.Path(), pathFits: pathFits, isFile: id == 0}
 		if score, lacks := q.match(c); score > 0 {
 			hits = append(hits, hit{file, id, codeFirst(file, score), lacks})
 		}
