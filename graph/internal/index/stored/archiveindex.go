@@ -96,8 +96,11 @@ func (g *Graph) search(p, index part, keys []uint64) []FileID {
 	a := g.ids.latest.Load()
 	var found []FileID
 	isArchived := make([]bool, len(g.files))
+	restored := g.restoredFrom(a)
 	for id, f := range g.Files() {
 		switch {
+		case restored.holds(g, id, p): // This reads no file's own memory, which is most of the cost.
+			isArchived[id] = true
 		case p == partReads && g.links[id] == nil: // It is yet to be linked.
 		case a != nil && g.bodyWith(id, p).location.Load() == a.location:
 			isArchived[id] = true
@@ -121,6 +124,7 @@ type restoredIndex struct {
 	*archiveIndex
 
 	files []*File             // as they were restored
+	edges []*links            // likewise
 	facts []bool              // by FileID: the archive has its facts
 	links []bool              // by FileID: the archive has its links
 	added map[FileID][]FileID // by target: its sources whose links the archive does not have
@@ -129,12 +133,28 @@ type restoredIndex struct {
 }
 
 func newRestoredIndex(index *archiveIndex, restored *Graph, added map[FileID][]FileID) *restoredIndex {
-	a := &restoredIndex{archiveIndex: index, files: restored.files, added: added}
+	a := &restoredIndex{archiveIndex: index, files: restored.files, edges: restored.links, added: added}
 	a.facts, a.links = make([]bool, len(a.files)), make([]bool, len(a.files))
 	for id, f := range restored.Files() {
 		a.facts[id], a.links[id] = !f.body.inMemory(), !restored.links[id].body.inMemory()
 	}
 	return a
+}
+
+// restoredFrom returns the graph's restoredIndex if that is of an index, or else nil.
+func (g *Graph) restoredFrom(index *archiveIndex) *restoredIndex {
+	if g.keys == nil || g.keys.archived == nil || g.keys.archived.archiveIndex != index {
+		return nil
+	}
+	return g.keys.archived
+}
+
+// holds reports whether a part of a graph's file is still the one that the archive has. The index may be nil.
+func (a *restoredIndex) holds(g *Graph, id FileID, p part) bool {
+	if p == partKeys {
+		return a.has(id, g.files[id])
+	}
+	return a != nil && int(id) < len(a.links) && a.links[id] && a.edges[id] == g.links[id]
 }
 
 func (a *restoredIndex) sourcesOf(to FileID) []FileID {
