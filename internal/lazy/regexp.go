@@ -16,3 +16,14 @@ func Regexp(expression string) func() *regexp.Regexp {
 	}
 	return compiled
 }
+
+// UserRegexp is Regexp for an expression from a project's own files. One that Go cannot read matches nothing.
+func UserRegexp(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp {
+		compiled, err := regexp.Compile(expression)
+		if err != nil {
+			return regexp.MustCompile(`$.^`)
+		}
+		return compiled
+	})
+}

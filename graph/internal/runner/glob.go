@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/knockon-lsp/knockon/internal/lazy"
 )
 
 // Globs matches paths from the root against the patterns of a configuration.
@@ -35,7 +37,7 @@ func NewGlobs(dir string, patterns ...string) Globs {
 		if pattern == "." {
 			expression, literal = "", ""
 		}
-		shared, _ := expressions.LoadOrStore(expression, LazyRegexp(expression))
+		shared, _ := expressions.LoadOrStore(expression, lazy.UserRegexp(expression))
 		globs = append(globs, glob{base, shared.(func() *regexp.Regexp), literal, negated})
 	}
 	return globs

@@ -75,12 +75,27 @@ func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.
 func NameMatches(file string, globs ...string) bool {
 	name := file[strings.LastIndexByte(file, '/')+1:]
 	return slices.ContainsFunc(globs, func(glob string) bool {
-		if !strings.ContainsAny(glob, `*?[\`) {
+		ending := endingOf(glob)
+		if ending == glob {
 			return name == glob
+		}
+		if !strings.HasSuffix(name, ending) {
+			return false
 		}
 		matches, _ := path.Match(glob, name) // A malformed glob matches nothing.
 		return matches
 	})
+}
+
+// endingOf returns the plain text that follows a glob's last wildcard. Every name that matches ends with it.
+func endingOf(glob string) string {
+	for i := len(glob) - 1; i >= 0; i-- {
+		switch glob[i] {
+		case '*', '?', '[', ']', '\\':
+			return glob[i+1:]
+		}
+	}
+	return glob
 }
 
 // Installed reports whether a program is on PATH.

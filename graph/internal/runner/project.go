@@ -2,7 +2,6 @@ package runner
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -10,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/knockon-lsp/knockon/graph/internal/repo"
 )
@@ -64,24 +64,33 @@ func (p *Project) stat(file string) fs.FileInfo {
 
 // Exists reports whether there is a file or a folder.
 func (p *Project) Exists(file string) bool {
-	return Once(p, "exists "+file, func() bool { return p.stat(file) != nil })
+	return !p.isKnownToLack(file) && Once(p, "exists "+file, func() bool { return p.stat(file) != nil })
+}
+
+// isKnownToLack reports whether a file's folder has been listed, and has no such name in any case.
+func (p *Project) isKnownToLack(file string) bool {
+	known, _ := p.memo.Load("names " + Parent(file))
+	names, _ := known.([]string)
+	wanted := path.Base(file)
+	isEntry := wanted != "." && wanted != ".."
+	return isEntry && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, wanted) })
 }
 
 // Read returns a file's present text with Unix line ends. It returns "" for a file that is missing, too large,
 // or behind a link that leaves the root.
 func (p *Project) Read(file string) string {
-	info := p.stat(file)
-	if info == nil || !info.Mode().IsRegular() || info.Size() > repo.MaxFileSize {
-		return ""
-	}
-	opened, err := os.OpenInRoot(p.root, filepath.FromSlash(file))
+	data, err := (&repo.Repo{Root: p.root}).Read(file)
 	if err != nil {
 		return ""
 	}
-	defer func() { _ = opened.Close() }()
-	data := make([]byte, info.Size())
-	size, _ := io.ReadFull(opened, data)
-	return strings.ToValidUTF8(strings.ReplaceAll(string(repo.Text(data[:size])), "\r\n", "\n"), "\ufffd")
+	text := string(repo.Text(data))
+	if strings.Contains(text, "\r") {
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+	}
+	if utf8.ValidString(text) { // This is many times as fast as finding nothing to replace.
+		return text
+	}
+	return strings.ToValidUTF8(text, "\ufffd")
 }
 
 // Text is Read, remembered.
@@ -103,15 +112,20 @@ func (p *Project) Source(file string, first, last int) string {
 
 // Find returns the paths of a folder's entries that match the globs, in the order of the globs.
 func (p *Project) Find(dir string, globs ...string) []string {
-	entries := Once(p, "entries "+dir, func() []os.DirEntry {
+	names := Once(p, "names "+dir, func() []string {
 		entries, _ := os.ReadDir(p.Abs(dir)) // A folder that cannot be read configures nothing.
-		return entries
+		names := make([]string, len(entries))
+		for i, entry := range entries {
+			names[i] = entry.Name()
+		}
+		return names
 	})
 	var found []string
 	for _, glob := range globs {
-		for _, entry := range entries {
-			if NameMatches(entry.Name(), glob) {
-				found = append(found, path.Join(dir, entry.Name()))
+		ending := endingOf(glob)
+		for _, name := range names {
+			if strings.HasSuffix(name, ending) && NameMatches(name, glob) {
+				found = append(found, path.Join(dir, name))
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/shell"
 )
@@ -113,27 +112,16 @@ func Option(words []string, names ...string) []string {
 	return values
 }
 
-// LazyRegexp is lazy.Regexp for an expression from a project's configuration. One that Go cannot read matches nothing.
-func LazyRegexp(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp {
-		compiled, err := regexp.Compile(expression)
-		if err != nil {
-			return regexp.MustCompile(`$.^`)
-		}
-		return compiled
-	})
-}
-
 // Mentions reports whether a file's text matches an expression. The answer is remembered.
 func (p *Project) Mentions(file string, expression func() *regexp.Regexp) bool {
 	return Once(p, "mentions "+file+"\x00"+expression().String(), func() bool { return expression().MatchString(p.Text(file)) })
 }
 
-// HasLine is Mentions for an expression that starts with ^ and stays within a line. It is many times as fast.
+// HasLine is Mentions for an expression that starts with ^ and stays within a line that is not indented. It is many times as fast.
 func (p *Project) HasLine(file string, expression func() *regexp.Regexp) bool {
 	return Once(p, "line "+file+"\x00"+expression().String(), func() bool {
 		for line := range strings.Lines(p.Text(file)) {
-			if expression().MatchString(line) {
+			if line[0] > ' ' && expression().MatchString(line) {
 				return true
 			}
 		}

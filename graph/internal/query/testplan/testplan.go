@@ -46,61 +46,121 @@ func New(ctx context.Context, v *scan.View, tests []model.Symbol) (Plan, error) 
 	return plan, ctx.Err()
 }
 
-// CountNotCollected returns the length of a [Plan]'s NotCollected, at less cost than the plan.
+// CountNotCollected returns the length of a [Plan]'s NotCollected, at less cost than the plan. It keeps the description
+// only of the few tests that no suite takes where they stand.
 func CountNotCollected(ctx context.Context, v *scan.View, tests []model.Symbol) (int, error) {
-	_, selected, err := describeTests(ctx, v, tests)
-	return runners.CountExcluded(runner.NewProject(v.Repo.Root), v.Config, selected), err
+	project := runner.NewProject(v.Repo.Root)
+	wanted := distinct(v.Graph, tests)
+	var doubtful []runners.Selected
+	d := newDescriber(ctx, v.Graph, wanted)
+	for _, test := range wanted {
+		if ctx.Err() != nil {
+			return 0, ctx.Err()
+		}
+		if s := d.describe(test); !runners.Runs(project, v.Config, s.Test) {
+			doubtful = append(doubtful, s)
+		}
+	}
+	return runners.CountExcluded(project, v.Config, doubtful), nil
 }
 
 // describeTests returns the distinct ones of some tests, and each as the runners see it.
 func describeTests(ctx context.Context, v *scan.View, tests []model.Symbol) ([]model.Symbol, []runners.Selected, error) {
-	d := describer{
-		ctx: ctx, graph: v.Graph, selected: map[index.Node]bool{}, allOf: map[index.FileID]bool{},
-		bases: map[index.FileID]map[facts.DeclID][]index.Node{}, loaders: map[string][]string{},
-		ancestors: map[index.Node][]runner.Class{},
-	}
-	for _, n := range v.Graph.NodesOf(tests...) {
-		d.selected[n] = true
-	}
-	symbols := make([]model.Symbol, 0, len(tests))
-	selected := make([]runners.Selected, 0, len(tests))
-	seen := make(map[string]bool, len(tests))
-	for _, test := range tests {
+	wanted := distinct(v.Graph, tests)
+	d := newDescriber(ctx, v.Graph, wanted)
+	symbols := make([]model.Symbol, len(wanted))
+	selected := make([]runners.Selected, len(wanted))
+	for i, test := range wanted {
 		if ctx.Err() != nil {
 			return nil, nil, ctx.Err()
 		}
-		n, inGraph := v.Graph.Node(test.File, test.ID)
-		switch {
-		case seen[test.ID]:
-			continue
-		case test.ID == test.File: // No test in it is recognised.
-			whole := runner.Test{File: test.File, AllOfFile: true}
-			selected = append(selected, runners.Selected{Test: whole, Loaders: func() []string { return nil }})
-			symbols = append(symbols, test)
-		case inGraph:
-			selected = append(selected, d.describe(n))
-			symbols = append(symbols, v.Graph.Symbol(n))
+		symbols[i], selected[i] = *test.Symbol, d.describe(test)
+		if !test.isFile() {
+			symbols[i] = v.Graph.Symbol(test.node)
 		}
-		seen[test.ID] = true
 	}
 	return symbols, selected, nil
+}
+
+// A wantedTest is a test of the graph, or else a file in which no test is recognised.
+type wantedTest struct {
+	*model.Symbol
+	node index.Node
+}
+
+func (t wantedTest) isFile() bool { return t.ID == t.File }
+
+// distinct returns some tests without repeats, and without those that the graph does not have.
+func distinct(g *index.Graph, tests []model.Symbol) []wantedTest {
+	wanted := make([]wantedTest, 0, len(tests))
+	seen := make(map[string]bool, len(tests))
+	for i := range tests {
+		test := wantedTest{Symbol: &tests[i]}
+		var inGraph bool
+		test.node, inGraph = g.Node(test.File, test.ID)
+		if (inGraph || test.isFile()) && !seen[test.ID] {
+			wanted = append(wanted, test)
+			seen[test.ID] = true
+		}
+	}
+	return wanted
 }
 
 // A describer tells the runners what the graph knows of the selected tests.
 type describer struct {
 	ctx       context.Context
 	graph     *index.Graph
-	selected  map[index.Node]bool
+	selected  map[index.FileID]int // How many of each file's tests.
 	allOf     map[index.FileID]bool
 	bases     map[index.FileID]map[facts.DeclID][]index.Node
 	loaders   map[string][]string
 	ancestors map[index.Node][]runner.Class
+	shared    map[siblings]*runners.Selected // See describeIn.
 }
 
-func (d describer) describe(n index.Node) runners.Selected {
+// siblings names the declarations of one kind in one class, suite or file.
+type siblings struct {
+	parent index.Node
+	kind   facts.Kind
+}
+
+func newDescriber(ctx context.Context, g *index.Graph, wanted []wantedTest) describer {
+	d := describer{
+		ctx: ctx, graph: g, selected: map[index.FileID]int{}, allOf: map[index.FileID]bool{},
+		bases: map[index.FileID]map[facts.DeclID][]index.Node{}, loaders: map[string][]string{},
+		ancestors: map[index.Node][]runner.Class{}, shared: map[siblings]*runners.Selected{},
+	}
+	for _, test := range wanted {
+		if !test.isFile() && g.Decl(test.node).Kind == facts.Test {
+			d.selected[test.node.File]++
+		}
+	}
+	return d
+}
+
+func (d describer) describe(test wantedTest) runners.Selected {
+	if test.isFile() {
+		return runners.Selected{Test: runner.Test{File: test.File, AllOfFile: true}, Loaders: func() []string { return nil }}
+	}
+	decl := d.graph.Decl(test.node)
+	key := siblings{index.Node{File: test.node.File, Decl: decl.Parent}, decl.Kind}
+	if d.shared[key] == nil {
+		d.shared[key] = d.describeIn(test.node)
+	}
+	s := *d.shared[key]
+	s.Name, s.Line, s.EndLine = decl.Name, int(decl.Pos.Line), int(decl.EndLine)
+	s.Heirs = slices.Clone(s.Heirs)
+	for i := range s.Heirs {
+		s.Heirs[i].Name = decl.Name
+	}
+	return s
+}
+
+// describeIn describes what a test has in common with its siblings: all but its name and lines.
+func (d describer) describeIn(n index.Node) *runners.Selected {
 	file := d.graph.At(n.File).Outline()
-	s := runners.Selected{Test: d.placeOf(n), Loaders: func() []string { return d.loadersOf(file.Path) }}
-	s.Name, s.AllOfFile = file.Decls[n.Decl].Name, d.hasAllOf(n.File)
+	s := &runners.Selected{Test: d.placeOf(n), Loaders: func() []string { return d.loadersOf(file.Path) }}
+	s.AllOfFile = d.hasAllOf(n.File)
 	var inner []string // The classes between the test and the one that is inherited from.
 	for in := file.Decls[n.Decl].Parent; in != 0; in = file.Decls[in].Parent {
 		around := &file.Decls[in]
@@ -115,7 +175,7 @@ func (d describer) describe(n index.Node) runners.Selected {
 		for _, heir := range d.heirsOf(class) {
 			t := d.placeOf(heir)
 			t.Scope = slices.Concat(t.Scope, []string{d.graph.Decl(heir).Name}, inner)
-			t.Name, t.Inherited, t.Shared = s.Name, true, d.heirsOf(heir) != nil
+			t.Inherited, t.Shared = true, d.heirsOf(heir) != nil
 			t.Ancestors = d.ancestorsOf(heir)
 			s.Heirs = append(s.Heirs, t)
 		}
@@ -129,7 +189,7 @@ func (d describer) describe(n index.Node) runners.Selected {
 func (d describer) placeOf(n index.Node) runner.Test {
 	file := d.graph.At(n.File).Outline()
 	decl := &file.Decls[n.Decl]
-	t := runner.Test{File: file.Path, Scope: file.Scope(n.Decl, true), Line: int(decl.Pos.Line), EndLine: int(decl.EndLine)}
+	t := runner.Test{File: file.Path, Scope: slices.Clip(file.Scope(n.Decl, true)), Line: int(decl.Pos.Line), EndLine: int(decl.EndLine)}
 	for in := n.Decl; in != 0 && t.Space == ""; {
 		in = file.Decls[in].Parent
 		if !file.Decls[in].HoldsMethods() {
@@ -196,12 +256,14 @@ func (d describer) hasAllOf(file index.FileID) bool {
 	if known {
 		return all
 	}
-	all = true
-	for id, decl := range d.graph.At(file).Outline().Decls {
-		all = all && (decl.Kind != facts.Test || d.selected[index.Node{File: file, Decl: facts.DeclID(id)}])
+	decls, tests := d.graph.At(file).Outline().Decls, 0
+	for id := range decls {
+		if decls[id].Kind == facts.Test {
+			tests++
+		}
 	}
-	d.allOf[file] = all
-	return all
+	d.allOf[file] = tests == d.selected[file]
+	return d.allOf[file]
 }
 
 // loadersOf returns the test files that import a file, directly or through other test files.

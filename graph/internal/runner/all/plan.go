@@ -52,6 +52,15 @@ func CountExcluded(p *runner.Project, settings *config.Config, selected []Select
 	return len(plan.Excluded)
 }
 
+// Runs reports whether a suite takes a test where it stands. No Plan excludes such a test.
+func Runs(p *runner.Project, settings *config.Config, t runner.Test) bool {
+	if settings.RunFor(t.File) >= 0 {
+		return true
+	}
+	_, verdict := suiteFor(p, t)
+	return verdict.Runs()
+}
+
 // Places returns where each of the tests runs. One that its project leaves out has no place.
 func Places(p *runner.Project, settings *config.Config, selected []Selected) [][]rollcall.Place {
 	pl, _ := place(p, settings, selected)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/runner"
 	"github.com/knockon-lsp/knockon/graph/internal/runner/node"
+	"github.com/knockon-lsp/knockon/internal/lazy"
 )
 
 // A report is what jest --json writes.
@@ -59,7 +60,7 @@ func reporter(in node.Invocation, config node.Config) *runner.Reporter {
 func (r report) cases(p *runner.Project, filters []string) []runner.Case {
 	var patterns []func(string) bool
 	for _, filter := range filters {
-		patterns = append(patterns, runner.LazyRegexp("(?i)"+filter)().MatchString)
+		patterns = append(patterns, lazy.UserRegexp("(?i)"+filter)().MatchString)
 	}
 	var cases []runner.Case
 	for _, result := range r.TestResults {

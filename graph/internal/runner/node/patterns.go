@@ -132,6 +132,6 @@ var definesTest = lazy.Regexp(`(?m)^\s*(await )?(describe|suite|context|it|test|
 func (in Invocation) NamedIn(file string) bool {
 	return slices.ContainsFunc(in.Paths, func(part string) bool {
 		part = strings.TrimPrefix(part, "./")
-		return strings.Contains(file, part) || runner.NewGlobs(in.Dir, part).Match(file) || runner.LazyRegexp(part)().MatchString(file)
+		return strings.Contains(file, part) || runner.NewGlobs(in.Dir, part).Match(file) || lazy.UserRegexp(part)().MatchString(file)
 	})
 }

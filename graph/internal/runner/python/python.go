@@ -3,6 +3,7 @@ package python
 
 import (
 	"cmp"
+	"iter"
 	"os"
 	"os/exec"
 	"path"
@@ -20,7 +21,8 @@ var Extensions = []string{".py"}
 
 // ProjectDir returns the folder of the project that holds a file, or else the root.
 func ProjectDir(p *runner.Project, file string) string {
-	return path.Dir(p.Nearest(path.Dir(file), "pyproject.toml", "setup.py", "setup.cfg"))
+	dir := path.Dir(file)
+	return runner.Once(p, "python project "+dir, func() string { return path.Dir(p.Nearest(dir, "pyproject.toml", "setup.py", "setup.cfg")) })
 }
 
 var managers = map[string]string{"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
@@ -71,14 +73,16 @@ func shebang(script string) []string {
 
 // Requires reports whether a list of dependencies in dir or above it matches an expression.
 func Requires(p *runner.Project, dir string, name func() *regexp.Regexp) bool {
-	for above := range runner.Upwards(dir) {
-		lists := p.Find(above, "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "noxfile.py", "Pipfile", "*requirements*.txt")
-		lists = append(lists, p.Find(path.Join(above, "requirements"), "*.txt", "*.in")...)
-		if slices.ContainsFunc(lists, func(file string) bool { return p.Mentions(file, name) }) {
-			return true
+	return runner.Once(p, "python requires "+dir+"\x00"+name().String(), func() bool {
+		for above := range runner.Upwards(dir) {
+			lists := p.Find(above, "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "noxfile.py", "Pipfile", "*requirements*.txt")
+			lists = append(lists, p.Find(path.Join(above, "requirements"), "*.txt", "*.in")...)
+			if slices.ContainsFunc(lists, func(file string) bool { return p.Mentions(file, name) }) {
+				return true
+			}
 		}
-	}
-	return false
+		return false
+	})
 }
 
 var (
@@ -91,19 +95,39 @@ var (
 func basesOf(p *runner.Project, class runner.Class) (bases []string, found bool) {
 	classes := runner.Once(p, "python classes "+class.File, func() map[string][]string {
 		classes := map[string][]string{}
-		text, at := p.Text(class.File), 0
-		for line := range strings.Lines(text) { // A search of the whole text is far slower.
-			if strings.HasPrefix(strings.TrimLeft(line, " \t"), "class") {
-				if match := classHeader().FindStringSubmatch(text[at:]); match != nil {
-					classes[match[1]] = append(classes[match[1]], strings.Fields(strings.ReplaceAll(match[2], ",", " "))...)
-				}
+		for header := range classHeaders(p.Text(class.File)) {
+			if match := classHeader().FindStringSubmatch(header); match != nil {
+				classes[match[1]] = append(classes[match[1]], strings.Fields(strings.ReplaceAll(match[2], ",", " "))...)
 			}
-			at += len(line)
 		}
 		return classes
 	})
 	bases, found = classes[class.Name]
 	return bases, found
+}
+
+// classHeaders yields the pieces of a text that may start with a classHeader. A search of the whole text is far slower.
+func classHeaders(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := 0; ; at += len("class") {
+			next := strings.Index(text[at:], "class")
+			if next < 0 {
+				return
+			}
+			at += next
+			if before := strings.TrimRight(text[:at], " \t"); before != "" && !strings.HasSuffix(before, "\n") {
+				continue
+			}
+			header := text[at:]
+			// Only type parameters can hold a colon, as those of `class Box[T: Item]:` do.
+			if end := strings.IndexAny(header, ":["); end >= 0 && header[end] == ':' {
+				header = header[:end+1]
+			}
+			if !yield(header) {
+				return
+			}
+		}
+	}
 }
 
 // libraryBases returns the names of the classes outside the repository that a test's class inherits from, and whether

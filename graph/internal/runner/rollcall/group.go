@@ -33,7 +33,7 @@ func (g *group) add(p *place) {
 		for i, part := range parts {
 			parts[i] = regexp.QuoteMeta(part)
 		}
-		g.patterns[p] = runner.LazyRegexp("(?s)^" + strings.Join(parts, ".*") + "$")()
+		g.patterns[p] = lazy.UserRegexp("(?s)^" + strings.Join(parts, ".*") + "$")()
 	}
 }
 

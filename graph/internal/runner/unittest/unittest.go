@@ -21,21 +21,36 @@ var (
 
 func suiteFor(p *runner.Project, file string) *runner.Suite {
 	dir := python.ProjectDir(p, file)
-	if p.HasLine(file, needsPytest) || p.Nearest(path.Dir(file), "conftest.py") != "" || python.Requires(p, dir, pytestName) {
+	if python.Requires(p, dir, pytestName) {
 		return nil
 	}
 	return runner.Once(p, "unittest "+dir, func() *runner.Suite {
 		return &runner.Suite{
 			Collects: func(t runner.Test) runner.Verdict {
-				if t.Shared && python.IsPlainClass(p, t) && !strings.HasPrefix(t.Scope[0], "Test") {
-					return runner.Excluded // A mixin.
+				// The verdict comes first, since it often needs no more than the file's name.
+				if said := verdict(p, t); said != runner.Unknown && !isForPytest(p, t.File) {
+					return said
 				}
-				isNamedSo := runner.NameMatches(t.File, "test*.py", "*_test.py") || !t.Shared && runner.NameMatches(t.File, "*test*.py")
-				return runner.CollectedIf((t.Name == "" && p.HasLine(t.File, importsUnittest) || python.IsTestCase(p, t)) && isNamedSo)
+				return runner.Unknown
 			},
 			Commands: func(tests []runner.Test) []runner.Command { return commands(p, dir, tests) },
 			Wider:    []func([]runner.Test) []runner.Command{func(tests []runner.Test) []runner.Command { return discovery(p, dir, tests) }},
 		}
+	})
+}
+
+func verdict(p *runner.Project, t runner.Test) runner.Verdict {
+	if t.Shared && python.IsPlainClass(p, t) && !strings.HasPrefix(t.Scope[0], "Test") {
+		return runner.Excluded // A mixin.
+	}
+	isNamedSo := runner.NameMatches(t.File, "test*.py", "*_test.py") || !t.Shared && runner.NameMatches(t.File, "*test*.py")
+	return runner.CollectedIf(isNamedSo && (t.Name == "" && p.HasLine(t.File, importsUnittest) || python.IsTestCase(p, t)))
+}
+
+// isForPytest reports whether a file or its folder shows a sign of pytest.
+func isForPytest(p *runner.Project, file string) bool {
+	return runner.Once(p, "for pytest "+file, func() bool {
+		return p.Nearest(path.Dir(file), "conftest.py") != "" || p.HasLine(file, needsPytest)
 	})
 }
 
