@@ -3,11 +3,13 @@
 package dependency
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/cycles"
 	"github.com/knockon-lsp/knockon/internal/lazy"
@@ -88,8 +90,25 @@ func matches(patterns []string, file string) bool {
 
 // IsProject reports whether a file makes its folder the root of a project, as go.mod does.
 func IsProject(file string) bool {
-	return slices.ContainsFunc(ecosystems, func(e *Ecosystem) bool { return matches(e.projects, file) })
+	return matches(projectPatterns()[path.Ext(file)], file) || matches(projectPatterns()[anyExtension], file)
 }
+
+const anyExtension = "*"
+
+// projectPatterns files the patterns of IsProject by the extension that they ask for, since it is asked about every path.
+var projectPatterns = sync.OnceValue(func() map[string][]string {
+	byExtension := map[string][]string{}
+	for _, e := range ecosystems {
+		for _, pattern := range e.projects {
+			extension := path.Ext(pattern)
+			if strings.ContainsAny(cmp.Or(extension, pattern), "*?]") {
+				extension = anyExtension
+			}
+			byExtension[extension] = append(byExtension[extension], pattern)
+		}
+	}
+	return byExtension
+})
 
 // Of returns the ecosystem that a manifest, lock file or build file belongs to, or nil.
 func Of(file string) *Ecosystem {

@@ -18,6 +18,7 @@ type follower struct {
 	*suite
 	before func(file string) []byte
 	leads  model.Leads
+	users  map[mention]index.Node // see userOf
 }
 
 // Follow finds what some changed files lead to. For a file that is not code, the first of these applies:
@@ -30,7 +31,7 @@ type follower struct {
 //
 // Before returns a file's text at the base. Where it returns nil, a manifest counts as changed throughout.
 func Follow(ctx context.Context, v *scan.View, files []string, before func(file string) []byte) (model.Leads, error) {
-	f := &follower{suite: newSuite(v), before: before}
+	f := &follower{suite: newSuite(v), before: before, users: map[mention]index.Node{}}
 	mentions := f.findMentions(files)
 	for _, file := range files {
 		if err := ctx.Err(); err != nil {

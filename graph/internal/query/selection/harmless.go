@@ -42,10 +42,17 @@ func isHarmless(file string) bool {
 	}
 	return IsProse(file) || lang.InFolder(file, harmlessFolders...) ||
 		lang.InFolder(file, proseFolders...) && !lang.InFolder(file, "src", "app", "lib") ||
-		slices.ContainsFunc(harmlessNames, func(pattern string) bool {
-			matched, _ := path.Match(pattern, strings.ToLower(path.Base(file)))
-			return matched
-		})
+		hasHarmlessName(strings.ToLower(path.Base(file)))
+}
+
+func hasHarmlessName(name string) bool {
+	return slices.ContainsFunc(harmlessNames, func(pattern string) bool {
+		if pattern[0] != '*' && pattern[0] != name[0] { // This is quick, and rules out most.
+			return false
+		}
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
 }
 
 // isProseAmongCode reports whether prose stands where a program keeps its data, as src/prompts/system.md does. A name in

@@ -35,11 +35,17 @@ func (l *list) add(hit model.TestHit) {
 // addChosen adds tests of the graph. An entry file stands for the tests that run with it, and they come last, so that a
 // test with a way of its own is explained by that.
 func (l *list) addChosen(tests []chosenTest) {
+	l.hits = slices.Grow(l.hits, len(tests))
+	if len(l.places) == 0 {
+		l.places = make(map[string]int, len(tests))
+	}
 	for _, test := range tests {
 		if !test.isEntry() {
 			hit := model.TestHit{Symbol: l.graph.Symbol(test.Node), Possible: test.Possible, FromRun: test.byRun, Way: test.way}
 			l.add(hit)
-			l.closeness[hit.ID] += test.closeness
+			if test.closeness != 0 {
+				l.closeness[hit.ID] += test.closeness
+			}
 		}
 	}
 	for _, test := range tests {
@@ -60,7 +66,7 @@ func (l *list) addFiles(files []string, possible bool, way []string) {
 			continue
 		}
 		l.whole[file] = !possible
-		for _, test := range l.testsIn(file) {
+		for test := range l.testsIn(file) {
 			hit := model.TestHit{Symbol: test, Possible: possible}
 			if l.why {
 				hit.Way = slices.Compact(append([]string{test.ID}, way...))
@@ -110,7 +116,7 @@ func (s *suite) size(w widening) int {
 		for _, file := range files {
 			if !isCounted(file) {
 				others[file] = true
-				count += len(s.testsIn(file))
+				count += s.countTestsIn(file)
 			}
 		}
 	}
@@ -127,7 +133,7 @@ func (s *suite) countTests(files []string) int {
 	count, known := s.counts[idOf(files)]
 	if !known {
 		for _, file := range files {
-			count += len(s.testsIn(file))
+			count += s.countTestsIn(file)
 		}
 		s.counts[idOf(files)] = count
 	}

@@ -115,7 +115,7 @@ func (f *follower) addNamers(file string, found mentions) (accounted bool) {
 			if fit == noFit {
 				continue
 			}
-			user, ok := navigate.Enclosing(f.graph, m.in, int(m.Pos.Line))
+			user, ok := f.userOf(m)
 			if !ok {
 				continue
 			}
@@ -130,6 +130,18 @@ func (f *follower) addNamers(file string, found mentions) (accounted bool) {
 	return accounted
 }
 
+// userOf returns the symbol that a mention stands in. One such as "*.py" is asked about for each changed file.
+func (f *follower) userOf(m mention) (index.Node, bool) {
+	user, ok := f.users[m]
+	if !ok {
+		user, ok = navigate.Enclosing(f.graph, m.in, int(m.Pos.Line))
+	}
+	if ok {
+		f.users[m] = user
+	}
+	return user, ok
+}
+
 // fitOf says how well a string fits a file, given where the two are.
 func (f *follower) fitOf(m mention, file string) fit {
 	fit := m.fits(file)
@@ -137,7 +149,7 @@ func (f *follower) fitOf(m mention, file string) fit {
 	switch {
 	case fit == noFit, m.in == file:
 		return noFit
-	case isHarmless(file) && dependency.IsBuildScript(m.in): // setup.py reads README.md only to publish it.
+	case dependency.IsBuildScript(m.in) && isHarmless(file): // setup.py reads README.md only to publish it.
 		return noFit
 	case f.onlyLoads(m.in, file):
 		return noFit

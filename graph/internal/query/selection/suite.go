@@ -1,6 +1,7 @@
 package selection
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -17,22 +18,22 @@ type suite struct {
 	graph *index.Graph
 
 	files      []string
-	sources    []string                  // see sourcesOf
-	tests      map[string][]model.Symbol // by file
-	counts     map[listID]int            // see countTests
-	manifests  map[string][]string       // by the folder of a project
-	texts      map[string]string         // the manifests of each project, joined
-	namers     map[string][]string       // see projectsNaming
-	ownTests   map[string][]string       // see testFilesOf
-	reaching   map[scope][]string        // see testFilesReaching
-	ofProjects map[scope][]string        // see projectTests
-	foreign    map[scope][]string        // see foreignTestsIn
+	sources    []string                // see sourcesOf
+	tests      map[string][]index.Node // by file
+	counts     map[listID]int          // see countTests
+	manifests  map[string][]string     // by the folder of a project
+	texts      map[string]string       // the manifests of each project, joined
+	namers     map[string][]string     // see projectsNaming
+	ownTests   map[string][]string     // see testFilesOf
+	reaching   map[scope][]string      // see testFilesReaching
+	ofProjects map[scope][]string      // see projectTests
+	foreign    map[scope][]string      // see foreignTestsIn
 	loading    loading
 }
 
 func newSuite(v *scan.View) *suite {
 	s := &suite{
-		view: v, graph: v.Graph, tests: map[string][]model.Symbol{}, counts: map[listID]int{}, texts: map[string]string{},
+		view: v, graph: v.Graph, tests: map[string][]index.Node{}, counts: map[listID]int{}, texts: map[string]string{},
 		reaching: map[scope][]string{}, ofProjects: map[scope][]string{}, foreign: map[scope][]string{},
 	}
 	s.loading = newLoading(s)
@@ -44,7 +45,7 @@ func AllTests(v *scan.View) []model.Symbol {
 	s := newSuite(v)
 	var all []model.Symbol
 	for _, file := range s.testFiles() {
-		all = append(all, s.testsIn(file)...)
+		all = slices.AppendSeq(all, s.testsIn(file))
 	}
 	return all
 }
@@ -90,20 +91,30 @@ func (s *suite) testFilesWhere(pass func(file string) bool) []string {
 	return files
 }
 
-// testsIn returns the tests of a test file. If none is recognised, the file itself is the one test.
-func (s *suite) testsIn(file string) []model.Symbol {
-	if tests, ok := s.tests[file]; ok {
-		return tests
+// testsIn yields the tests of a test file. If none is recognised, the file itself is the one test.
+func (s *suite) testsIn(file string) iter.Seq[model.Symbol] {
+	return func(yield func(model.Symbol) bool) {
+		nodes := s.nodesIn(file)
+		if len(nodes) == 0 {
+			yield(index.FileSymbol(file))
+		}
+		for _, n := range nodes {
+			if !yield(s.graph.Symbol(n)) {
+				return
+			}
+		}
 	}
-	var tests []model.Symbol
-	for _, n := range walk.TestsIn(s.graph, []string{file}) {
-		tests = append(tests, s.graph.Symbol(n))
+}
+
+func (s *suite) countTestsIn(file string) int { return max(1, len(s.nodesIn(file))) }
+
+func (s *suite) nodesIn(file string) []index.Node {
+	nodes, known := s.tests[file]
+	if !known {
+		nodes = walk.TestsIn(s.graph, []string{file})
+		s.tests[file] = nodes
 	}
-	if tests == nil {
-		tests = []model.Symbol{index.FileSymbol(file)}
-	}
-	s.tests[file] = tests
-	return tests
+	return nodes
 }
 
 // runWith returns the test files that run whenever an entry file does: the tests of the runner that it sets up, those of
