@@ -198,7 +198,7 @@ func (w *Workspace) Diff(ctx context.Context, s *Snapshot, base string) (diff *D
 
 // MayDiffer reports whether any of a few source files may differ from the base that Diff would use. It costs much less.
 func (w *Workspace) MayDiffer(ctx context.Context, s *Snapshot, base string, files ...string) bool {
-	return baseline.MayDiffer(ctx, s.view, base, files)
+	return s.caches.bases.MayDiffer(ctx, s.view, base, files)
 }
 
 // Staged returns the snapshot of what is in git's index. Its Diff is against HEAD.

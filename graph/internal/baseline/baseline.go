@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
@@ -39,6 +40,8 @@ type Cache struct {
 	scanner *scan.Scanner
 	mu      sync.Mutex
 	recent  []*baseline // Latest first.
+
+	resolved atomic.Pointer[resolvedBase] // The latest. It is not under mu, which a diff may hold for long.
 }
 
 // NewCache returns an empty Cache for a scanner's views.
@@ -46,15 +49,25 @@ func NewCache(scanner *scan.Scanner) *Cache { return &Cache{scanner: scanner} }
 
 const keptBaselines = 3
 
+// A baseKey holds all on which it depends what commit a revision leads to. A ref that moves also causes a new scan.
+type baseKey struct {
+	rev  string
+	scan *scan.Scan
+	head [3]repo.Stamp
+}
+
+type resolvedBase struct {
+	baseKey
+	base repo.Base
+}
+
 // baseline is a base, and how it differs from one scan. What changed since then
 // is in the view's edits, so a diff after a save needs nothing from git.
 type baseline struct {
-	rev        string
-	scan       *scan.Scan
-	head       [3]repo.Stamp
-	base       repo.Base
+	resolvedBase
 	tree       map[string]repo.Object
-	differs    map[string]bool
+	differs    map[string]bool // Of the files in the graph, and once hasOthers of all.
+	hasOthers  bool
 	files      map[string]scan.Parsed
 	graph      changes.Base
 	ignored    map[string]bool // Of the paths that git has been asked about.
@@ -83,29 +96,29 @@ func (c *Cache) Diff(ctx context.Context, v *scan.View, base string) (*Diff, err
 	if b.view == v {
 		return b.diff, nil
 	}
-	differs := b.differingIn(v)
-	var sources []string
-	for path := range differs {
-		if isComparable(v, path) {
-			sources = append(sources, path)
+	if !b.hasOthers && b.lacksSource() { // Only git can say whether that file counts as deleted.
+		if err := c.addOthers(ctx, b); err != nil {
+			return nil, err
 		}
 	}
-	if err := c.readBase(ctx, b, sources); err != nil {
-		return nil, err
-	}
-	before := map[string]*index.File{}
-	for _, path := range sources {
-		was, existed := b.files[path]
-		now, exists := v.Info(path)
-		if existed && exists && was.Digest.Plain == now.Digest.Plain {
-			delete(differs, path)
-		} else if exists || was.Facts != nil {
-			before[path] = was.Facts
+	sources := slices.DeleteFunc(slices.Collect(maps.Keys(b.differingIn(v))), func(path string) bool { return !isComparable(v, path) })
+	var before map[string]*index.File
+	var alike []string
+	var changed model.Changes
+	err = parallel.Do(func() error { return c.addOthers(ctx, b) }, func() (err error) {
+		if err := c.readBase(ctx, b, sources); err != nil {
+			return err
 		}
-	}
-	changed, err := b.graph.Compare(ctx, v.Graph, before, newWorkingTree(ctx, v, b))
+		before, alike = b.factsOf(v, sources)
+		changed, err = b.graph.Compare(ctx, v.Graph, before, newWorkingTree(ctx, v, b))
+		return err
+	})
 	if err != nil {
 		return nil, err
+	}
+	differs := b.differingIn(v)
+	for _, path := range alike {
+		delete(differs, path)
 	}
 	b.view, b.diff = v, &Diff{
 		Base:     b.base.Commit,
@@ -126,13 +139,28 @@ func (c *Cache) Diff(ctx context.Context, v *scan.View, base string) (*Diff, err
 	return b.diff, nil
 }
 
+// factsOf returns the base's facts of some source files, and apart from those the files that differ only in their line ends.
+func (b *baseline) factsOf(v *scan.View, sources []string) (before map[string]*index.File, alike []string) {
+	before = map[string]*index.File{}
+	for _, path := range sources {
+		was, existed := b.files[path]
+		now, exists := v.Info(path)
+		if existed && exists && was.Digest.Plain == now.Digest.Plain {
+			alike = append(alike, path)
+		} else if exists || was.Facts != nil {
+			before[path] = was.Facts
+		}
+	}
+	return before, alike
+}
+
 // MayDiffer reports whether any of a few source files may differ from the base that Diff would use. It costs much less.
-func MayDiffer(ctx context.Context, v *scan.View, base string, files []string) bool {
+func (c *Cache) MayDiffer(ctx context.Context, v *scan.View, base string, files []string) bool {
 	const few = 100
 	if v.Committed != nil || len(files) > few {
 		return true
 	}
-	found, err := v.Repo.Base(ctx, cmp.Or(base, v.Config.Base))
+	found, err := c.resolve(ctx, c.keyOf(v.Scan, cmp.Or(base, v.Config.Base)))
 	if err != nil {
 		return true
 	}
@@ -190,7 +218,8 @@ func isComparable(v *scan.View, path string) bool {
 
 // baseline returns the baseline of rev for a scan, from the cache if it can.
 func (c *Cache) baseline(ctx context.Context, s *scan.Scan, rev string) (*baseline, error) {
-	b := &baseline{rev: rev, scan: s, head: c.scanner.Repo.HeadStamp(), differs: map[string]bool{}, ignored: map[string]bool{}, usedUnread: map[[2]string]bool{}}
+	b := &baseline{differs: map[string]bool{}, ignored: map[string]bool{}, usedUnread: map[[2]string]bool{}}
+	b.baseKey = c.keyOf(s, rev)
 	previous, others := &baseline{}, []*baseline(nil)
 	for _, other := range c.recent {
 		if other.rev == rev {
@@ -199,7 +228,7 @@ func (c *Cache) baseline(ctx context.Context, s *scan.Scan, rev string) (*baseli
 			others = append(others, other)
 		}
 	}
-	if previous.scan == s && previous.head == b.head {
+	if previous.baseKey == b.baseKey {
 		b = previous
 	} else if err := c.measure(ctx, b, previous); err != nil {
 		return nil, err
@@ -208,25 +237,31 @@ func (c *Cache) baseline(ctx context.Context, s *scan.Scan, rev string) (*baseli
 	return b, nil
 }
 
-// measure finds the base, and the files that differed from it at the scan.
+func (c *Cache) keyOf(s *scan.Scan, rev string) baseKey {
+	return baseKey{rev, s, c.scanner.Repo.HeadStamp()}
+}
+
+// resolve returns the commit that a change is measured from.
+func (c *Cache) resolve(ctx context.Context, key baseKey) (repo.Base, error) {
+	if known := c.resolved.Load(); known != nil && known.baseKey == key {
+		return known.base, nil
+	}
+	base, err := c.scanner.Repo.Base(ctx, key.rev)
+	if err == nil && ctx.Err() == nil {
+		c.resolved.Store(&resolvedBase{key, base})
+	}
+	return base, err
+}
+
+// measure finds the base, and the files of the graph that differed from it at the scan.
 func (c *Cache) measure(ctx context.Context, b, previous *baseline) (err error) {
-	b.base, err = c.scanner.Repo.Base(ctx, b.rev)
+	b.base, err = c.resolve(ctx, b.baseKey)
 	if err != nil {
 		return err
 	}
-	var suspects []string
-	err = parallel.Do(func() (err error) {
-		if b.base.Commit == previous.base.Commit {
-			b.tree, b.files, b.graph = previous.tree, previous.files, previous.graph
-		} else {
-			b.tree, err = c.scanner.Repo.Tree(ctx, b.base.Commit)
-		}
-		return err
-	}, func() (err error) {
-		suspects, err = c.scanner.Repo.Suspects(ctx, b.base.Commit)
-		return err
-	})
-	if err != nil {
+	if b.base.Commit == previous.base.Commit {
+		b.tree, b.files, b.graph = previous.tree, previous.files, previous.graph
+	} else if b.tree, err = c.scanner.Repo.Tree(ctx, b.base.Commit); err != nil {
 		return err
 	}
 	// For code, the text that was parsed counts, whatever git believes.
@@ -235,10 +270,34 @@ func (c *Cache) measure(ctx context.Context, b, previous *baseline) (err error) 
 			b.differs[path] = true
 		}
 	}
+	return nil
+}
+
+// lacksSource reports whether the base has a file that would belong in the graph, and that the scan did not find.
+func (b *baseline) lacksSource() bool {
+	for path, object := range b.tree {
+		if _, isScanned := b.scan.ScannedInfo(path); !isScanned && object.Regular && b.scan.Wants(path) {
+			return true
+		}
+	}
+	return false
+}
+
+// addOthers adds the files outside the graph that differ from the base, unless that has been done. Git looks at every
+// file for this, so it is done beside the comparison of the code where that does not depend on it.
+func (c *Cache) addOthers(ctx context.Context, b *baseline) error {
+	if b.hasOthers {
+		return nil
+	}
+	suspects, err := c.scanner.Repo.Suspects(ctx, b.base.Commit)
+	if err != nil {
+		return err
+	}
 	for _, path := range slices.Concat(suspects, b.scan.Listing.Untracked) {
 		if info, _ := b.scan.ScannedInfo(path); !info.Indexed && !c.scanner.Repo.Holds(path, b.tree[path]) {
 			b.differs[path] = true
 		}
 	}
+	b.hasOthers = true
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/evidence"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // ChangedLines is how a changed symbol's own lines differ from the base's. Those of the symbols in it do not count.
@@ -19,7 +20,18 @@ type ChangedLines struct {
 // Lines compares each of some changes with the base. The Diff may be nil. With whole, coverage is about all of a symbol's
 // lines. Test code has none.
 func (d *Diff) Lines(ctx context.Context, overlay *evidence.Overlay, changes []model.Change, whole bool) ([]ChangedLines, error) {
-	before, err := d.sources(ctx, changes)
+	var before map[string]*evidence.Source
+	err := parallel.Do(func() (err error) {
+		before, err = d.sources(ctx, changes)
+		return err
+	}, func() error {
+		for _, c := range changes { // The overlay keeps what it reads, so this is done while git finds the base's texts.
+			if c.Change != model.Removed {
+				overlay.Source(c.File)
+			}
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}

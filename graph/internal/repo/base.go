@@ -71,18 +71,22 @@ func (r *Repo) findBase(ctx context.Context, rev string) (Base, error) {
 }
 
 func (r *Repo) defaultBase(ctx context.Context) (Base, error) {
-	head, err := r.head(ctx)
-	if err != nil || head.Commit == "" {
-		return head, err
+	found, err := r.branches(ctx)
+	head := Base{Name: "HEAD", Commit: found.head}
+	if head.Commit == "" { // No branch is checked out, or it has no commits yet.
+		var err error
+		if head, err = r.head(ctx); err != nil || head.Commit == "" {
+			return head, err
+		}
 	}
 	if job := r.jobBase(); job.rev != "" {
 		return r.baseOfJob(ctx, job)
 	}
-	name, refs, current, err := r.defaultBranch(ctx)
 	if err != nil {
 		return head, err
 	}
-	if current {
+	name, refs := found.name, found.refs
+	if found.isCurrent {
 		return r.baseOnDefaultBranch(ctx, head, name), nil
 	}
 	if len(refs) == 0 {
@@ -134,11 +138,19 @@ func (r *Repo) whyNoDefaultBranch(ctx context.Context) (string, error) {
 		"or in a single-branch clone run `git remote set-branches origin '*'` and `git fetch`", nil
 }
 
-// defaultBranch returns the default branch, its local and remote refs, and
-// whether it is checked out.
-func (r *Repo) defaultBranch(ctx context.Context) (name string, refs []string, current bool, err error) {
+// branches are what one look at the refs tells of the default branch, and of the one that is checked out.
+type branches struct {
+	name      string   // Of the default branch.
+	refs      []string // Its local and remote refs.
+	isCurrent bool     // It is checked out.
+	head      string   // The commit of the branch that is checked out, or "".
+}
+
+func (r *Repo) branches(ctx context.Context) (branches, error) {
 	const local, remote = "refs/heads/", "refs/remotes/origin/"
-	out, err := r.git(ctx, "for-each-ref", "--format=%(refname)%00%(symref)%00%(HEAD)", local, remote+"HEAD", remote+"main", remote+"master", remote+"trunk")
+	const format = "--format=%(refname)%00%(symref)%00%(objectname)%00%(HEAD)"
+	out, err := r.git(ctx, "for-each-ref", format, local, remote+"HEAD", remote+"main", remote+"master", remote+"trunk")
+	var found branches
 	names := []string{"main", "master", "trunk"}
 	known, checkedOut := map[string]bool{}, ""
 	for line := range strings.Lines(out) {
@@ -147,21 +159,22 @@ func (r *Repo) defaultBranch(ctx context.Context) (name string, refs []string, c
 		if target, ok := strings.CutPrefix(fields[1], remote); ok && fields[0] == remote+"HEAD" {
 			names, known[fields[1]] = []string{target}, true
 		}
-		if strings.HasPrefix(fields[2], "*") {
-			checkedOut = fields[0]
+		if strings.HasPrefix(fields[3], "*") {
+			checkedOut, found.head = fields[0], fields[2]
 		}
 	}
 	for _, name := range names {
 		for _, ref := range []string{local + name, remote + name} {
 			if known[ref] {
-				refs = append(refs, ref)
+				found.refs = append(found.refs, ref)
 			}
 		}
-		if len(refs) > 0 {
-			return name, refs, checkedOut == local+name, nil
+		if len(found.refs) > 0 {
+			found.name, found.isCurrent = name, checkedOut == local+name
+			break
 		}
 	}
-	return "", nil, false, err
+	return found, err
 }
 
 func (r *Repo) head(ctx context.Context) (Base, error) {
