@@ -45,17 +45,6 @@ type answers struct {
 	reaches [][]level // by file and declaration
 }
 
-// remembered returns the Cache's IsEntry for one walk, which asks of each file once.
-func (c *Cache) remembered(g *index.Graph) IsEntry {
-	asked, isEntry := make([]bool, g.Size()), make([]bool, g.Size())
-	return func(g *index.Graph, file index.FileID) bool {
-		if !asked[file] {
-			asked[file], isEntry[file] = true, c.isEntry(g, file)
-		}
-		return isEntry[file]
-	}
-}
-
 const keptSlices = 2
 
 // ownSliceLimit returns the number of vertices beyond which a function's whole component is solved instead. The larger

@@ -18,11 +18,27 @@ import (
 // setupFiles. Such a file stands in a slice as a test does, and may run all that it declares.
 type IsEntry func(g *index.Graph, file index.FileID) bool
 
+// fileTraits are what a walk asks of a file for each of its declarations.
+type fileTraits struct {
+	isKnown, isEntry, isWired bool
+	qualifiers                [2]uint64 // the hashes of its Qualifiers
+}
+
+func (s *Slice) traitsOf(id index.FileID) *fileTraits {
+	traits := &s.traits[id]
+	if !traits.isKnown {
+		names := Qualifiers(s.Graph.At(id).Path())
+		*traits = fileTraits{true, s.isEntry(s.Graph, id), isWired(s.Graph, id), [2]uint64{facts.HashText(names[0]), facts.HashText(names[1])}}
+	}
+	return traits
+}
+
 // addOutsiders adds the edges into a declaration that no written use makes.
 func (s *Slice) addOutsiders(number int32) {
 	g, at := s.Graph, s.Vertices[number].Node
 	own := g.Info(at)
-	if s.isEntry(g, at.File) {
+	file := s.traitsOf(at.File)
+	if file.isEntry {
 		s.add(number, walk.Vertex{Node: index.Node{File: at.File}, Dispatch: true}, 0)
 	}
 	class := index.Node{File: at.File, Decl: own.Parent}
@@ -32,8 +48,10 @@ func (s *Slice) addOutsiders(number int32) {
 	case own.Visible() && at.Decl != 0 && own.Kind != facts.Field:
 		s.addStrings(number)
 	}
-	s.addInvocations(number)
-	s.addServers(number)
+	if file.isWired {
+		s.addInvocations(number)
+		s.addServers(number)
+	}
 	if own.Kind == facts.Method && !own.Has(facts.Constructor) && isForLibrary(g, at) && !hasWayIn(g, at) {
 		s.add(number, walk.Vertex{Node: class}, guessed|distant)
 	}
@@ -45,12 +63,15 @@ func isForLibrary(g *index.Graph, method index.Node) bool {
 	isOther := func(e index.InEdge) bool {
 		return e.Kind != link.Runs || !e.Possible() || e.Origin != link.Written && e.Origin != link.FromInjection
 	}
+	if edges := g.IncomingBundled(method); len(edges) == 0 || slices.ContainsFunc(edges, isOther) {
+		return false
+	}
 	for name := range g.Names(method) {
-		if len(g.Incoming(name)) > 0 {
+		if len(g.IncomingBundled(name)) > 0 {
 			return false
 		}
 	}
-	return len(g.IncomingBundled(method)) > 0 && !slices.ContainsFunc(g.IncomingBundled(method), isOther)
+	return true
 }
 
 // addStrings adds the edges into a declaration from the code that has its name in a string. A qualified name counts
@@ -64,8 +85,7 @@ func (s *Slice) addStrings(number int32) {
 	}
 	qualifiers := []uint64{g.Info(owner).NameHash}
 	if owner.Decl == 0 {
-		names := Qualifiers(g.At(at.File).Path())
-		qualifiers = []uint64{facts.HashText(names[0]), facts.HashText(names[1])}
+		qualifiers = s.traitsOf(at.File).qualifiers[:]
 	}
 	for _, qualifier := range qualifiers {
 		if qualified, ok := g.Named(facts.HashedWordKey(qualifier, d.NameHash)); ok && !hasWayIn(g, at) {
@@ -113,7 +133,7 @@ func (u *usersOfFile) has(g *index.Graph, user, used index.FileID) bool {
 	}
 	v := &u.verdicts[user]
 	if v.used == used && !v.isKnown {
-		v.isKnown, v.isUser = true, len(g.EdgesBetween(user, used)) > 0
+		v.isKnown, v.isUser = true, g.HasEdges(user, used)
 	}
 	return v.used == used && v.isUser
 }
@@ -154,7 +174,7 @@ func usersOfString(g *index.Graph, holder index.Node) []index.Node {
 // a runner's configuration, which may be there for another reason than to be run.
 func (s *Slice) addWritten(number int32, e index.InEdge) {
 	g, at := s.Graph, s.Vertices[number].Node
-	isConfiguration := e.Origin != link.Written && !g.At(e.From.File).InTest() && s.isEntry(g, e.From.File)
+	isConfiguration := func() bool { return !g.At(e.From.File).InTest() && s.traitsOf(e.From.File).isEntry }
 	switch {
 	case e.Flags&link.Erased != 0:
 	case e.Kind == link.Runs && e.Possible() && e.Origin == link.Written && g.Info(at).Kind.Callable() && hasWayIn(g, at):
@@ -165,12 +185,12 @@ func (s *Slice) addWritten(number int32, e index.InEdge) {
 		}
 	case e.Origin == link.FromRoute:
 		s.addRequest(number, e)
-	case e.Origin == link.FromProcess && isConfiguration:
+	case e.Origin == link.FromProcess && isConfiguration():
 		file := g.At(at.File)
 		if !file.HasTests() && len(walk.Importers(g, []string{file.Path()}, 1)) == 0 {
 			s.addAs(number, e, guessed|distant)
 		}
-	case e.Origin == link.FromString && g.Info(at).Kind == facts.Variable && isConfiguration:
+	case e.Origin == link.FromString && g.Info(at).Kind == facts.Variable && isConfiguration():
 		// Naming a module of settings loads it. What its variables name is run by whatever reads them.
 	default:
 		s.addAs(number, e, doubtsOf(e))

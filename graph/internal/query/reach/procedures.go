@@ -14,10 +14,9 @@ import (
 
 // addServers adds the edges into what a procedure runs from the code that hands it to a server.
 func (s *Slice) addServers(number int32) {
-	if g := s.Graph; isWired(g, s.Vertices[number].File) {
-		for _, server := range nodesOf(g, g.Wiring().Servers(symbolOf(g, s.Vertices[number].Node))) {
-			s.add(number, walk.Vertex{Node: server}, guessed|distant|unnamed)
-		}
+	g := s.Graph
+	for _, server := range nodesOf(g, g.Wiring().Servers(symbolOf(g, s.Vertices[number].Node))) {
+		s.add(number, walk.Vertex{Node: server}, guessed|distant|unnamed)
 	}
 }
 

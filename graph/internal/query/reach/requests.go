@@ -25,13 +25,10 @@ func (s *Slice) addRequest(number int32, e index.InEdge) {
 	}
 	var registrars []index.Node
 	if e.Possible() && g.At(e.From.File).Language().Family == g.At(at.File).Language().Family {
-		registrars = nodesOf(g, g.Wiring().Registrars(symbolOf(g, at)))
-	}
-	isUnseen := func(registrar index.Node) bool {
-		return !g.Info(registrar).Has(facts.InTest) && !hasKnownCaller(g, registrar)
-	}
-	if e.Flags&link.InProcess == 0 && slices.ContainsFunc(registrars, isUnseen) { // Reflection may call it, as any server starts.
-		registrars = nil
+		s.requested.find(g, at)
+		if e.Flags&link.InProcess != 0 || !s.requested.isUnseen { // Else reflection may call it, as any server starts.
+			registrars = s.requested.registrars
+		}
 	}
 	for _, registrar := range registrars {
 		if registrar != at { // It only stands for a library's handler.
@@ -46,11 +43,28 @@ func (s *Slice) addRequest(number int32, e index.InEdge) {
 	}
 }
 
+// A requested is the declaration that a request was last found to lead to. Thousands may lead to one.
+type requested struct {
+	node       index.Node
+	registrars []index.Node
+	isUnseen   bool // Nothing is known to call one of them.
+}
+
+func (r *requested) find(g *index.Graph, n index.Node) {
+	if r.node == n {
+		return
+	}
+	r.node, r.registrars = n, nodesOf(g, g.Wiring().Registrars(symbolOf(g, n)))
+	r.isUnseen = slices.ContainsFunc(r.registrars, func(registrar index.Node) bool {
+		return !g.Info(registrar).Has(facts.InTest) && !hasKnownCaller(g, registrar)
+	})
+}
+
 // addInvocations adds the edges into a command from the tests that have its name in a string, or that use the very code
 // which registers it.
 func (s *Slice) addInvocations(number int32) {
 	g, at := s.Graph, s.Vertices[number].Node
-	if !isWired(g, at.File) || !g.Info(at).Kind.Callable() && g.Info(at).Kind != facts.Closure {
+	if !g.Info(at).Kind.Callable() && g.Info(at).Kind != facts.Closure {
 		return
 	}
 	for _, offer := range g.Wiring().Commands(symbolOf(g, at)) {

@@ -16,11 +16,13 @@ import (
 // calls encode, the slice of encode is {encode, save, TestSave}. Its tests are the candidates to run.
 type Slice struct {
 	walk.Numbering
-	starts  []int32 // by vertex: where the edges into it start
-	edges   []edge
-	tests   []int32 // the vertices that are tests, or entry files, in rising order
-	isEntry IsEntry
-	users   usersOfFile
+	starts    []int32 // by vertex: where the edges into it start
+	edges     []edge
+	tests     []int32 // the vertices that are tests, or entry files, in rising order
+	isEntry   IsEntry
+	traits    []fileTraits // by file
+	users     usersOfFile
+	requested requested
 	junctions
 	flow
 }
@@ -68,7 +70,8 @@ func (c *Cache) newSlice(ctx context.Context, g *index.Graph, seeds []index.Node
 	s.edges = s.edges[:0]
 	s.tests = s.tests[:0]
 	s.junctions = newJunctions()
-	s.isEntry, s.users = c.remembered(g), usersOfFile{verdicts: make([]verdict, g.Size())}
+	s.isEntry, s.traits = c.isEntry, walk.Zeroed(s.traits, g.Size())
+	s.users, s.requested = usersOfFile{verdicts: walk.Zeroed(s.users.verdicts, g.Size())}, requested{}
 	for _, n := range seeds {
 		s.Number(walk.Vertex{Node: n})
 	}
