@@ -39,7 +39,7 @@ var layers = []struct{ pattern, mayImport string }{
 	{".query/selection", ".cycles .filter .words .query/reach .query/navigate .query/walk .evidence .evidence/recording .scan .index .extract .dependency .link .lang .facts .model"},
 	{".query/gaps", ".query/reach .evidence .scan .index .model"},
 	{".query/testplan", ".query/navigate .runner .runner/all .runner/rollcall .scan .index .link .facts .model"},
-	{".query/warnings", ".scan .mention .config .extract .index .facts .model"},
+	{".query/warnings", ".query/impact .scan .mention .config .extract .index .facts .model"},
 	{".query/search", ".words .index .facts .model"},
 	{".query/*", ".filter .query/dispatch .query/walk .wiring .index .link .facts .model"},
 	{".index/build", ".index .index/stored .framework .wiring .extract .link .resolve"},

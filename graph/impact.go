@@ -13,11 +13,13 @@ func (s *Snapshot) Impact(ctx context.Context, seeds Seeds, depth int, possible 
 	return impact.Of(ctx, s.view.Graph, seeds, depth, possible)
 }
 
-// SketchImpact is a cheaper [Snapshot.Impact], to any depth. It gives only the Symbols and Through, and those without
-// their sites. It leaves out the tests at which the impact ends. With possible, all of them count as guesses.
-func (s *Snapshot) SketchImpact(ctx context.Context, seeds Seeds, possible bool) (Impact, error) {
-	return impact.Sketch(ctx, s.view.Graph, seeds, possible)
+// SketchImpact walks what surely depends on the seeds, to any depth, and lists none of it. The caller releases the sketch.
+func (s *Snapshot) SketchImpact(ctx context.Context, seeds Seeds) (Sketch, error) {
+	return impact.NewSketch(ctx, s.view.Graph, seeds, false)
 }
+
+// Sketch is an impact that answers single questions.
+type Sketch = impact.Sketch
 
 // CountImpact returns the number of functions and methods outside tests that surely depend on the seeds, and of their files.
 func (s *Snapshot) CountImpact(ctx context.Context, seeds Seeds) (functions, files int, err error) {

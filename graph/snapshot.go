@@ -67,6 +67,11 @@ func (s *Snapshot) WarningsAbout(ctx context.Context, symbols func() []Symbol) [
 	return warnings.About(ctx, s.view, symbols)
 }
 
+// WarningsAboutImpact is WarningsAbout for some symbols and all that may depend on the seeds.
+func (s *Snapshot) WarningsAboutImpact(ctx context.Context, symbols []Symbol, seeds Seeds) []string {
+	return warnings.AboutImpact(ctx, s.view, symbols, seeds)
+}
+
 // WarningsAboutName names the files that may hide the declaration or the uses of a name that is not in the graph.
 func (s *Snapshot) WarningsAboutName(ctx context.Context, name string) []string {
 	return warnings.AboutName(ctx, s.view, name)

@@ -61,7 +61,7 @@ func FindChange(ctx context.Context, env Env, in ChangeInput) (*Change, error) {
 
 // hiddenUses warns of the files that could not be read, and may use the change. That takes a walk of the graph.
 func (c *Change) hiddenUses(ctx context.Context, env Env) []string {
-	return env.Snapshot.WarningsAbout(ctx, func() []graph.Symbol { return c.reached(ctx, env) })
+	return env.Snapshot.WarningsAboutImpact(ctx, c.named(), c.Seeds)
 }
 
 // findChange is FindChange without the warnings of hiddenUses.
@@ -131,8 +131,8 @@ func (c *Change) follow(ctx context.Context, env Env) error {
 	return err
 }
 
-// reached returns the changed files and symbols, and all that may depend on them.
-func (c *Change) reached(ctx context.Context, env Env) []graph.Symbol {
+// named returns the changed files and symbols that other code may name.
+func (c *Change) named() []graph.Symbol {
 	var symbols []graph.Symbol
 	for _, file := range c.Files {
 		symbols = append(symbols, graph.Symbol{ID: file, Name: path.Base(file), File: file, Kind: graph.KindFile})
@@ -144,10 +144,6 @@ func (c *Change) reached(ctx context.Context, env Env) []graph.Symbol {
 		if id != graph.FileOf(id) {
 			symbols = append(symbols, graph.Symbol{ID: id, Name: bareName(id), File: graph.FileOf(id)})
 		}
-	}
-	impact, _ := env.Snapshot.SketchImpact(ctx, c.Seeds, true) // It fails only once the question is cancelled.
-	for _, s := range impact.Symbols {
-		symbols = append(symbols, s.Symbol)
 	}
 	// Nothing names a test file or a block of tests.
 	return slices.DeleteFunc(symbols, func(s graph.Symbol) bool {

@@ -132,16 +132,7 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 		r.Summary.AffectedTests, err = countTests(ctx, s, change.Seeds)
 		return err
 	}, func() (err error) {
-		r.Summary.ImpactedFunctions, r.Summary.ImpactedFunctionFiles, err = s.CountImpact(ctx, change.Seeds)
-		if err == nil && r.Summary.ImpactedFunctions >= WideImpact {
-			r.Summary.Spread, err = spreadOf(ctx, s, change.Seeds)
-		}
-		if err == nil {
-			ranking, err = ranker{change, s, sources, lines}.rank(ctx, r.Summary.ImpactedFunctions)
-		}
-		if err == nil {
-			r.Routes, err = changedRoutes(ctx, s, change)
-		}
+		ranking, err = r.addImpact(ctx, ranker{change, s, sources, lines, s.Routes()})
 		return err
 	})
 	if err != nil {
@@ -169,6 +160,27 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 	}
 	r.addHeadline(checksLost)
 	return limited(r, in.Limit), nil
+}
+
+// addImpact fills in what the change reaches, and returns the ranking of its symbols.
+func (r *ChangeAnalysisResult) addImpact(ctx context.Context, of ranker) (ranking []evidence, err error) {
+	impact, err := of.snapshot.SketchImpact(ctx, of.Seeds)
+	if err != nil {
+		return nil, err
+	}
+	defer impact.Release()
+	size := impact.Size()
+	r.Summary.ImpactedFunctions, r.Summary.ImpactedFunctionFiles = size.Functions, size.Files
+	if size.Functions >= WideImpact {
+		r.Summary.Spread, err = spreadOf(ctx, of.snapshot, impact, of.routes)
+	}
+	if err == nil {
+		ranking, err = of.rank(ctx, size.Functions)
+	}
+	if err == nil {
+		r.Routes, err = changedRoutes(ctx, of.snapshot, of.Change, impact, of.routes)
+	}
+	return ranking, err
 }
 
 // addChanged fills in the changed symbols in the order to read them, the priorities, and the gaps.

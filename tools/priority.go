@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 const (
@@ -42,6 +43,7 @@ type ranker struct {
 	snapshot *graph.Snapshot
 	sources  *Sources
 	lines    []graph.ChangedLines // For each of Symbols.
+	routes   []graph.Route        // All of the repository's.
 }
 
 // rank returns the changed functions, methods and classes, and whatever else breaks a use or opens a route, most in need of a
@@ -56,23 +58,31 @@ func (r ranker) rank(ctx context.Context, impact int) ([]evidence, error) {
 	}
 	sortByScore(ranking)
 	longestWalk := max(impact, len(ranking), 1) // The changed symbols may all impact each other.
-	for i := range ranking[:min(len(ranking), walkBudget/longestWalk)] {
-		e := &ranking[i]
-		if e.users == 0 || e.InTest || e.Change.Change == removed {
-			continue
+	err = parallel.For(ctx, min(len(ranking), walkBudget/longestWalk), func(i int) (err error) {
+		if e := &ranking[i]; e.users > 0 && !e.InTest && e.Change.Change != removed {
+			e.impacted, e.files, err = r.snapshot.CountImpact(ctx, graph.Seeds{Changed: []graph.Symbol{e.Symbol}})
 		}
-		e.impacted, e.files, err = r.snapshot.CountImpact(ctx, graph.Seeds{Changed: []graph.Symbol{e.Symbol}})
-		if err != nil {
-			return nil, err
-		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	sortByScore(ranking)
-	for i := range ranking[:min(len(ranking), spreadsDescribed)] {
-		if e := &ranking[i]; e.impacted >= WideImpact && err == nil {
-			e.spread, err = spreadOf(ctx, r.snapshot, graph.Seeds{Changed: []graph.Symbol{e.Symbol}})
-		}
-	}
+	err = parallel.For(ctx, min(len(ranking), spreadsDescribed), func(i int) error { return r.addSpread(ctx, &ranking[i]) })
 	return ranking, cmp.Or(err, ctx.Err())
+}
+
+func (r ranker) addSpread(ctx context.Context, e *evidence) error {
+	if e.impacted < WideImpact {
+		return nil
+	}
+	impact, err := r.snapshot.SketchImpact(ctx, graph.Seeds{Changed: []graph.Symbol{e.Symbol}})
+	if err != nil {
+		return err
+	}
+	defer impact.Release()
+	e.spread, err = spreadOf(ctx, r.snapshot, impact, r.routes)
+	return err
 }
 
 // sortByScore puts test code late, and generated code last unless it breaks something.
@@ -95,7 +105,7 @@ func (r ranker) gather(ctx context.Context) ([]evidence, error) {
 	for _, b := range r.APIBreaks {
 		breaksAPI[b.ID] = true
 	}
-	for _, route := range r.snapshot.Routes() {
+	for _, route := range r.routes {
 		served[route.Handler.ID] = append(served[route.Handler.ID], route.Method+" "+route.Path)
 	}
 	for _, route := range r.Routes {

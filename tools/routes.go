@@ -98,15 +98,11 @@ func reachWithReasons(ctx context.Context, s *graph.Snapshot, symbols []graph.Sy
 }
 
 // changedRoutes lists the routes that lose a guard, then the others that differ, and then those that the change reaches.
-func changedRoutes(ctx context.Context, s *graph.Snapshot, change *Change) ([]ChangedRoute, error) {
-	all := s.Routes()
+func changedRoutes(ctx context.Context, s *graph.Snapshot, change *Change, impact graph.Sketch, all []graph.Route) ([]ChangedRoute, error) {
 	if len(all)+len(change.Routes) == 0 {
 		return nil, nil
 	}
-	causes, err := causesOfImpact(ctx, s, change)
-	if err != nil {
-		return nil, err
-	}
+	causeOf := causesIn(impact, change)
 	var routes []graph.Route
 	var listed []ChangedRoute
 	differs := map[[3]string]bool{}
@@ -121,9 +117,9 @@ func changedRoutes(ctx context.Context, s *graph.Snapshot, change *Change) ([]Ch
 		listed = append(listed, ChangedRoute{Change: c.Change, LostGuards: c.Lost, LostAt: lostAt[key]})
 	}
 	for _, r := range all {
-		via := causes[r.Handler.ID]
+		via := causeOf(r.Handler)
 		for _, m := range r.Middleware {
-			via = cmp.Or(via, causes[m.ID])
+			via = cmp.Or(via, causeOf(m))
 		}
 		if via != "" && !differs[[3]string{r.Method, r.Path, r.Handler.ID}] {
 			routes = append(routes, r)
@@ -141,22 +137,23 @@ func changedRoutes(ctx context.Context, s *graph.Snapshot, change *Change) ([]Ch
 	return listed, err
 }
 
-// causesOfImpact maps the id of each changed or impacted symbol to that of the changed one that it depends on. What only a
-// manifest leads to has none: a new version of the web framework reaches every route, and says nothing of any.
-func causesOfImpact(ctx context.Context, s *graph.Snapshot, change *Change) (map[string]string, error) {
-	causes := map[string]string{}
+// causesIn returns a function that gives the id of the changed symbol that one is, or depends on. What only a manifest leads
+// to has none: a new version of the web framework reaches every route, and says nothing of any.
+func causesIn(impact graph.Sketch, change *Change) func(graph.Symbol) string {
+	isChanged := map[string]bool{}
 	for _, changed := range change.Seeds.Changed {
-		causes[changed.ID] = changed.ID
+		isChanged[changed.ID] = true
 	}
-	impact, err := s.SketchImpact(ctx, change.Seeds, false)
-	for _, impacted := range impact.Steps() { // Nearest first, so that each one's Via is known.
-		cause, known := causes[impacted.Via]
-		if !known && !graph.IsManifest(impacted.Via) {
-			cause = impacted.Via
+	return func(of graph.Symbol) string {
+		if isChanged[of.ID] {
+			return of.ID
 		}
-		causes[impacted.ID] = cause
+		cause := impact.Cause(of)
+		if graph.IsManifest(cause) && !isChanged[cause] {
+			return ""
+		}
+		return cause
 	}
-	return causes, err
 }
 
 // routesOf returns the routes that any of the targets handles, or is middleware of.

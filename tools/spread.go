@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,45 +23,47 @@ type Spread struct {
 // spreadNames bounds each list of a Spread.
 const spreadNames = 3
 
-func spreadOf(ctx context.Context, s *graph.Snapshot, seeds graph.Seeds) (*Spread, error) {
-	impact, err := s.SketchImpact(ctx, seeds, false)
-	if err != nil {
-		return nil, err
-	}
-	served := map[string]string{}
-	for _, route := range slices.Backward(s.Routes()) {
-		served[route.Handler.ID] = route.Method + " " + route.Path
-	}
-	leadsOn := map[string]bool{}
-	for _, impacted := range impact.Steps() {
-		leadsOn[impacted.Via] = leadsOn[impacted.Via] || !impacted.InTest
-	}
+// spreadOf describes an impact, given all routes.
+func spreadOf(ctx context.Context, s *graph.Snapshot, impact graph.Sketch, routes []graph.Route) (*Spread, error) {
 	spread := &Spread{NearestUsers: []string{}, EntryPoints: []string{}}
-	var nearest, ends []graph.Symbol
-	for _, impacted := range impact.Symbols {
-		if impacted.InTest || impacted.Kind == graph.KindFile {
-			continue
-		}
-		if impacted.Depth == 1 {
-			nearest = append(nearest, impacted.Symbol)
-		}
-		if route := served[impacted.ID]; route != "" && len(spread.EntryPoints) < spreadNames {
-			spread.EntryPoints = append(spread.EntryPoints, route)
-		} else if route == "" && isFunction(impacted.Symbol) && !leadsOn[impacted.ID] && impacted.Depth > 1 {
-			ends = append(ends, impacted.Symbol)
-		}
-	}
-	slices.SortStableFunc(nearest, func(a, b graph.Symbol) int { return falseFirst(!leadsOn[a.ID], !leadsOn[b.ID]) })
-	for _, user := range nearest[:min(len(nearest), spreadNames)] {
+	users := impact.Users()
+	for _, user := range users[:min(len(users), spreadNames)] {
 		spread.NearestUsers = append(spread.NearestUsers, user.ID)
 	}
-	for i := 0; i < len(ends) && len(spread.EntryPoints) < spreadNames; i++ {
-		entry, err := isEntry(ctx, s, ends[i])
+	depths := map[string]int{} // By the id of a handler.
+	var served []graph.Route
+	for _, route := range routes {
+		handler := route.Handler
+		if _, isRepeat := depths[handler.ID]; isRepeat || handler.InTest || handler.Kind == graph.KindFile {
+			continue
+		}
+		depths[handler.ID] = impact.Depth(handler)
+		if depths[handler.ID] > 0 {
+			served = append(served, route)
+		}
+	}
+	slices.SortFunc(served, func(a, b graph.Route) int {
+		return cmp.Or(depths[a.Handler.ID]-depths[b.Handler.ID], strings.Compare(a.Handler.ID, b.Handler.ID))
+	})
+	for _, route := range served[:min(len(served), spreadNames)] {
+		spread.EntryPoints = append(spread.EntryPoints, route.Method+" "+route.Path)
+	}
+	if len(spread.EntryPoints) == spreadNames {
+		return spread, nil
+	}
+	for end := range impact.Ends() {
+		if depths[end.ID] > 0 || !isFunction(end) {
+			continue
+		}
+		entry, err := isEntry(ctx, s, end)
 		if err != nil {
 			return nil, err
 		}
 		if entry {
-			spread.EntryPoints = append(spread.EntryPoints, ends[i].ID)
+			spread.EntryPoints = append(spread.EntryPoints, end.ID)
+		}
+		if len(spread.EntryPoints) == spreadNames {
+			break
 		}
 	}
 	return spread, nil

@@ -65,6 +65,9 @@ const (
 	bytesPerDeclInfo = 36
 )
 
+// bytesPerStoredEdge is about what an edge takes in a section.
+const bytesPerStoredEdge = 8
+
 func (in *incoming) fill(g *Graph, id FileID) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
@@ -89,6 +92,11 @@ func (in *incoming) fill(g *Graph, id FileID) {
 func (in *incoming) collect(room *scratch, sections []stored.Section) {
 	edges, runs := room.edges[:0], room.runs[:0]
 	room.grouped = nil
+	size := 0
+	for _, section := range sections { // This also has the processor fetch their scattered bytes side by side.
+		size += section.Size()
+	}
+	edges = slices.Grow(edges, size/bytesPerStoredEdge)
 	for _, section := range sections {
 		var last InEdge
 		room.decoded = section.AppendEdges(room.decoded[:0])

@@ -126,7 +126,7 @@ func (g *Graph) EdgesBetween(from, to FileID) []Edge { return g.links[from].into
 // HasEdges reports whether one file has any edge into another, and decodes none.
 func (g *Graph) HasEdges(from, to FileID) bool {
 	section, ok := g.links[from].sections().into(from, to)
-	return ok && !section.isEmpty()
+	return ok && section.Size() > 0
 }
 
 // SameEdges reports whether a file has the same edges, at the same places, in another graph that SharesIDs with this one.

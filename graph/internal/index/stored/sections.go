@@ -74,8 +74,11 @@ func (s *sections) into(from, to FileID) (Section, bool) {
 	return s.at(from, place), true
 }
 
-// isEmpty holds for a file that edges name only as their Other.
-func (s Section) isEmpty() bool { return s.of.data[s.start] == 0 }
+// Size returns the number of its bytes. It is 0 for a file that edges name only as their Other.
+func (s Section) Size() int {
+	r := wire.Reader{Data: s.of.data[s.start:]}
+	return r.Int()
+}
 
 // AppendEdges decodes the section. The edges are in the order of their targets' keys.
 func (s Section) AppendEdges(edges []Edge) []Edge {

@@ -64,9 +64,12 @@ const maxRelatives = 64
 // Receivers returns a test of whether an instance of a class may have a method. One of Pine cannot have Oak.leaves,
 // unless some class derives from both.
 func Receivers(g *index.Graph, method index.Node) func(class index.Node) bool {
-	owners := Owners(g, method)
-	known := map[index.Node]bool{}
+	var owners []index.Node
+	var known map[index.Node]bool // Nil until the first question, which for most methods never comes.
 	return func(class index.Node) bool {
+		if known == nil {
+			owners, known = Owners(g, method), map[index.Node]bool{}
+		}
 		may, ok := known[class]
 		if !ok && owners != nil {
 			others := Subclasses(g, class)
@@ -90,7 +93,7 @@ func Owners(g *index.Graph, method index.Node) []index.Node {
 func Subclasses(g *index.Graph, class index.Node) []index.Node {
 	all := []index.Node{class}
 	for i := 0; i < len(all); i++ {
-		for _, e := range g.Incoming(all[i]) {
+		for _, e := range g.IncomingBundled(all[i]) {
 			if e.Kind == link.Inherits && !slices.Contains(all, whole(g, e.From)) {
 				all = append(all, whole(g, e.From))
 			}

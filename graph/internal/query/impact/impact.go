@@ -56,38 +56,6 @@ func Of(ctx context.Context, g *index.Graph, seeds model.Seeds, depth int, possi
 	return impact, nil
 }
 
-// Sketch is a cheaper Of, to any depth. It gives only the Symbols and Through, and those without their sites.
-// It leaves out the tests at which the impact ends. With possible, all of them count as guesses.
-func Sketch(ctx context.Context, g *index.Graph, seeds model.Seeds, possible bool) (model.Impact, error) {
-	s, err := newSearch(ctx, g, seeds, bounds{guesses: possible})
-	if err != nil {
-		return model.Impact{}, err
-	}
-	defer s.release()
-	leadsOn := make([]bool, len(s.steps))
-	for _, at := range s.steps {
-		if at.via >= 0 {
-			leadsOn[at.via] = true
-		}
-	}
-	var listed []int32
-	for number, n := range s.reached {
-		// A file is listed only if it leads to a symbol, so the test that it leads to must stay.
-		via := s.steps[number].via
-		if g.Info(n).Kind != facts.Test || leadsOn[number] || via >= 0 && g.Shown(s.Vertices[via].Node).Decl == 0 {
-			listed = append(listed, number)
-		}
-	}
-	// Each file is then decoded once, however few of them the budget holds.
-	slices.SortFunc(listed, func(a, b int32) int { return cmp.Compare(s.Vertices[a].File, s.Vertices[b].File) })
-	impact := model.Impact{Symbols: make([]model.Impacted, 0, len(listed))}
-	for _, number := range listed {
-		addTo(&impact, s.describe(number), s.Vertices[number].Node)
-	}
-	order(&impact)
-	return impact, nil
-}
-
 func addTo(impact *model.Impact, found model.Impacted, n index.Node) {
 	if n.Decl != 0 {
 		impact.Symbols = append(impact.Symbols, found)
@@ -137,6 +105,11 @@ func Count(ctx context.Context, g *index.Graph, seeds model.Seeds, enough int) (
 		return Size{}, err
 	}
 	defer s.release()
+	return s.size(), nil
+}
+
+func (s *search) size() Size {
+	g := s.Graph
 	var size Size
 	counted := make([]bool, g.Size())
 	for _, n := range s.reached {
@@ -149,7 +122,7 @@ func Count(ctx context.Context, g *index.Graph, seeds model.Seeds, enough int) (
 			size.Files++
 		}
 	}
-	return size, nil
+	return size
 }
 
 // A Cache keeps the Size of single functions, which an editor asks for again on every save.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
@@ -125,8 +124,8 @@ func incoming(ctx context.Context, g *index.Graph, n index.Node, wanted func(use
 	}
 	g.Uses(n)(func(in index.FileID, e index.Edge) bool { return add(in, e, "") })
 	g.UsesByName(n)(func(in index.FileID, e index.Edge) bool { return add(in, e, "") })
+	mayHave := dispatch.Receivers(g, n)
 	for _, base := range dispatch.Bases(g, n) {
-		mayHave := dispatch.Receivers(g, n)
 		g.OwnUses(base)(func(in index.FileID, e index.Edge) bool {
 			onSibling := e.Flags&link.Narrowed != 0 && !mayHave(g.Resolve(e.Other))
 			return !index.Dispatches(e.Kind, e.Flags) || onSibling || add(in, e, g.Symbol(base).ID)
@@ -142,14 +141,14 @@ func incoming(ctx context.Context, g *index.Graph, n index.Node, wanted func(use
 // They are the lengths of the lists that Incoming's edges make, so one symbol may count in several.
 func CountUsers(g *index.Graph, n index.Node) (callers, references, possible int) {
 	calling, referring, guessed := map[index.Node]bool{}, map[index.Node]bool{}, map[index.Node]bool{}
-	mayHave := sync.OnceValue(func() func(index.Node) bool { return dispatch.Receivers(g, n) })
+	mayHave := dispatch.Receivers(g, n)
 	count := func(callee index.Node, overridden bool) {
 		for _, e := range g.Incoming(callee) {
 			kind := edgeKinds[e.Kind]
 			if !link.Shown.Has(e.Kind) || kind != model.Calls && kind != model.References || overridden && !index.Dispatches(e.Kind, e.Flags) {
 				continue
 			}
-			if overridden && e.Flags&link.Narrowed != 0 && !mayHave()(g.Other(callee, e)) {
+			if overridden && e.Flags&link.Narrowed != 0 && !mayHave(g.Other(callee, e)) {
 				continue
 			}
 			switch from := user(g, e.From, e.Kind); {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -16,7 +15,9 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/mention"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
+	"github.com/knockon-lsp/knockon/graph/internal/query/impact"
 	"github.com/knockon-lsp/knockon/graph/internal/scan"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // All names every skipped file, and what else is wrong with the working tree.
@@ -29,7 +30,23 @@ func About(ctx context.Context, v *scan.View, symbols func() []model.Symbol) []s
 	if len(v.Skipped())+len(v.Partial()) == 0 {
 		return general(v, nil)
 	}
-	about := subjectOf(v, symbols())
+	return aboutSubject(ctx, v, subjectOf(v, symbols()))
+}
+
+// AboutImpact is About for some symbols and all that may depend on the seeds.
+func AboutImpact(ctx context.Context, v *scan.View, symbols []model.Symbol, seeds model.Seeds) []string {
+	if len(v.Skipped())+len(v.Partial()) == 0 {
+		return general(v, nil)
+	}
+	about := subjectOf(v, symbols)
+	if sketch, err := impact.NewSketch(ctx, v.Graph, seeds, true); err == nil { // It fails only once the question is cancelled.
+		about.addLevels(v, sketch.Levels())
+		sketch.Release()
+	}
+	return aboutSubject(ctx, v, about)
+}
+
+func aboutSubject(ctx context.Context, v *scan.View, about *subject) []string {
 	return append(general(v, skippedUsers(ctx, v, about)), syntaxWarnings(ctx, v, about)...)
 }
 
@@ -58,56 +75,6 @@ func skippedWarnings(skipped map[string]string) []string {
 	return warnings
 }
 
-// A subject is what a question is about.
-type subject struct {
-	all      *mention.Names
-	byFamily map[string]*mention.Names // Nil if the language is not known.
-	symbols  map[string]model.Symbol   // by id
-	hasOne   bool                      // Whether all symbols have one name.
-}
-
-func subjectNamed(name string) subject {
-	about := subject{all: &mention.Names{}, hasOne: true}
-	about.all.Add(name, name)
-	return about
-}
-
-func subjectOf(v *scan.View, symbols []model.Symbol) subject {
-	about := subject{all: &mention.Names{}, byFamily: map[string]*mention.Names{}, symbols: map[string]model.Symbol{}, hasOne: true}
-	for _, symbol := range symbols {
-		family := v.Family(symbol.File)
-		if about.byFamily[family] == nil {
-			about.byFamily[family] = &mention.Names{}
-		}
-		for _, spelling := range spellings(v, symbol) {
-			about.all.Add(spelling, symbol.Name)
-			about.byFamily[family].Add(spelling, symbol.Name)
-		}
-		about.symbols[symbol.ID] = symbol
-		about.hasOne = about.hasOne && symbol.Name == symbols[0].Name
-	}
-	return about
-}
-
-// spellings returns the names by which code may use a symbol. `Store()` calls `__init__`, and nothing calls a test.
-func spellings(v *scan.View, symbol model.Symbol) []string {
-	switch symbol.Kind {
-	case model.KindTest:
-		return nil
-	case model.KindFile:
-		return []string{strings.TrimSuffix(symbol.Name, path.Ext(symbol.Name))}
-	}
-	if symbol.Kind != model.KindMethod {
-		return []string{symbol.Name}
-	}
-	n, ok := v.Graph.Node(symbol.File, symbol.ID)
-	if !ok || !v.Graph.Decl(n).Has(facts.Constructor|facts.Callback) {
-		return []string{symbol.Name}
-	}
-	class := v.Graph.Symbol(index.Node{File: n.File, Decl: v.Graph.Decl(n).Parent})
-	return []string{symbol.Name, class.Name}
-}
-
 func wordsOf(v *scan.View, file string) mention.Sieve {
 	info, _ := v.Info(file)
 	return info.Words
@@ -115,16 +82,15 @@ func wordsOf(v *scan.View, file string) mention.Sieve {
 
 // skippedUsers returns the skipped files that may use the subject, and why each was skipped. A manifest that cannot be
 // read may hide any use in its language.
-func skippedUsers(ctx context.Context, v *scan.View, about subject) map[string]string {
+func skippedUsers(ctx context.Context, v *scan.View, about *subject) map[string]string {
 	skipped := v.Skipped()
 	maps.DeleteFunc(skipped, func(file, _ string) bool {
 		names := about.byFamily[v.Family(file)]
 		if about.byFamily == nil {
-			names = about.all
+			names = about.only
 		}
-		_, isSubject := about.symbols[file]
 		switch {
-		case isSubject:
+		case about.files[file]:
 			return false
 		case names == nil:
 			return true
@@ -152,14 +118,16 @@ func skippedUsers(ctx context.Context, v *scan.View, about subject) map[string]s
 }
 
 // syntaxWarnings names the files whose syntax errors may hide a use of the subject.
-func syntaxWarnings(ctx context.Context, v *scan.View, about subject) []string {
+func syntaxWarnings(ctx context.Context, v *scan.View, about *subject) []string {
 	var users, names []string
-	for _, file := range v.Partial() {
-		if ctx.Err() != nil {
-			break
-		}
-		if name := hiddenIn(v, file, about); name != "" {
-			users, names = append(users, file), append(names, name)
+	partial := v.Partial()
+	hidden, err := parallel.Map(ctx, len(partial), func(i int) string { return hiddenIn(v, partial[i], about) })
+	if err != nil && ctx.Err() == nil {
+		panic(err) // It was one, in a worker.
+	}
+	for i, name := range hidden {
+		if name != "" {
+			users, names = append(users, partial[i]), append(names, name)
 		}
 	}
 	if users == nil {
@@ -179,9 +147,9 @@ func isUnparsed(file *index.File, line int) bool {
 
 // hiddenIn returns a name of the subject that a file spells at a syntax error, where the graph does not account for it, or "". Of many names,
 // some are always found by chance, so then only those of the file's own language count.
-func hiddenIn(v *scan.View, file string, about subject) string {
-	names := about.all
-	if !about.hasOne {
+func hiddenIn(v *scan.View, file string, about *subject) string {
+	names := about.only
+	if names == nil {
 		names = about.byFamily[v.Family(file)]
 	}
 	if names == nil || !names.MayBeIn(wordsOf(v, file)) {
@@ -215,21 +183,20 @@ type lineOfName struct {
 }
 
 // knownMentions counts the places at which the graph knows a file to declare the subject, or to use it at a syntax error.
-func knownMentions(v *scan.View, file string, about subject) map[lineOfName]int {
+func knownMentions(v *scan.View, file string, about *subject) map[lineOfName]int {
 	known := map[lineOfName]int{}
 	type place struct {
 		lineOfName
 		column int
 	}
 	seen := map[place]bool{}
-	note := func(id string, line, column int) {
-		symbol, isSubject := about.symbols[id]
-		if !isSubject {
+	note := func(n index.Node, pos facts.Pos) {
+		if !about.has(n) {
 			return
 		}
-		for _, spelling := range spellings(v, symbol) {
-			for _, part := range mention.Parts(spelling) {
-				if at := (place{lineOfName{line, part}, column}); !seen[at] {
+		for _, word := range spellingOf(v.Graph, n).words() {
+			for _, part := range mention.Parts(word) {
+				if at := (place{lineOfName{int(pos.Line), part}, int(pos.Column)}); !seen[at] {
 					seen[at] = true
 					known[at.lineOfName]++
 				}
@@ -237,8 +204,9 @@ func knownMentions(v *scan.View, file string, about subject) map[lineOfName]int 
 		}
 	}
 	for _, n := range v.Graph.Nodes(file) {
-		symbol := v.Graph.Symbol(n)
-		note(symbol.ID, symbol.Line, symbol.Column)
+		if pos := v.Graph.Decl(n).Pos; isUnparsed(v.Facts(file), int(pos.Line)) {
+			note(n, pos)
+		}
 	}
 	id, ok := v.Graph.ID(file)
 	if !ok {
@@ -249,7 +217,7 @@ func knownMentions(v *scan.View, file string, about subject) map[lineOfName]int 
 			continue
 		}
 		for _, to := range v.Graph.Ends(e) {
-			note(v.Graph.At(to.File).SymbolID(to.Decl), int(e.Pos.Line), int(e.Pos.Column))
+			note(to, e.Pos)
 		}
 	}
 	return known
