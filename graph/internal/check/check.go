@@ -8,6 +8,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
@@ -78,7 +79,8 @@ type checker struct {
 	types         map[*resolve.Unit]map[typeName]facts.ExprID // see typesIn
 
 	use      facts.Use // the place that is being checked
-	code     uint64    // its Problem.Code
+	declKey  uint64    // the Key of the declaration that it is, or 0 for a use
+	hashes   func() facts.Hasher
 	problems []Problem
 }
 
@@ -91,12 +93,15 @@ func newChecker(w resolve.World, r *resolve.Resolver) *checker {
 }
 
 // Check returns the places in a file that do not fit what they use.
-func Check(w resolve.World, u *resolve.Unit, earlier Earlier) []Problem {
-	c, hashes := newChecker(w, resolve.ForWholeFile(w, u)), facts.NewHasher(u.File)
-	c.earlier = earlier
+// It passes over the uses of the skipped declarations, which are indexed by DeclID and may be nil.
+func Check(w resolve.World, u *resolve.Unit, earlier Earlier, skipped []bool) []Problem {
+	c := newChecker(w, resolve.ForWholeFile(w, u))
+	c.earlier, c.hashes = earlier, sync.OnceValue(func() facts.Hasher { return facts.NewHasher(u.File) })
 	for _, use := range u.Uses {
-		c.use, c.code = use, hashes.Of(use.Expr)
-		c.checkUse()
+		if skipped == nil || !skipped[use.Owner] {
+			c.use, c.declKey = use, 0
+			c.checkUse()
+		}
 	}
 	for id := range u.Decls {
 		if d := &u.Decls[id]; d.HoldsMethods() {
@@ -163,14 +168,22 @@ func (c *checker) report(v verdict, key ProblemKey, target resolve.Ref, format s
 		return
 	}
 	c.problems = append(c.problems, Problem{
-		ProblemKey: key, From: c.use.Owner, Pos: c.use.Pos, Code: c.code, Target: target,
+		ProblemKey: key, From: c.use.Owner, Pos: c.use.Pos, Code: c.code(), Target: target,
 		Reason: fmt.Sprintf(format, args...), Old: v.old, New: v.new, Condition: v.condition,
 	})
 }
 
 // at makes a declaration the place of the problems that follow.
 func (c *checker) at(ref resolve.Ref) {
-	c.use, c.code = facts.Use{Owner: ref.ID, Pos: ref.Decl().Pos}, ref.Decl().Key
+	c.use, c.declKey = facts.Use{Owner: ref.ID, Pos: ref.Decl().Pos}, ref.Decl().Key
+}
+
+// code returns the Problem.Code of the current place.
+func (c *checker) code() uint64 {
+	if c.declKey != 0 {
+		return c.declKey
+	}
+	return c.hashes().Of(c.use.Expr)
 }
 
 // enclosingClasses returns the classes around the current use, innermost first.

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -15,8 +16,43 @@ import (
 // and those that only the second has. It looks only at the edges that count. Edges are the same if they have the same
 // kind and the same ends, and of several such in one graph it returns the first.
 func DifferingEdges(first, second *Graph, file FileID, counts func(Edge) bool) (onlyFirst, onlySecond []Edge) {
-	a, b := newEdgeSet(first, file, counts), newEdgeSet(second, file, counts)
+	same := sameSections(first, second, file)
+	mayDiffer := func(e Edge) bool { return !same[e.To.File] && counts(e) }
+	a, b := newEdgeSet(first, file, mayDiffer), newEdgeSet(second, file, mayDiffer)
 	return a.without(b), b.without(a)
+}
+
+// sameSections marks, by FileID, the files into which one has the same edges in two graphs. After an edit most are.
+func sameSections(first, second *Graph, file FileID) []bool {
+	same := make([]bool, max(first.Size(), second.Size()))
+	firstDecls, secondDecls := first.At(file).Outline().Decls, second.At(file).Outline().Decls
+	sameStart := func(a, b facts.DeclID) bool { return firstDecls[a].Key == secondDecls[b].Key }
+	sameBundles := slices.EqualFunc(first.Bundles(file), second.Bundles(file), func(a, b []stored.Sender) bool {
+		return slices.EqualFunc(a, b, func(x, y stored.Sender) bool { return sameStart(x.From, y.From) })
+	})
+	others := maps.Collect(bySection(second.Edges(file)))
+	for to, edges := range bySection(first.Edges(file)) {
+		same[to] = slices.EqualFunc(edges, others[to], func(a, b Edge) bool {
+			isSame := sameStart(a.From, b.From) && (a.Bundle == 0 || sameBundles)
+			a.From = b.From
+			return isSame && a.SameButForPosition(b)
+		})
+	}
+	return same
+}
+
+// bySection yields a file's edges by the file that they lead to.
+func bySection(edges []Edge) iter.Seq2[FileID, []Edge] {
+	return func(yield func(FileID, []Edge) bool) {
+		for start, end := 0, 0; start < len(edges); start = end {
+			for end < len(edges) && edges[end].To.File == edges[start].To.File {
+				end++
+			}
+			if !yield(edges[start].To.File, edges[start:end]) {
+				return
+			}
+		}
+	}
 }
 
 // An edgeEnd is an edge without its start.
@@ -83,6 +119,9 @@ func (s *edgeSet) anyHas(places []int, end edgeEnd) bool {
 func (s *edgeSet) without(other *edgeSet) []Edge {
 	found := map[edgeKey]Edge{}
 	for _, b := range slices.Backward(s.bundles) {
+		if len(b.edges) == 0 {
+			continue
+		}
 		lacking := map[string][]edgeEnd{} // By the places of a sender's bundles in the other set.
 		for _, sender := range b.senders {
 			from := s.decls[sender.From].Key

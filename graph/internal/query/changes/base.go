@@ -38,7 +38,7 @@ func (b *Base) problemsValidFor(now *index.Graph) map[*index.File][]problem {
 	}
 	for id := range index.FileID(max(now.Size(), b.checked.Size())) {
 		was, is := b.checked.At(id), now.At(id)
-		if was != is && (!onlyBodiesDiffer(was, is) || was.SyntaxErrors() != is.SyntaxErrors() || !slices.Equal(was.Unit().Marks(), is.Unit().Marks())) {
+		if was != is && (!onlyBodiesDiffer(was, is) || !sameMarks(was, is)) {
 			return nil
 		}
 	}
@@ -67,10 +67,11 @@ func (b *Base) update(ctx context.Context, now *index.Graph, before map[string]*
 	}
 	isAllAlike := true
 	for path, old := range before {
-		if b.alike[versions{old, now.File(path)}] {
-			old = now.File(path)
+		file := now.File(path)
+		if b.alike[versions{old, file}] {
+			old = file
 		}
-		isAllAlike = isAllAlike && old == now.File(path)
+		isAllAlike = isAllAlike && old == file
 		want(path, old)
 	}
 	if isAllAlike {
@@ -95,17 +96,20 @@ func (b *Base) update(ctx context.Context, now *index.Graph, before map[string]*
 // findAlike notes the files whose versions mean the same to all others. Only their bodies differ, and in an application
 // also nothing that a framework sees, since a body may declare a route or give its path.
 func (b *Base) findAlike(ctx context.Context, now *index.Graph, before map[string]*index.File) error {
-	paths := slices.Collect(maps.Keys(before))
-	found, err := parallel.Map(ctx, len(paths), func(i int) bool {
-		file := versions{before[paths[i]], now.File(paths[i])}
+	var files []versions
+	for _, path := range slices.Sorted(maps.Keys(before)) {
+		files = append(files, versions{before[path], now.File(path)})
+	}
+	found, err := parallel.Map(ctx, len(files), func(i int) bool {
+		file := files[i]
 		if alike, known := b.alike[file]; known {
 			return alike
 		}
 		if alike := onlyBodiesDiffer(file.old, file.now); !alike || !now.HasOffers() {
 			return alike
 		}
-		id, _ := now.ID(paths[i])
-		world := baseWorld{now.World(), map[string]*index.File{paths[i]: file.old}, new(resolve.Tables)}
+		id, _ := now.ID(file.now.Path())
+		world := baseWorld{now.World(), map[string]*index.File{file.old.Path(): file.old}, new(resolve.Tables)}
 		if len(now.Readers(resolve.ChangedBodies(file.old.Unit(), file.now.Unit()))) > 0 {
 			return false
 		}
@@ -113,10 +117,15 @@ func (b *Base) findAlike(ctx context.Context, now *index.Graph, before map[strin
 		return now.Offers(id).SameButForLines(offers) && now.Needs(id).SameButForPlaces(needs)
 	})
 	b.alike = map[versions]bool{}
-	for i := 0; err == nil && i < len(paths); i++ {
-		b.alike[versions{before[paths[i]], now.File(paths[i])}] = found[i]
+	for i := 0; err == nil && i < len(files); i++ {
+		b.alike[files[i]] = found[i]
 	}
 	return err
+}
+
+// sameMarks reports whether two versions of a file agree in what others can see of it apart from its declarations.
+func sameMarks(old, now *index.File) bool {
+	return old.SyntaxErrors() == now.SyntaxErrors() && slices.Equal(old.Unit().Marks(), now.Unit().Marks())
 }
 
 func onlyBodiesDiffer(old, now *index.File) bool {

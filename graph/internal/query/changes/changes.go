@@ -53,7 +53,8 @@ type comparison struct {
 	guessed    map[uint64]bool            // the keys that findGuesses has looked for
 	contracts  contractFacts
 
-	affected        []index.FileID // see affectedFiles
+	affected        []index.FileID        // see affectedFiles
+	isolated        map[index.FileID]bool // see findIsolated
 	broken, suspect []model.Broken
 	namesAtBase     map[string]bool                 // see wasUnused
 	public          map[string]map[resolve.Ref]bool // see isPublic

@@ -42,7 +42,7 @@ func (c *comparison) check(ctx context.Context) error {
 		if problems, ok := known[file]; ok {
 			return problems
 		}
-		return c.newProblems(file, check.Check(c.now.World(), file.Unit(), was))
+		return c.newProblems(file, check.Check(c.now.World(), file.Unit(), was, c.undisturbed(files[i])))
 	})
 	if err != nil {
 		return err
@@ -99,104 +99,6 @@ func (c *comparison) reportOnce(culprit string, places []judged) {
 	c.report(places[0].level, model.Broken{From: c.now.Symbol(n), Site: c.now.At(n.File).Site(c.now.Decl(n).Pos), Target: first.Target, Reason: reason})
 }
 
-// affectedFiles returns the changed files, and those that may have stopped fitting them.
-func (c *comparison) affectedFiles() []index.FileID {
-	if c.affected != nil {
-		return c.affected
-	}
-	var units []*resolve.Unit
-	var keys []uint64
-	var files []index.FileID
-	for _, path := range slices.Sorted(maps.Keys(c.before)) {
-		id, exists := c.now.ID(path)
-		switch old := c.before[path]; {
-		case old == nil && exists:
-			files = append(files, id)
-			keys = append(keys, resolve.Changed(nil, c.now.At(id).Unit())...)
-		case old != nil:
-			units = append(units, old.Unit())
-		}
-	}
-	// Linking does not read which members a class has, only those that it names.
-	seen := map[index.Node]bool{}
-	for _, ch := range c.changes {
-		if owner, ok := c.ownerNow(ch); ok && !seen[owner] && mayBreakIndirectly(ch, c.now.Decl(owner)) {
-			seen[owner] = true
-			keys = append(keys, c.keysAround(owner)...)
-			files = append(files, owner.File)
-			files = append(files, c.holdersOf(owner)...)
-		}
-	}
-	c.affected = c.now.SortByPath(slices.Concat(files, possibleUsers(c.now, units), c.now.Readers(keys)))
-	return c.affected
-}
-
-// keysAround returns the keys that lead to the code which must fit a class. A call of `save(to Store)` never looks at
-// Store, so for an interface the declarations that mention it count too.
-func (c *comparison) keysAround(class index.Node) []uint64 {
-	key := func(n index.Node) uint64 {
-		return resolve.DependencyKey(resolve.Ref{Unit: c.now.At(n.File).Unit(), ID: n.Decl})
-	}
-	keys := []uint64{key(class)}
-	for _, e := range c.now.Incoming(class) {
-		if c.now.Decl(class).Has(facts.Interface) && e.From.Decl != 0 && !e.Possible() {
-			keys = append(keys, key(e.From))
-		}
-	}
-	return keys
-}
-
-// holdersOf returns the files that may hand on a value of a type which satisfies interfaces implicitly. They need not
-// name the type: `var sender Sender = NewMailer()` names only a function that does.
-func (c *comparison) holdersOf(class index.Node) []index.FileID {
-	if !c.now.At(class.File).Language().Checker.ImplicitInterfaces || c.now.Decl(class).Has(facts.Interface) {
-		return nil
-	}
-	var files []index.FileID
-	seen := map[index.Node]bool{class: true}
-	for queue := []index.Node{class}; len(queue) > 0; queue = queue[1:] {
-		for _, e := range c.now.Incoming(queue[0]) {
-			if seen[e.From] || e.Possible() || !link.Depending.Has(e.Kind) {
-				continue
-			}
-			seen[e.From] = true
-			files = append(files, e.From.File)
-			// A variable takes its type from its value, and a type that embeds another takes its methods.
-			if kind := c.now.Decl(e.From).Kind; e.From.Decl != 0 && (queue[0] == class || kind == facts.Variable || e.Kind == link.Inherits) {
-				queue = append(queue, e.From)
-			}
-		}
-	}
-	return files
-}
-
-// ownerNow returns the present version of the class that a changed member belongs to, or belonged to.
-func (c *comparison) ownerNow(ch change) (index.Node, bool) {
-	g := c.now
-	if ch.how == model.Removed {
-		g = c.base
-	}
-	n, ok := g.Node(ch.File, ch.ID)
-	if !ok || n.Decl == 0 {
-		return index.Node{}, false
-	}
-	id := c.idNow(g.Symbol(index.Node{File: n.File, Decl: g.Decl(n).Parent}).ID)
-	owner, ok := c.now.Node(model.FileOf(id), id)
-	return owner, ok && c.now.Decl(owner).Kind == facts.Class
-}
-
-// mayBreakIndirectly reports whether a changed member can break code that never names it. For example, a new abstract
-// method breaks every subclass, and a new enum member breaks a match that must cover them all.
-func mayBreakIndirectly(ch change, owner *facts.Decl) bool {
-	switch {
-	case ch.decl.Kind == facts.Field:
-		return !ch.decl.Has(facts.Inferred)
-	case ch.how == model.Added:
-		return ch.decl.Has(facts.Abstract|facts.Case|facts.Constructor) || owner.Has(facts.Interface)
-	}
-	return ch.how != model.Modified || ch.decl.Flags != ch.old.decl.Flags
-}
-
 // newProblems returns those of a file's problems that it did not have at the base.
 func (c *comparison) newProblems(file *index.File, found []check.Problem) []problem {
 	old, changed := c.before[file.Path()]
@@ -210,7 +112,7 @@ func (c *comparison) newProblems(file *index.File, found []check.Problem) []prob
 	had, codes := map[check.ProblemKey][]check.Problem{}, map[uint64]bool{}
 	for _, origin := range c.origins(file, old) {
 		maps.Copy(codes, check.Codes(origin.Unit()))
-		for _, p := range check.Check(c.baseWorld(), origin.Unit(), func(resolve.Ref) (resolve.Ref, bool) { return resolve.Ref{}, false }) {
+		for _, p := range check.Check(c.baseWorld(), origin.Unit(), func(resolve.Ref) (resolve.Ref, bool) { return resolve.Ref{}, false }, nil) {
 			had[p.ProblemKey] = append(had[p.ProblemKey], p)
 		}
 	}

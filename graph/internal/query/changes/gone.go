@@ -68,17 +68,31 @@ func (c *comparison) unitsWithLosses() []*resolve.Unit {
 
 // possibleUsers returns the files that may link differently against the base's version of some files.
 func possibleUsers(g *index.Graph, baseUnits []*resolve.Unit) []index.FileID {
+	return append(idsOf(g, baseUnits), g.Readers(changedKeys(g, baseUnits))...)
+}
+
+// changedKeys returns the keys under which a graph has something else than the base's version of some files had.
+func changedKeys(g *index.Graph, baseUnits []*resolve.Unit) []uint64 {
 	var keys []uint64
-	var users []index.FileID
 	for _, base := range baseUnits {
-		keys = append(keys, resolve.Changed(base, g.File(base.Path).Unit())...)
-		if id, ok := g.ID(base.Path); ok {
-			users = append(users, id)
-		} else {
+		now := g.File(base.Path)
+		keys = append(keys, resolve.Changed(base, now.Unit())...)
+		if now == nil {
 			keys = append(keys, slices.DeleteFunc(base.Marks(), g.World().Has)...)
 		}
 	}
-	return append(users, g.Readers(keys)...)
+	return keys
+}
+
+// idsOf returns those files of some units that a graph has.
+func idsOf(g *index.Graph, units []*resolve.Unit) []index.FileID {
+	var ids []index.FileID
+	for _, u := range units {
+		if id, ok := g.ID(u.Path); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // judge says whether a use of something that is gone fails, and why.

@@ -9,14 +9,17 @@ import (
 // comparePrototypes notes the users of each prototype that only one version of a file has. For example, `pad(1)` passes
 // another value once a header has `int pad(int n, int by = 2);`. The callers of the header's other functions are not affected.
 func (r *rebinder) comparePrototypes(id index.FileID, old *index.File) {
-	r.addUsersOfPrototypes(r.now, id, old)
-	r.addUsersOfPrototypes(r.base, id, r.now.At(id))
+	now := prototypesIn(r.now.At(id))
+	before := prototypesIn(old)
+	r.addUsersOfPrototypes(r.now, id, now, before)
+	if r.base.At(id) != r.now.At(id) { // Else only bodies differ, and the base's graph has the present version.
+		r.addUsersOfPrototypes(r.base, id, before, now)
+	}
 }
 
-// addUsersOfPrototypes notes the users of those that a file has in one graph, and not in its other version.
-func (r *rebinder) addUsersOfPrototypes(g *index.Graph, id index.FileID, other *index.File) {
-	kept := prototypesIn(other)
-	for key, decls := range prototypesIn(g.At(id)) {
+// addUsersOfPrototypes notes the users of those that a file has in one graph, unless its other version has kept them.
+func (r *rebinder) addUsersOfPrototypes(g *index.Graph, id index.FileID, own, kept map[prototype][]facts.DeclID) {
+	for key, decls := range own {
 		if kept[key] != nil {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
@@ -14,12 +15,15 @@ import (
 
 // A Sketch is an impact to any depth that has been walked, and not listed. A wide one has most of a repository in it, so
 // each method describes only the symbols that it returns. It is for one goroutine.
-type Sketch struct{ search *search }
+type Sketch struct {
+	search *search
+	ways   func() ways
+}
 
 // NewSketch walks from the seeds. With possible, guesses are followed too. The caller releases it.
 func NewSketch(ctx context.Context, g *index.Graph, seeds model.Seeds, possible bool) (Sketch, error) {
 	s, err := newSearch(ctx, g, seeds, bounds{guesses: possible})
-	return Sketch{s}, err
+	return Sketch{s, sync.OnceValue(s.findWays)}, err
 }
 
 // Release gives the sketch's memory to a later one.
@@ -37,10 +41,11 @@ func (k Sketch) Depth(of model.Symbol) int {
 }
 
 // Cause returns the id of the symbol at which an impacted one's way to the change ends, or "" for any other.
+// As in an Impact, a file counts only if it is on the way to a symbol.
 func (k Sketch) Cause(of model.Symbol) string {
 	s := k.search
 	number := s.numberOf(of)
-	if number < 0 {
+	if number < 0 || s.Vertices[number].Decl == 0 && !k.ways().isPassed[number] {
 		return ""
 	}
 	for s.steps[number].depth > 1 {
@@ -59,7 +64,7 @@ func (k Sketch) Cause(of model.Symbol) string {
 // Users returns the symbols outside tests that use the change themselves. Those that lead on to more such code come first.
 func (k Sketch) Users() []model.Symbol {
 	var leading, ending []int32
-	leadsOn := k.search.leadingOn()
+	leadsOn := k.ways().leadsOn
 	for number := range k.search.outsideTests {
 		switch {
 		case k.search.steps[number].depth > 1:
@@ -76,7 +81,7 @@ func (k Sketch) Users() []model.Symbol {
 func (k Sketch) Ends() iter.Seq[model.Symbol] {
 	return func(yield func(model.Symbol) bool) {
 		var ends []int32
-		leadsOn := k.search.leadingOn()
+		leadsOn := k.ways().leadsOn
 		for number := range k.search.outsideTests {
 			if k.search.steps[number].depth > 1 && !leadsOn[number] {
 				ends = append(ends, number)
@@ -143,13 +148,17 @@ func (s *search) outsideTests(yield func(int32) bool) {
 	}
 }
 
-// leadingOn says, by number, whether the search went from a symbol to code outside tests. A file counts only if it went
-// on from there to a symbol.
-func (s *search) leadingOn() []bool {
-	leadsOn, isOnAWay := make([]bool, len(s.steps)), make([]bool, len(s.steps))
+// ways say, by number, where the search went from a vertex. A step to a file counts only if it went on to a symbol.
+type ways struct {
+	isPassed []bool // to anything
+	leadsOn  []bool // to code outside tests
+}
+
+func (s *search) findWays() ways {
+	isPassed, leadsOn := make([]bool, len(s.steps)), make([]bool, len(s.steps))
 	for number, at := range slices.Backward(s.steps) {
 		n := s.Vertices[number].Node
-		if at.hidden || at.depth == 0 || n.Decl == 0 && !isOnAWay[number] {
+		if at.hidden || at.depth == 0 || n.Decl == 0 && !isPassed[number] {
 			continue
 		}
 		via := at.via
@@ -157,11 +166,11 @@ func (s *search) leadingOn() []bool {
 			via = s.numberOf(s.users[-1-via].To)
 		}
 		if via >= 0 {
-			isOnAWay[via] = true
+			isPassed[via] = true
 			leadsOn[via] = leadsOn[via] || !s.Graph.Info(n).Has(facts.InTest)
 		}
 	}
-	return leadsOn
+	return ways{isPassed, leadsOn}
 }
 
 func (s *search) symbolsByID(numbers []int32) []model.Symbol {
