@@ -15,8 +15,8 @@ import (
 	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
-// writeDelay keeps the store's work out of the way of the lenses after a save.
-const writeDelay = 100 * time.Millisecond
+// writeDelay is the pause in saves after which the store is written, so that its work is out of the way of the lenses.
+const writeDelay = time.Second
 
 // A storeWriter writes the store in the background, a moment after the graph in memory has changed.
 type storeWriter struct {
@@ -26,7 +26,8 @@ type storeWriter struct {
 	mu      sync.Mutex
 	next    *savedState // Nil when the store is up to date.
 	dirty   map[string]bool
-	failure error // Of the last write.
+	failure error       // Of the last write.
+	timer   *time.Timer // Nil until the first flushSoon.
 }
 
 func storeWarning(err error) string {
@@ -64,7 +65,14 @@ func (w *storeWriter) queue(d *savedState, dirty []string) {
 }
 
 // flushSoon writes in the background. A failure shows in later snapshots.
-func (w *storeWriter) flushSoon() { time.AfterFunc(writeDelay, func() { _, _ = w.flush() }) }
+func (w *storeWriter) flushSoon() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.timer != nil {
+		w.timer.Stop()
+	}
+	w.timer = time.AfterFunc(writeDelay, func() { _, _ = w.flush() })
+}
 
 // flush writes what is queued, if anything.
 func (w *storeWriter) flush() (wrote bool, err error) {

@@ -13,7 +13,14 @@ import (
 
 // A Cache keeps the Counts of functions for as long as the graph's edges stay the same. The zero Cache is empty.
 type Cache struct {
-	byTopology walk.Cache[sync.Map] // index.Node to Counts
+	byTopology walk.Cache[sync.Map] // index.Node to *keptCounts
+}
+
+// keptCounts are those of one function. Of two questions that come together, the second waits for the first.
+type keptCounts struct {
+	mu      sync.Mutex
+	isKnown bool
+	Counts
 }
 
 // Counts sum up the selection for one function, as its lens shows it.
@@ -28,14 +35,15 @@ func (s Selector) Count(ctx context.Context, n index.Node) (Counts, error) {
 	if s.Recorded != nil {
 		return s.count(ctx, n)
 	}
-	known := s.Counts.byTopology.For(s.View.Graph)
-	if counts, ok := known.Load(n); ok {
-		return counts.(Counts), nil
+	entry, _ := s.Counts.byTopology.For(s.View.Graph).LoadOrStore(n, new(keptCounts))
+	kept := entry.(*keptCounts)
+	kept.mu.Lock()
+	defer kept.mu.Unlock()
+	if kept.isKnown {
+		return kept.Counts, nil
 	}
 	counts, err := s.count(ctx, n)
-	if err == nil {
-		known.Store(n, counts)
-	}
+	kept.Counts, kept.isKnown = counts, err == nil
 	return counts, err
 }
 
@@ -62,12 +70,8 @@ func (s Selector) count(ctx context.Context, n index.Node) (counts Counts, err e
 
 // countChosen returns the number of tests that some chosen ones stand for, and of those that are only possible.
 func (s Selector) countChosen(chosen []chosenTest) (all, possible int) {
-	if slices.ContainsFunc(chosen, chosenTest.isEntry) {
-		tests := newList(newSuite(s.View), false)
-		tests.addChosen(chosen)
-		all = len(tests.hits)
-		return all, len(slices.DeleteFunc(tests.hits, func(hit model.TestHit) bool { return !hit.Possible }))
-	}
-	all = len(chosen)
-	return all, len(slices.DeleteFunc(chosen, func(test chosenTest) bool { return !test.Possible }))
+	tests := newSuite(s.View)
+	all = tests.size(widening{tests: chosen})
+	sure := tests.size(widening{tests: slices.DeleteFunc(chosen, func(test chosenTest) bool { return test.Possible })})
+	return all, all - sure
 }
