@@ -77,13 +77,16 @@ func (s *Snapshot) WarningsAboutName(ctx context.Context, name string) []string 
 	return warnings.AboutName(ctx, s.view, name)
 }
 
-// Warm does ahead of time the work that the first walk of the graph would. It leaves alone a graph that is too large to
+// Warm does ahead of time the work that the next lens or walk would. It leaves alone a graph that is too large to
 // hold, of which each question reads its own part.
 func (s *Snapshot) Warm(ctx context.Context) error {
 	if s.view.Graph.IsHuge() {
 		return ctx.Err()
 	}
-	return s.view.Graph.Warm(ctx)
+	if err := s.view.Graph.Warm(ctx); err != nil {
+		return err
+	}
+	return s.caches.reach.Prepare(ctx, s.view.Graph)
 }
 
 // IsCommitted reports whether the snapshot is of git's index or of a commit, and not of the working tree.

@@ -35,15 +35,16 @@ type folder struct {
 	preparing atomic.Bool // See prepareLenses.
 
 	// These belong to the worker.
-	workspace *graph.Workspace
-	watching  sync.WaitGroup
-	isWatched bool
-	buffers   map[string]*text // What the editor has, for files with unsaved text.
-	accepted  map[string]*text // What the graph has in place of the disk's text.
-	base      string           // From knockon.setBase.
-	marks     marks
-	published map[uri.URI][]protocol.Diagnostic
-	complaint string
+	workspace   *graph.Workspace
+	watching    sync.WaitGroup
+	isWatched   bool
+	buffers     map[string]*text // What the editor has, for files with unsaved text.
+	accepted    map[string]*text // What the graph has in place of the disk's text.
+	base        string           // From knockon.setBase.
+	marks       marks
+	published   map[uri.URI][]protocol.Diagnostic
+	complaint   string
+	stopWarming context.CancelFunc // See warmWhenIdle.
 }
 
 // openFolder finds the working tree around dir and queues its first scan.
@@ -52,6 +53,7 @@ func openFolder(s *server, dir string) *folder {
 	f := &folder{server: s, root: realPath(dir), openedAs: []string{dir}, buffers: map[string]*text{}, accepted: map[string]*text{}}
 	f.wake = make(chan struct{}, 1)
 	f.ended = make(chan struct{})
+	f.stopWarming = func() {}
 	f.ctx, f.stop = context.WithCancel(s.ctx)
 	if f.open() == nil {
 		f.root = f.workspace.Root()
@@ -104,6 +106,8 @@ func (f *folder) work() {
 }
 
 func (f *folder) process(b *batch) {
+	f.stopWarming()
+	defer f.warmWhenIdle()
 	v := &view{folder: f}
 	if err := f.apply(b, v); err != nil {
 		v = &view{folder: f, failure: err}
@@ -134,24 +138,6 @@ func (f *folder) apply(b *batch, v *view) (err error) {
 		f.publish(f.diagnose(v), b.buffers)
 	}
 	return nil
-}
-
-// prepareLenses starts to count for the lens of a function that was just edited, on another core than the diff's.
-// It leaves out an edit that comes while it still counts for the last.
-func (f *folder) prepareLenses(b *batch) {
-	previous, snapshot := f.latest.Load(), f.workspace.Snapshot()
-	if previous == nil || previous.failure != nil || len(b.buffers) != 1 || f.server.state().settings.Lenses == lensesOff {
-		return
-	}
-	if !f.preparing.CompareAndSwap(false, true) {
-		return
-	}
-	for file := range b.buffers {
-		f.server.background(&f.watching, func() {
-			defer f.preparing.Store(false)
-			_ = snapshot.PrepareCounts(f.ctx, previous.snapshot, file) // A fault is left for the lens that meets it.
-		})
-	}
 }
 
 // update brings the graph up to date with a batch.

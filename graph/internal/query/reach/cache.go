@@ -18,15 +18,16 @@ import (
 // In a large repository most functions have much the same slice, since guesses tie most code together. So the slice of
 // a whole component, which is all the files that edges connect, is solved once and serves the lenses of all its
 // functions. It also outlives edits. No way to a function leads through what that function uses, so while its own edges
-// are all that differ, as when it is being written, the earlier solution is exact for it.
+// are all that differ, as when it is being written, the earlier solution is exact for it. See also Prepare.
 type Cache struct {
 	limits     limits.Limits
 	isEntry    IsEntry
 	byTopology walk.Cache[answers]
 
-	solving sync.Mutex // Two questions that come together solve a component once.
-	mu      sync.Mutex
-	solved  []*Slice // of whole components, latest first
+	solving  sync.Mutex // Two questions that come together solve a component once.
+	mu       sync.Mutex
+	solved   []*Slice // of whole components, latest first
+	prepared *Slice   // or nil
 }
 
 // NewCache returns an empty Cache.
@@ -79,10 +80,10 @@ func (c *Cache) Around(ctx context.Context, g *index.Graph, n index.Node, nodes 
 // solvedFor returns a kept slice that is exact for n, or nil.
 func (c *Cache) solvedFor(g *index.Graph, n index.Node) *Slice {
 	c.mu.Lock()
-	solved := c.solved
+	solved := append(slices.Clip(c.solved), c.prepared)
 	c.mu.Unlock()
 	for _, s := range solved {
-		if g.SameApartFrom(s.Graph, n) && s.Find(n) >= 0 {
+		if s != nil && g.SameApartFrom(s.Graph, n) && s.Find(n) >= 0 {
 			return s
 		}
 	}
@@ -96,6 +97,19 @@ func (c *Cache) solveComponent(ctx context.Context, g *index.Graph, n index.Node
 	if s := c.solvedFor(g, n); s != nil && s.Graph == g {
 		return s, nil
 	}
+	s, err := c.solveTests(ctx, g, c.componentOf(g, n), 0)
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	others := slices.DeleteFunc(slices.Clone(c.solved), func(old *Slice) bool { return old.Met(n.File) })
+	c.solved = append([]*Slice{s}, others[:min(len(others), keptSlices-1)]...)
+	return s, nil
+}
+
+// componentOf returns all code that is connected to n.
+func (c *Cache) componentOf(g *index.Graph, n index.Node) []index.Node {
 	components := c.components(g)
 	var all []index.Node
 	for id := range g.Files() {
@@ -108,15 +122,31 @@ func (c *Cache) solveComponent(ctx context.Context, g *index.Graph, n index.Node
 			}
 		}
 	}
-	s, err := c.solveTests(ctx, g, all, 0)
+	return all
+}
+
+// Prepare solves the largest component while no one waits. The first edit of any function in it then needs no new
+// solution, nor does one that follows an undo.
+func (c *Cache) Prepare(ctx context.Context, g *index.Graph) error {
+	c.mu.Lock()
+	isCurrent := c.prepared != nil && c.prepared.Graph.Topology() == g.Topology()
+	c.mu.Unlock()
+	var files []index.Node
+	for id := range g.Files() {
+		files = append(files, index.Node{File: id})
+	}
+	if isCurrent || files == nil {
+		return nil
+	}
+	s, err := c.solveTests(ctx, g, c.componentOf(g, c.inLargestComponent(g, files)), 0)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	others := slices.DeleteFunc(slices.Clone(c.solved), func(old *Slice) bool { return old.Met(n.File) })
-	c.solved = append([]*Slice{s}, others[:min(len(others), keptSlices-1)]...)
-	return s, nil
+	c.prepared = s
+	c.solved = slices.DeleteFunc(slices.Clone(c.solved), func(old *Slice) bool { return old.Met(s.Vertices[0].File) })
+	return nil
 }
 
 // inLargestComponent returns the node whose component has the most files.
