@@ -96,16 +96,15 @@ func (s *Store) Distrust() { s.unusable, s.archive = true, nil }
 
 func (s *Store) read(file string) (contents Contents, err error) {
 	err = s.transact(file, false, func(tx *bolt.Tx) error {
-		// One allocation holds every value, which must outlive the transaction.
-		arena := make([]byte, 0, tx.Size())
+		var kept arena // What the records hold must outlive the transaction.
 		contents.Graph = make([]Record, 0, min(storedNumber(tx, countKey), uint64(tx.Size())/smallestRecord))
 		var sum token
 		err := tx.Bucket(graphBucket).ForEach(func(key, value []byte) error {
-			if len(value) > cap(arena)-len(arena) || len(key) > bolt.MaxKeySize {
+			if int64(len(value)) > tx.Size() || len(key) > bolt.MaxKeySize {
 				return errRecord
 			}
-			arena = append(arena, value...)
-			record, err := decode(key, arena[len(arena)-len(value):])
+			record, err := decode(key, value)
+			record.Facts, record.Links = kept.copyOf(record.Facts), kept.copyOf(record.Links)
 			contents.Graph = append(contents.Graph, record)
 			sum += tokenOf(value)
 			return err
@@ -126,6 +125,22 @@ func (s *Store) read(file string) (contents Contents, err error) {
 		return err
 	})
 	return contents, err
+}
+
+// An arena is the unused rest of a piece of memory that many short values share. It saves an allocation for each.
+type arena []byte
+
+func (a *arena) copyOf(value []byte) []byte {
+	const size = 32 << 10
+	if len(value) > size/16 {
+		return bytes.Clone(value)
+	}
+	if len(value) > len(*a) {
+		*a = make(arena, size)
+	}
+	n := copy(*a, value)
+	value, *a = (*a)[:n:n], (*a)[n:]
+	return value
 }
 
 // readCopy gets around a process that was stopped while it held the lock. The
