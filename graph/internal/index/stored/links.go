@@ -100,6 +100,22 @@ func (l *links) into(id FileID) []Edge {
 // Edges returns the edges that start in a file. Those with one target stand together. A bundled one is there once.
 func (g *Graph) Edges(from FileID) []Edge { return g.links[from].decoded().edges }
 
+// EdgesOfKind returns those Edges of a file that are of one kind. It keeps none of the others.
+func (g *Graph) EdgesOfKind(from FileID, kind link.Kind) (found []Edge) {
+	s := g.links[from].sections()
+	var room [64]Edge
+	edges := room[:0]
+	for place := range s.targets {
+		edges = s.at(from, place).AppendEdges(edges[:0])
+		for i := range edges {
+			if edges[i].Kind == kind {
+				found = append(found, edges[i])
+			}
+		}
+	}
+	return found
+}
+
 // Sources returns the files that have edges into a file, in the order of their paths.
 func (g *Graph) Sources(to FileID) []FileID {
 	if g.sources[to] == nil && g.keys.archived != nil {
