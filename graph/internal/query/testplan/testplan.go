@@ -3,7 +3,9 @@
 package testplan
 
 import (
+	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/runner"
 	runners "github.com/knockon-lsp/knockon/graph/internal/runner/all"
 	"github.com/knockon-lsp/knockon/graph/internal/scan"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // Plan is how some tests are run.
@@ -51,23 +54,33 @@ func New(ctx context.Context, v *scan.View, tests []model.Symbol) (Plan, error) 
 func CountNotCollected(ctx context.Context, v *scan.View, tests []model.Symbol) (int, error) {
 	project := runner.NewProject(v.Repo.Root)
 	wanted := distinct(v.Graph, tests)
-	var doubtful []runners.Selected
-	d := newDescriber(ctx, v.Graph, wanted)
-	for _, test := range wanted {
-		if ctx.Err() != nil {
-			return 0, ctx.Err()
+	selected := countByFile(v.Graph, wanted)
+	// Neighbours share their files and classes, so each core takes one long run.
+	runs := slices.Collect(slices.Chunk(wanted, len(wanted)/runtime.GOMAXPROCS(0)+1))
+	counts, err := parallel.Map(ctx, len(runs), func(i int) int {
+		d := newDescriber(ctx, v.Graph, selected)
+		var doubtful []runners.Selected
+		for _, test := range runs[i] {
+			if ctx.Err() != nil {
+				return 0
+			}
+			if s := d.describe(test); !runners.Runs(project, v.Config, s.Test) {
+				doubtful = append(doubtful, s)
+			}
 		}
-		if s := d.describe(test); !runners.Runs(project, v.Config, s.Test) {
-			doubtful = append(doubtful, s)
-		}
+		return runners.CountExcluded(project, v.Config, doubtful)
+	})
+	total := 0
+	for _, count := range counts {
+		total += count
 	}
-	return runners.CountExcluded(project, v.Config, doubtful), nil
+	return total, cmp.Or(err, ctx.Err())
 }
 
 // describeTests returns the distinct ones of some tests, and each as the runners see it.
 func describeTests(ctx context.Context, v *scan.View, tests []model.Symbol) ([]model.Symbol, []runners.Selected, error) {
 	wanted := distinct(v.Graph, tests)
-	d := newDescriber(ctx, v.Graph, wanted)
+	d := newDescriber(ctx, v.Graph, countByFile(v.Graph, wanted))
 	symbols := make([]model.Symbol, len(wanted))
 	selected := make([]runners.Selected, len(wanted))
 	for i, test := range wanted {
@@ -106,6 +119,17 @@ func distinct(g *index.Graph, tests []model.Symbol) []wantedTest {
 	return wanted
 }
 
+// countByFile returns how many of each file's tests are wanted.
+func countByFile(g *index.Graph, wanted []wantedTest) map[index.FileID]int {
+	counts := map[index.FileID]int{}
+	for _, test := range wanted {
+		if !test.isFile() && g.Decl(test.node).Kind == facts.Test {
+			counts[test.node.File]++
+		}
+	}
+	return counts
+}
+
 // A describer tells the runners what the graph knows of the selected tests.
 type describer struct {
 	ctx       context.Context
@@ -124,18 +148,12 @@ type siblings struct {
 	kind   facts.Kind
 }
 
-func newDescriber(ctx context.Context, g *index.Graph, wanted []wantedTest) describer {
-	d := describer{
-		ctx: ctx, graph: g, selected: map[index.FileID]int{}, allOf: map[index.FileID]bool{},
+func newDescriber(ctx context.Context, g *index.Graph, selected map[index.FileID]int) describer {
+	return describer{
+		ctx: ctx, graph: g, selected: selected, allOf: map[index.FileID]bool{},
 		bases: map[index.FileID]map[facts.DeclID][]index.Node{}, loaders: map[string][]string{},
 		ancestors: map[index.Node][]runner.Class{}, shared: map[siblings]*runners.Selected{},
 	}
-	for _, test := range wanted {
-		if !test.isFile() && g.Decl(test.node).Kind == facts.Test {
-			d.selected[test.node.File]++
-		}
-	}
-	return d
 }
 
 func (d describer) describe(test wantedTest) runners.Selected {
@@ -242,10 +260,8 @@ func (d describer) ancestorsOf(class index.Node) []runner.Class {
 func (d describer) basesIn(file index.FileID) map[facts.DeclID][]index.Node {
 	if d.bases[file] == nil {
 		d.bases[file] = map[facts.DeclID][]index.Node{}
-		for _, e := range d.graph.Edges(file) {
-			if e.Kind == link.Inherits {
-				d.bases[file][e.From] = append(d.bases[file][e.From], d.graph.Ends(e)...)
-			}
+		for _, e := range d.graph.EdgesOfKind(file, link.Inherits) {
+			d.bases[file][e.From] = append(d.bases[file][e.From], d.graph.Ends(e)...)
 		}
 	}
 	return d.bases[file]
