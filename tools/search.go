@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // SearchInput is some words to look for.
@@ -64,29 +65,46 @@ func search(ctx context.Context, env Env, in SearchInput) (*SearchResult, error)
 // rank returns at least the first limit of some sorted matches in their final order: generated code goes last, and of
 // equal matches the most used comes first. Both cost reading, so the matches beyond the limit are not looked at.
 func (e Env) rank(ctx context.Context, matches []graph.Match, limit int) ([]FoundSymbol, error) {
-	sources := e.Sources()
-	groups := equalMatches(matches)
-	var ranked []FoundSymbol
+	groups := e.firstGroups(matches, limit)
+	ranked := make([][]FoundSymbol, len(groups))
+	err := parallel.For(ctx, len(groups), func(i int) error {
+		symbols := groups[i].symbols
+		users, err := e.Snapshot.UsersOf(ctx, symbols)
+		if err != nil {
+			return err
+		}
+		withTests := func(s graph.Symbol) int { return users[s.ID].Callers + users[s.ID].References }
+		slices.SortStableFunc(symbols, func(a, b graph.Symbol) int {
+			return cmp.Or(users[b.ID].Dependents-users[a.ID].Dependents, withTests(b)-withTests(a))
+		})
+		for _, s := range symbols {
+			ranked[i] = append(ranked[i], FoundSymbol{symbol(s), users[s.ID].Dependents, groups[i].generated})
+		}
+		return nil
+	})
+	return slices.Concat(ranked...), err
+}
+
+// A matchGroup is some symbols that only their use can order.
+type matchGroup struct {
+	symbols   []graph.Symbol
+	generated bool
+}
+
+// firstGroups returns, in their final order, the groups that hold the first limit of some sorted matches.
+func (e Env) firstGroups(matches []graph.Match, limit int) (groups []matchGroup) {
+	sources, runs := e.Sources(), equalMatches(matches)
 	for _, generated := range []bool{false, true} {
-		for _, group := range groups {
-			if len(ranked) >= limit {
-				return ranked, nil
+		for _, run := range runs {
+			if limit <= 0 {
+				return groups
 			}
-			group = slices.DeleteFunc(slices.Clone(group), func(s graph.Symbol) bool { return sources.Generated(s.File) != generated })
-			users, err := e.Snapshot.UsersOf(ctx, group)
-			if err != nil {
-				return nil, err
-			}
-			withTests := func(s graph.Symbol) int { return users[s.ID].Callers + users[s.ID].References }
-			slices.SortStableFunc(group, func(a, b graph.Symbol) int {
-				return cmp.Or(users[b.ID].Dependents-users[a.ID].Dependents, withTests(b)-withTests(a))
-			})
-			for _, s := range group {
-				ranked = append(ranked, FoundSymbol{symbol(s), users[s.ID].Dependents, generated})
-			}
+			run = slices.DeleteFunc(slices.Clone(run), func(s graph.Symbol) bool { return sources.Generated(s.File) != generated })
+			groups = append(groups, matchGroup{run, generated})
+			limit -= len(run)
 		}
 	}
-	return ranked, nil
+	return groups
 }
 
 // equalMatches splits sorted matches into the runs that only their use can order.
