@@ -44,7 +44,7 @@ type Topology struct{ _ byte }
 
 // Empty returns a graph with no files.
 func Empty(limits limits.Limits) *Graph {
-	files, _ := stored.Restore(slices.Values([]stored.Record{}), 0, nil, limits) // There is nothing to decode.
+	files, _ := stored.Restore(0, nil, nil, limits) // There is nothing to decode.
 	return New(files)
 }
 

@@ -89,14 +89,16 @@ func emptyState(limits limits.Limits) *savedState {
 
 // restore is the reverse of Record. Only a scan can follow it. It takes over the records.
 func restore(records []store.Record, archive *store.Archive, limits limits.Limits) (*savedState, error) {
-	indexed := func(yield func(stored.Record) bool) {
-		for i := range records {
-			if r := &records[i]; r.Indexed && !yield(stored.Record{Path: r.Path, Facts: r.Facts, Links: r.Links}) {
-				return
-			}
+	indexed := make([]*store.Record, 0, len(records))
+	for i := range records {
+		if records[i].Indexed {
+			indexed = append(indexed, &records[i])
 		}
 	}
-	graph, err := stored.Restore(indexed, len(records), archiveOrNil(archive), limits)
+	record := func(i int) stored.Record {
+		return stored.Record{Path: indexed[i].Path, Facts: indexed[i].Facts, Links: indexed[i].Links}
+	}
+	graph, err := stored.Restore(len(indexed), record, archiveOrNil(archive), limits)
 	if err != nil {
 		return nil, err
 	}

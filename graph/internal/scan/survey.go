@@ -33,6 +33,12 @@ type candidate struct {
 	isFresh bool
 }
 
+// wasReadByName reports whether the last scan read a file as what its own name says, as it does most. What the languages
+// made of that name still holds, so they need not be asked again.
+func (f *candidate) wasReadByName() bool {
+	return f.was != nil && f.was.Digest != (repo.Digest{}) && f.was.Role.ReadAs == ""
+}
+
 // filesPerTask is how many files a worker takes at once, where each costs little.
 const filesPerTask = 256
 
@@ -117,7 +123,8 @@ func (s *survey) lookAt(files []candidate) {
 	s.repo.Stamps(paths, func(i int, stamp repo.Stamp) {
 		f := wanted[i]
 		f.stamp, f.belongs = stamp, true
-		f.role.Test = extract.IsTestPath(f.path) || s.settings.IsTest(f.path)
+		mayHaveTestName := !f.wasReadByName() || f.was.Role.Test
+		f.role.Test = mayHaveTestName && extract.IsTestPath(f.path) || s.settings.IsTest(f.path)
 	})
 }
 
@@ -141,9 +148,7 @@ func (s *survey) wants(f *candidate) bool {
 	if f.role.ReadAs != "" {
 		return wantsAs(s.settings, f.path, f.role.ReadAs)
 	}
-	// Most files were read before by their own names, which saves asking each language about them.
-	hasKnownName := f.was != nil && f.was.Digest != (repo.Digest{}) && f.was.Role.ReadAs == ""
-	return hasKnownName && s.settings.LeftOut(f.path, false) == "" || wantsAs(s.settings, f.path, f.path)
+	return f.wasReadByName() && s.settings.LeftOut(f.path, false) == "" || wantsAs(s.settings, f.path, f.path)
 }
 
 // longestFirstLine is how many bytes are read of a file that may be a script.
