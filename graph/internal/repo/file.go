@@ -150,7 +150,10 @@ func readStart(folder *os.Root, name string, n int) []byte {
 }
 
 func (r *Repo) open(path string) (*os.File, int64, error) {
-	file, err := inRoot(r, func(root *os.Root) (*os.File, error) { return root.OpenFile(path, readFlags, 0) })
+	file, err := openBeneath(r.Root, path)
+	if err != nil {
+		file, err = inRoot(r, func(root *os.Root) (*os.File, error) { return root.OpenFile(path, readFlags, 0) })
+	}
 	if err != nil {
 		return nil, 0, cause(err)
 	}
