@@ -16,6 +16,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 	bolt "go.etcd.io/bbolt"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/knockon-lsp/knockon/internal/parallel"
 )
@@ -147,20 +148,36 @@ func fillArchive(file string, entries iter.Seq2[[]byte, []byte], size int, compr
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	var batch []block
-	batchBytes := 0
-	for b := range blocksOf(entries) {
-		batch = append(batch, b)
-		batchBytes += len(b.entries)
-		if batchBytes < batchSize {
-			continue
+	// One batch is compressed and written while the next is gathered.
+	writer, failed := errgroup.WithContext(context.Background())
+	writer.SetLimit(1)
+	defer func() { err = writer.Wait() }()
+	for batch := range batchesOf(blocksOf(entries)) {
+		if failed.Err() != nil {
+			break
 		}
-		if err := putBlocks(db, batch, compress); err != nil {
-			return err
-		}
-		batch, batchBytes = batch[:0], 0
+		writer.Go(func() error { return parallel.Guard(func() error { return putBlocks(db, batch, compress) }) })
 	}
-	return putBlocks(db, batch, compress)
+	return nil
+}
+
+// batchesOf groups blocks into transactions, of which there is at least one.
+func batchesOf(blocks iter.Seq[block]) iter.Seq[[]block] {
+	return func(yield func([]block) bool) {
+		var batch []block
+		size := 0
+		for b := range blocks {
+			batch, size = append(batch, b), size+len(b.entries)
+			if size < batchSize {
+				continue
+			}
+			if !yield(batch) {
+				return
+			}
+			batch, size = nil, 0
+		}
+		yield(batch)
+	}
 }
 
 func putBlocks(db *bolt.DB, blocks []block, compress bool) error {
