@@ -28,15 +28,18 @@ type draftText struct {
 // Mention records a string literal at the span, if it looks like a path, a dotted name or a Word.
 func (b *Builder) Mention(value string, at Span) {
 	b.Word(value, at.Start)
-	if len(value) > maxText || strings.ContainsFunc(value, func(r rune) bool { return unicode.IsSpace(r) || r == '<' || r == '"' }) {
+	value, isLong := strings.TrimPrefix(value, "classpath:"), len(value) > maxText
+	isFolder := value == "testdata" || value == "fixtures"
+	if isLong || !isFolder && !strings.Contains(value, ".") && !strings.Contains(value, "/") {
 		return
 	}
-	value = strings.TrimPrefix(value, "classpath:")
+	if strings.ContainsFunc(value, func(r rune) bool { return unicode.IsSpace(r) || r == '<' || r == '"' }) {
+		return
+	}
 	if strings.ContainsAny(value, "%{") {
 		value = printfVerbs.Replace(value)
 	}
-	isFolder := value == "testdata" || value == "fixtures"
-	if isFolder || strings.ContainsAny(value, "./") && strings.ContainsFunc(value, unicode.IsLetter) && !strings.Contains(value, "://") {
+	if strings.ContainsFunc(value, unicode.IsLetter) && !strings.Contains(value, "://") {
 		b.texts = append(b.texts, draftText{value, at})
 	}
 }

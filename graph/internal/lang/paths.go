@@ -104,3 +104,11 @@ func Capitalised(name string) bool {
 	first, _ := utf8.DecodeRuneInString(name)
 	return unicode.IsUpper(first)
 }
+
+// WithoutSpace returns a text without its white space, such as "a.b" for `a . b`.
+func WithoutSpace(text string) string {
+	if !strings.ContainsFunc(text, unicode.IsSpace) {
+		return text
+	}
+	return strings.Join(strings.Fields(text), "")
+}

@@ -41,6 +41,9 @@ func eachPiece(n syntax.Node, text func(string), computed func(syntax.Node)) {
 
 // isComputed tells code inside a string from its text, by the words that all the grammars use for the latter.
 func isComputed(part syntax.Node) bool {
+	if strings.HasPrefix(part.Type(), "string") { // This is so for nearly all.
+		return false
+	}
 	for _, word := range []string{"string", "escape", "content", "text", "quote", "start", "end"} {
 		if strings.Contains(part.Type(), word) {
 			return false
@@ -95,9 +98,9 @@ func mentionStrings(b *facts.Builder, tree *syntax.Tree) {
 		if text := n.Text(); len(text) > 400 || strings.Contains(text, " ") && !strings.ContainsAny(text, "./") {
 			continue
 		}
-		var value strings.Builder
-		eachPiece(n, func(text string) { value.WriteString(text) }, func(syntax.Node) { value.WriteString(facts.Hole) })
-		b.Mention(value.String(), Span(n))
+		value := ""
+		eachPiece(n, func(text string) { value += text }, func(syntax.Node) { value += facts.Hole })
+		b.Mention(value, Span(n))
 	}
 }
 

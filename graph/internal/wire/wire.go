@@ -13,10 +13,16 @@ var ErrDamaged = errors.New("stored graph data is damaged")
 type Writer []byte
 
 // Int writes a number that is not negative.
-func (w *Writer) Int(n int) { *w = binary.AppendUvarint(*w, uint64(uint32(n))) }
+func (w *Writer) Int(n int) { w.Uint64(uint64(uint32(n))) }
 
 // Uint64 writes a number of any size.
-func (w *Writer) Uint64(n uint64) { *w = binary.AppendUvarint(*w, n) }
+func (w *Writer) Uint64(n uint64) {
+	// Unlike binary.AppendUvarint, these appends store only the new length, which the garbage collector need not see.
+	for ; n >= 0x80; n >>= 7 {
+		*w = append(*w, byte(n)|0x80)
+	}
+	*w = append(*w, byte(n))
+}
 
 // Hash writes eight bytes.
 func (w *Writer) Hash(h uint64) { *w = binary.LittleEndian.AppendUint64(*w, h) }

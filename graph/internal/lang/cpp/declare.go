@@ -60,7 +60,7 @@ func spelling(name node) string {
 	if name.Is("operator_cast") {
 		return "operator " + strings.Join(strings.Fields(name.Field("type").Text()), " ")
 	}
-	return strings.Join(strings.Fields(name.Text()), "")
+	return lang.WithoutSpace(name.Text())
 }
 
 // hasSpecifier reports whether a declaration has a storage class or qualifier, such as static or const.

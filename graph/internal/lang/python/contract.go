@@ -85,9 +85,14 @@ func (x *extractor) classFlags(n, whole node) facts.Flags {
 
 // suppliesItself looks for selfSupplying in a class, line by line, since a search of all its text is slow.
 func suppliesItself(class string) bool {
+	mayMatch := func(text string) bool {
+		return strings.Contains(text, "setattr") || strings.Contains(text, "__dict__") || strings.Contains(text, "vars(")
+	}
+	if !mayMatch(class) {
+		return false
+	}
 	for line := range strings.Lines(class) {
-		mayMatch := strings.Contains(line, "setattr") || strings.Contains(line, "__dict__") || strings.Contains(line, "vars(")
-		if mayMatch && selfSupplying().MatchString(line) {
+		if mayMatch(line) && selfSupplying().MatchString(line) {
 			return true
 		}
 	}

@@ -43,4 +43,4 @@ func (x *extractor) futureImports(n node) {
 	}
 }
 
-func dotted(n node) string { return strings.Join(strings.Fields(n.Text()), "") }
+func dotted(n node) string { return lang.WithoutSpace(n.Text()) }

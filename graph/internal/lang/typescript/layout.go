@@ -61,6 +61,12 @@ func afterMarkup(n node) string { return jsxText(n.Text()) }
 
 // jsxText applies JSX's rule: white space that holds a line break is dropped at the ends, and is one space elsewhere.
 func jsxText(text string) string {
+	if !strings.ContainsAny(text, "\r\n") {
+		return text
+	}
+	if strings.TrimLeft(text, " \t\r\n") == "" {
+		return ""
+	}
 	lines := strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
 	for i := range lines {
 		if i > 0 {
