@@ -33,7 +33,7 @@ func (v Value) direct() Value {
 		case facts.OpNamed, facts.OpAwait:
 			v = v.operand()
 		case facts.OpFirst:
-			v = v.list()[0]
+			v = v.first()
 		default:
 			return v
 		}

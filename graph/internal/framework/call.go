@@ -65,16 +65,23 @@ func (c Call) Receiver() Value { return c.Callee().Receiver() }
 func (c Call) Is(patterns ...string) bool { return c.Callee().Is(patterns...) }
 
 // Args returns the arguments that have no keyword.
-func (c Call) Args() []Value {
-	return slices.DeleteFunc(c.list(), func(arg Value) bool { return arg.expr().Op == facts.OpKeyword })
-}
+func (c Call) Args() []Value { return c.arguments(false) }
 
 // HasArguments reports, at no cost, whether the call passes anything.
 func (c Call) HasArguments() bool { return len(c.unit.List(c.expr())) > 0 }
 
 // Keywords returns the arguments that have one. It is their Name.
-func (c Call) Keywords() []Value {
-	return slices.DeleteFunc(c.list(), func(arg Value) bool { return arg.expr().Op != facts.OpKeyword })
+func (c Call) Keywords() []Value { return c.arguments(true) }
+
+func (c Call) arguments(withKeyword bool) []Value {
+	ids := c.unit.List(c.expr())
+	var args []Value
+	for i, id := range ids {
+		if (c.unit.Exprs[id].Op == facts.OpKeyword) == withKeyword {
+			args = append(slices.Grow(args, len(ids)-i), c.at(id))
+		}
+	}
+	return args
 }
 
 // Keyword returns the argument that is passed under one of the names.

@@ -175,10 +175,10 @@ const maxLineage = 50
 
 // Lineage returns a class and its supertypes in the repository, nearest first.
 func (d Decl) Lineage() []Decl {
-	lineage := []Decl{d}
+	lineage := append(make([]Decl, 0, 4), d)
 	for i := 0; i < len(lineage) && i < maxLineage; i++ {
-		for _, super := range lineage[i].Supers() {
-			for _, class := range super.Classes() {
+		for _, super := range lineage[i].facts().Supers {
+			for _, class := range lineage[i].value(super).Classes() {
 				if !slices.Contains(lineage, class) {
 					lineage = append(lineage, class)
 				}
@@ -189,7 +189,20 @@ func (d Decl) Lineage() []Decl {
 }
 
 // Bases returns the library names of the classes that a class derives from, at any distance: "django.db.models.Model".
+// They must not be modified.
 func (d Decl) Bases() []string {
+	if d.facts().Supers == nil {
+		return nil
+	}
+	bases, known := d.file.bases.Get(d.ref.Hash(), d.ref)
+	if !known {
+		bases = slices.Clip(d.findBases())
+		d.file.bases.Set(d.ref.Hash(), d.ref, bases)
+	}
+	return bases
+}
+
+func (d Decl) findBases() []string {
 	var bases []string
 	for _, class := range d.Lineage() {
 		for _, super := range class.Supers() {
@@ -212,7 +225,15 @@ func (d Decl) Derives(patterns ...string) bool {
 // Matches reports whether a library name fits one of the patterns, in which * stands for any text:
 // "django.*.path" fits django.urls.path and django.urls.conf.path.
 func Matches(name string, patterns ...string) bool {
-	return name != "" && slices.ContainsFunc(patterns, func(pattern string) bool { return wiring.Spells(strings.Split(pattern, "*"), name) })
+	return name != "" && slices.ContainsFunc(patterns, func(pattern string) bool { return fits(name, pattern) })
+}
+
+func fits(name, pattern string) bool {
+	start, _, isWild := strings.Cut(pattern, "*")
+	if !isWild {
+		return name == pattern
+	}
+	return strings.HasPrefix(name, start) && wiring.Spells(strings.Split(pattern, "*"), name)
 }
 
 // IsMain reports whether a program starts at the declaration.

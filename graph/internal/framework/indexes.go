@@ -11,10 +11,11 @@ import (
 
 // indexes answer what all packs ask of the file being linked. Their memory passes from one file to the next.
 type indexes struct {
-	calls     []indexedCall                     // in source order
-	lastCalls hashmap.Map[string, int32]        // by the callee's last name: an index of calls, plus 1
-	firstUses []int32                           // by a call's expression: the index of its first use, plus 1
-	libraries hashmap.Map[facts.ExprID, string] // the Library of each expression that has been asked for
+	calls     []indexedCall                      // in source order
+	lastCalls hashmap.Map[string, int32]         // by the callee's last name: an index of calls, plus 1
+	firstUses []int32                            // by a call's expression: the index of its first use, plus 1
+	libraries hashmap.Map[facts.ExprID, string]  // the Library of each expression that has been asked for
+	bases     hashmap.Map[resolve.Ref, []string] // the Bases of each class that has been asked for
 }
 
 type indexedCall struct {
@@ -29,6 +30,7 @@ func (x *indexes) release() {
 	x.calls, x.firstUses = x.calls[:0], x.firstUses[:0]
 	x.lastCalls.Reset()
 	x.libraries.Reset()
+	x.bases.Reset()
 	spareIndexes.Put(x)
 }
 

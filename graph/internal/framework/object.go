@@ -108,7 +108,7 @@ func (v Value) Origins() []Value {
 		case facts.OpFirst:
 			origins = append(origins, origin.list()...)
 		case facts.OpName, facts.OpMember:
-			for _, d := range origin.Decls() {
+			for d := range origin.eachDecl {
 				if d.Kind() == facts.Variable || d.Kind() == facts.Field {
 					origins = append(origins, d.Type())
 				}

@@ -62,6 +62,8 @@ func (v Value) list() []Value {
 	return items
 }
 
+func (v Value) first() Value { return v.at(v.unit.List(v.expr())[0]) }
+
 // bound returns what a parameter or a loop's element has been bound to.
 func (v Value) bound() (Value, bool) {
 	for b := v.env; b != nil; b = b.next {
@@ -102,7 +104,7 @@ func (v Value) Receiver() Value {
 	case facts.OpGeneric:
 		return v.operand().Receiver()
 	case facts.OpFirst:
-		return v.list()[0].Receiver()
+		return v.first().Receiver()
 	}
 	return Value{}
 }
@@ -235,7 +237,7 @@ func (v Value) MayBeObject() bool {
 // StartsWith reports, at no cost, whether the value is a string that is written here and starts with one of the prefixes.
 func (v Value) StartsWith(prefixes ...string) bool {
 	if v.expr().Op == facts.OpJoin && v.expr().B != 0 {
-		return v.list()[0].StartsWith(prefixes...)
+		return v.first().StartsWith(prefixes...)
 	}
 	return v.expr().Op == facts.OpLiteral && slices.ContainsFunc(prefixes, func(prefix string) bool {
 		return strings.HasPrefix(v.unit.Name(v.expr()), prefix)

@@ -148,6 +148,11 @@ func (e *Resolver) as(v *Value, class Ref) *Value {
 	return e.ancestor(v, func(ancestor *Value) bool { return ancestor.Ref == class })
 }
 
+// derives reports whether a class is another, or has it among its supertypes.
+func (e *Resolver) derives(class, from Ref) bool {
+	return class == from || slices.ContainsFunc(e.Lineage(class), func(ancestor *Value) bool { return ancestor.Ref == from })
+}
+
 func (e *Resolver) ancestor(v *Value, is func(*Value) bool) *Value {
 	if v.Kind != KindInstance {
 		return nil

@@ -191,7 +191,12 @@ func (in *inferrer) passedIn(u *Unit, name string, param *Value) []*Value {
 	for _, id := range calls[:min(len(calls), maxCalls)] {
 		call := u.Exprs[id]
 		at := u.CallSite(call)
-		for _, f := range in.called(in.Eval(u, facts.ExprID(call.A))) {
+		callee := in.Eval(u, facts.ExprID(call.A))
+		functions := callee.Functions()
+		if callee.Kind == KindClass {
+			functions = in.constructorsOf(callee)
+		}
+		for _, f := range functions {
 			if f.Ref != param.Ref && !in.overrides(param.Ref, f.Ref) {
 				continue
 			}
@@ -208,12 +213,12 @@ func (in *inferrer) passedIn(u *Unit, name string, param *Value) []*Value {
 	return passed
 }
 
-// called returns the functions that calling a value runs, a class's constructors included.
-func (in *inferrer) called(callee *Value) []*Value {
-	if instance := in.Instance(callee); callee.Kind == KindClass && instance.Kind == KindInstance {
+// constructorsOf returns the functions that calling a class runs.
+func (in *inferrer) constructorsOf(class *Value) []*Value {
+	if instance := in.Instance(class); instance.Kind == KindInstance {
 		return in.Constructors(instance)
 	}
-	return callee.Functions()
+	return nil
 }
 
 // overrides reports whether a call of base may run a method of the same name in a subclass.
@@ -222,7 +227,7 @@ func (in *inferrer) overrides(method, base Ref) bool {
 		return false
 	}
 	sameKind := isStatic(method) == isStatic(base) && method.Decl().Name == base.Decl().Name
-	return sameKind && len(method.Decl().Params) == len(base.Decl().Params) && in.as(in.generic(method.Parent()), in.Canonical(base.Parent())) != nil
+	return sameKind && len(method.Decl().Params) == len(base.Decl().Params) && in.derives(in.Canonical(method.Parent()), in.Canonical(base.Parent()))
 }
 
 // commonClass returns an instance of the nearest class of the repository that all the values are instances of.
@@ -231,7 +236,7 @@ func (in *inferrer) commonClass(values []*Value) *Value {
 		return unknown
 	}
 	for _, class := range in.Lineage(values[0].Ref) {
-		isOther := func(v *Value) bool { return v.Kind != KindInstance || in.as(v, class.Ref) == nil }
+		isOther := func(v *Value) bool { return v.Kind != KindInstance || !in.derives(v.Ref, class.Ref) }
 		if class.IsRepoInstance() && !slices.ContainsFunc(values, isOther) {
 			return &Value{Kind: KindInstance, Ref: class.Ref}
 		}

@@ -106,7 +106,7 @@ func union(values ...*Value) *Value {
 	if len(values) == 1 {
 		return values[0]
 	}
-	var distinct []*Value
+	distinct := make([]*Value, 0, maxUnion)
 	for _, v := range values {
 		for _, option := range v.Options() {
 			if option.Kind != kindNothing && !slices.ContainsFunc(distinct, option.equal) {
@@ -122,7 +122,7 @@ func union(values ...*Value) *Value {
 	case len(distinct) > maxUnion:
 		return unknown
 	}
-	return compound(kindUnion, distinct...)
+	return compound(kindUnion, slices.Clone(distinct)...)
 }
 
 // each applies f to every alternative of v.
@@ -130,9 +130,9 @@ func each(v *Value, f func(*Value) *Value) *Value {
 	if v.Kind != kindUnion {
 		return f(v)
 	}
-	results := make([]*Value, len(v.args))
-	for i, option := range v.args {
-		results[i] = f(option)
+	results := make([]*Value, 0, maxUnion)
+	for _, option := range v.args {
+		results = append(results, f(option))
 	}
 	return union(results...)
 }

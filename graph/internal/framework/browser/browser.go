@@ -113,7 +113,7 @@ func offerRedirects(f *framework.File) {
 		f.OfferURL(framework.Redirects, wiring.Named+name+wiring.Named)
 	}
 	for _, d := range f.Decls(facts.Variable, facts.Field) {
-		if name := strings.ToLower(d.Name()); strings.Contains(name, "redirect") || name == "login_url" || name == "success_url" {
+		if namesRedirect(d.Name()) {
 			offerTarget(f, d.Value())
 		}
 	}
@@ -124,6 +124,17 @@ func offerRedirects(f *framework.File) {
 			}
 		}
 	}
+}
+
+// namesRedirect reports whether a variable's name says that it holds where to go next, as LOGIN_REDIRECT_URL does.
+func namesRedirect(name string) bool {
+	const word = "redirect"
+	for at := range len(name) - len(word) + 1 {
+		if name[at]|0x20 == word[0] && strings.EqualFold(name[at:at+len(word)], word) {
+			return true
+		}
+	}
+	return strings.EqualFold(name, "login_url") || strings.EqualFold(name, "success_url")
 }
 
 // offerTarget takes a path, or else the name of a route, as in redirect("cart").
