@@ -16,6 +16,9 @@ type buffers struct {
 	values   [][]ExprID                 // beside draft.Decls: what is assigned to a variable or returned by a function
 	uses     []draftUse
 	words    []draftWord
+	texts    []draftText
+	imports  []draftImport
+	skips    []Span
 	merged   hashmap.Map[member, DeclID]
 	plain    hashmap.Map[int32, ExprID] // by name, the Builtin that has no arguments
 	scopes   []scope
@@ -36,7 +39,8 @@ var spareBuffers = sync.Pool{New: func() any { return new(buffers) }}
 func (b *Builder) release() {
 	b.draft = File{Decls: emptied(b.draft.Decls), Exprs: b.draft.Exprs[:0], Lists: b.draft.Lists[:0], Names: emptied(b.draft.Names)}
 	b.spans, b.values = b.spans[:0], emptied(b.values)
-	b.uses, b.words = b.uses[:0], b.words[:0]
+	b.uses, b.words, b.skips = b.uses[:0], b.words[:0], b.skips[:0]
+	b.texts, b.imports = emptied(b.texts), emptied(b.imports)
 	b.scopes, b.sites, b.assigns = b.scopes[:0], b.sites[:0], b.assigns[:0]
 	b.names.Reset()
 	b.merged.Reset()

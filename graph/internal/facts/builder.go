@@ -7,9 +7,6 @@ type Builder struct {
 	*buffers
 	role     Role
 	text     string
-	skips    []Span
-	imports  []draftImport
-	texts    []draftText
 	snippets []draftText
 	// starred are the declarations that hold a star import.
 	starred  map[DeclID]bool

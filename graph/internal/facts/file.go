@@ -75,8 +75,8 @@ type Decl struct {
 	Header string
 	// Spelled is the declared type as it is written, in the languages whose public API is compared.
 	Spelled string
-	Kind    Kind
 	Flags   Flags
+	Kind    Kind
 	Parent  DeclID
 	// Key tells the declaration from the others in its file, and survives edits elsewhere in it.
 	Key uint64
@@ -86,13 +86,13 @@ type Decl struct {
 	// Value is what a function with a declared result returns, or what a variable with a declared type is given.
 	Value ExprID
 	// Context is the function type that is expected of a function literal. It types the untyped parameters.
-	Context ExprID
+	Context            ExprID
+	Pos                Pos
+	StartLine, EndLine int32
 	// Hash covers the declaration's own tokens and their tree, without its name, prose comments, layout and nested symbols.
 	// It is 0 for a file that has no code of its own.
 	// Signature covers the tokens from the name to the body.
-	Hash, Signature    uint64
-	Pos                Pos
-	StartLine, EndLine int32
+	Hash, Signature uint64
 }
 
 // Pos is where a name token stands: a 1-based line, and byte columns.
@@ -270,13 +270,13 @@ const (
 
 // A Use is a place where Owner depends on what Expr denotes.
 type Use struct {
-	Kind  UseKind
 	Owner DeclID
 	Expr  ExprID
 	Pos   Pos
 	// Closure is the innermost function literal around the use, or 0. A use in one does not run merely because its
 	// owner is loaded.
 	Closure DeclID
+	Kind    UseKind
 	Traits  UseTraits
 	// Results is how many results the code takes of a call, in a language that checks that. It is 0 for any number.
 	Results uint8

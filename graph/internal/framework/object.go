@@ -100,7 +100,7 @@ func (v Value) Origins() []Value {
 	if !v.OK() {
 		return nil
 	}
-	origins := slices.Concat([]Value{v}, v.sources(false), v.sources(true))
+	origins := slices.Compact(slices.Concat([]Value{v}, v.sources(false), v.sources(true)))
 	for _, origin := range origins {
 		switch e := origin.expr(); e.Op {
 		case facts.OpHolds, facts.OpNamed:

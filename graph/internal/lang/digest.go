@@ -18,7 +18,11 @@ func Tokens(nodes ...syntax.Node) facts.Tokens {
 func Digest(nodes ...syntax.Node) uint64 {
 	sum := uint64(0)
 	for _, n := range nodes {
-		sum = facts.Mix(sum, facts.DigestTokens(Tokens(n), ""))
+		own := uint64(0)
+		if n.OK() {
+			own = facts.DigestTokens(Tokens(n), "")
+		}
+		sum = facts.Mix(sum, own)
 	}
 	return sum
 }

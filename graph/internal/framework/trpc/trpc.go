@@ -2,7 +2,6 @@
 package trpc
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -145,9 +144,14 @@ var (
 	// helpers are the same, and also exist on a router's path.
 	helpers = lang.Words(`invalidate fetch fetchInfinite prefetch prefetchInfinite ensureData refetch reset cancel setData getData
 		setInfiniteData getInfiniteData queryKey queryFilter infiniteQueryKey mutationKey`)
-	makesClient = lazy.Regexp(`TRPC|^(?:useUtils|useContext|createServerSideHelpers|createHydrationHelpers|createClient)$`)
-	makesCaller = lazy.Regexp(`^(?:createCaller|createHydrationHelpers)`)
+	clientMakers = lang.Words("useUtils useContext createServerSideHelpers createHydrationHelpers createClient")
 )
+
+func makesClient(name string) bool { return strings.Contains(name, "TRPC") || clientMakers[name] }
+
+func makesCaller(name string) bool {
+	return strings.HasPrefix(name, "createCaller") || strings.HasPrefix(name, "createHydrationHelpers")
+}
 
 // scanClientCall reads `trpc.cart.addItem.useMutation()` and `caller.cart.addItem(item)`.
 func scanClientCall(f *framework.File, c framework.Call) {
@@ -156,21 +160,21 @@ func scanClientCall(f *framework.File, c framework.Call) {
 		return
 	}
 	names, root := []string{c.Name()}, c.Receiver()
-	for root.IsMember() && !root.IsOwn() && !isMadeBy(root, makesClient()) && root.Name() != "trpc" && root.Name() != "caller" {
+	for root.IsMember() && !root.IsOwn() && !isMadeBy(root, makesClient) && root.Name() != "trpc" && root.Name() != "caller" {
 		names, root = slices.Insert(names, 0, root.Name()), root.Receiver()
 	}
 	switch path := strings.Join(names[:len(names)-1], "."); {
-	case isHook && path != "" && isMadeBy(root, makesClient()):
+	case isHook && path != "" && isMadeBy(root, makesClient):
 		require(f, c.Site, path, false)
-	case isMadeBy(root, makesCaller()), root.Name() == "caller":
-		require(f, c.Site, strings.Join(names, "."), !isMadeBy(root, makesCaller()))
+	case isMadeBy(root, makesCaller), root.Name() == "caller":
+		require(f, c.Site, strings.Join(names, "."), !isMadeBy(root, makesCaller))
 	case hooks[c.Name()] && path != "":
 		require(f, c.Site, path, true)
 	}
 }
 
-// isMadeBy reports whether a value comes from a function or has a type whose name matches.
-func isMadeBy(v framework.Value, maker *regexp.Regexp) bool {
+// isMadeBy reports whether a value comes from a function or has a type whose name passes.
+func isMadeBy(v framework.Value, isMaker func(name string) bool) bool {
 	return slices.ContainsFunc(v.Origins(), func(origin framework.Value) bool {
 		made, isCall := origin.AsCall()
 		if !isCall {
@@ -178,10 +182,10 @@ func isMadeBy(v framework.Value, maker *regexp.Regexp) bool {
 			isCall = isCall && origin.Name() == "trpc"
 		}
 		if !isCall {
-			return origin.IsInstance() && maker.MatchString(origin.Name())
+			return origin.IsInstance() && isMaker(origin.Name())
 		}
 		factory, _ := made.Callee().Result().Call()
-		return maker.MatchString(made.Name()) || factory.OK() && maker.MatchString(factory.Name())
+		return isMaker(made.Name()) || factory.OK() && isMaker(factory.Name())
 	})
 }
 
