@@ -47,6 +47,7 @@ func (r *Repo) List(ctx context.Context) (*Listing, error) {
 	}
 	// One process lists both kinds of file, so that git's index is read once. Only the paths of its long answer are kept.
 	cmd := r.command(ctx, "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard")
+	l.Tracked = make([]string, 0, r.mostTracked())
 	previous := ""
 	err := eachRecord(ctx, cmd, func(record []byte) {
 		if name, isUntracked := bytes.CutPrefix(record, []byte("? ")); isUntracked {
@@ -63,6 +64,13 @@ func (r *Repo) List(ctx context.Context) (*Listing, error) {
 	})
 	slices.Sort(l.Untracked)
 	return l, err
+}
+
+// mostTracked returns about the most files that git's index can hold, by its size.
+func (r *Repo) mostTracked() int64 {
+	const smallestEntry, limit = 64, 1 << 20
+	stamp, _, _ := lstat(filepath.Join(r.gitDir(), "index")) // Without an index there are none.
+	return min(stamp.Size/smallestEntry, limit)
 }
 
 // addTracked sorts a file of git's index into l. About has the form "tag mode id stage".
