@@ -100,15 +100,18 @@ func (l *links) into(id FileID) []Edge {
 // Edges returns the edges that start in a file. Those with one target stand together. A bundled one is there once.
 func (g *Graph) Edges(from FileID) []Edge { return g.links[from].decoded().edges }
 
-// EdgesOfKind returns those Edges of a file that are of one kind. It keeps none of the others.
-func (g *Graph) EdgesOfKind(from FileID, kind link.Kind) (found []Edge) {
+// Supertypes returns the Inherits edges that start in a file. It keeps no others, and does not decode the guesses, since
+// a supertype is never one.
+func (g *Graph) Supertypes(from FileID) (found []Edge) {
 	s := g.links[from].sections()
-	var room [64]Edge
-	edges := room[:0]
-	for place := range s.targets {
+	var edges []Edge
+	for place, to := range s.targets {
+		if to.IsBucket() {
+			continue
+		}
 		edges = s.at(from, place).AppendEdges(edges[:0])
 		for i := range edges {
-			if edges[i].Kind == kind {
+			if edges[i].Kind == link.Inherits {
 				found = append(found, edges[i])
 			}
 		}

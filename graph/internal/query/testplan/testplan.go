@@ -260,7 +260,7 @@ func (d describer) ancestorsOf(class index.Node) []runner.Class {
 func (d describer) basesIn(file index.FileID) map[facts.DeclID][]index.Node {
 	if d.bases[file] == nil {
 		d.bases[file] = map[facts.DeclID][]index.Node{}
-		for _, e := range d.graph.EdgesOfKind(file, link.Inherits) {
+		for _, e := range d.graph.Supertypes(file) {
 			d.bases[file][e.From] = append(d.bases[file][e.From], d.graph.Ends(e)...)
 		}
 	}
