@@ -25,7 +25,7 @@ func (s *Snapshot) ReachOfAll(ctx context.Context) (func(Symbol) Reach, error) {
 	return s.gaps().All(ctx)
 }
 
-// ReachReasons says in a few words, by id, why the reach of each of some functions is [ReachPossible].
-func (s *Snapshot) ReachReasons(ctx context.Context, symbols []Symbol) (map[string]string, error) {
-	return s.gaps().Reasons(ctx, symbols)
+// ExplainReach is Reach that also says in a few words, by id, why the reach of a function is [ReachPossible].
+func (s *Snapshot) ExplainReach(ctx context.Context, symbols []Symbol) (reaches []Reach, reasons map[string]string, err error) {
+	return s.gaps().Explain(ctx, symbols)
 }

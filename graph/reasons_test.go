@@ -17,7 +17,10 @@ func TestTheReasonForAReachDoesNotDependOnTheOrderOfFiles(t *testing.T) {
 			"test_jobs.py": fmt.Sprintf("import %s, %s, pool\ndef test_jobs():\n    pool.submit(%[1]s.Job())\n    pool.call(%[2]s, 'named_job')\n", handed, named),
 		})
 		s := w.Snapshot()
-		reasons := answer(s.ReachReasons(t.Context(), s.Symbols("shared.py")))
+		_, reasons, err := s.ExplainReach(t.Context(), s.Symbols("shared.py"))
+		if err != nil {
+			t.Fatal(err)
+		}
 		if got, want := reasons["shared.py::work"], "a name in a string may mean it, or code that leads to it"; got != want {
 			t.Errorf("with %q, the reason is %q, want %q", modules, got, want)
 		}

@@ -66,7 +66,7 @@ func export(ctx context.Context, s *graph.Snapshot, out io.Writer) error {
 		return err
 	}
 	possible := slices.DeleteFunc(symbols, func(of graph.Symbol) bool { return reach(of) != graph.ReachPossible })
-	reasons, err := s.ReachReasons(ctx, possible)
+	_, reasons, err := s.ExplainReach(ctx, possible)
 	if err != nil {
 		return err
 	}

@@ -53,9 +53,6 @@ func (r ranker) rank(ctx context.Context, impact int) ([]evidence, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := addReachReasons(ctx, r.snapshot, ranking); err != nil {
-		return nil, err
-	}
 	sortByScore(ranking)
 	longestWalk := max(impact, len(ranking), 1) // The changed symbols may all impact each other.
 	err = parallel.For(ctx, min(len(ranking), walkBudget/longestWalk), func(i int) (err error) {
@@ -114,10 +111,6 @@ func (r ranker) gather(ctx context.Context) ([]evidence, error) {
 	for _, route := range r.opened {
 		opens[route.At.ID]++
 	}
-	reach, err := reachOf(ctx, r.snapshot, r.Symbols, func(c graph.Change) graph.Symbol { return c.Symbol })
-	if err != nil {
-		return nil, err
-	}
 	var ranking []evidence
 	for i, c := range r.Symbols {
 		e := evidence{Change: c, lines: r.lines[i], routes: served[c.ID], opens: opens[c.ID], breaksAPI: breaksAPI[c.ID] || breaksAPI[c.OldID]}
@@ -132,13 +125,32 @@ func (r ranker) gather(ctx context.Context) ([]evidence, error) {
 		if (c.Change == modified || c.Change == signature) && !c.InTest && !e.generated {
 			e.nature = natureOf(e.lines.Diff, judged[c.ID])
 		}
-		if c.Change != removed {
-			e.reach = reach[c.ID]
-		}
-		e.gap = r.sources.isGap(c.Symbol, e.reach)
 		ranking = append(ranking, e)
 	}
+	if err := r.addReach(ctx, ranking); err != nil {
+		return nil, err
+	}
 	return ranking, r.countUsers(ctx, ranking)
+}
+
+// addReach finds how tests get to each function that still exists.
+func (r ranker) addReach(ctx context.Context, ranking []evidence) error {
+	var asked []*evidence
+	var functions []graph.Symbol
+	for i := range ranking {
+		if e := &ranking[i]; isFunction(e.Symbol) && e.Change.Change != removed {
+			asked, functions = append(asked, e), append(functions, e.Symbol)
+		}
+	}
+	reaches, reasons, err := r.snapshot.ExplainReach(ctx, functions)
+	if err != nil {
+		return err
+	}
+	for i, e := range asked {
+		e.reach, e.reachReason = reaches[i], reasons[e.ID]
+		e.gap = r.sources.isGap(e.Symbol, e.reach)
+	}
+	return nil
 }
 
 func (r ranker) countUsers(ctx context.Context, ranking []evidence) error {
@@ -163,20 +175,6 @@ func (r ranker) countUsers(ctx context.Context, ranking []evidence) error {
 		if e.Change.Change == signature {
 			e.countFormerUsers(former[e.ID])
 		}
-	}
-	return err
-}
-
-func addReachReasons(ctx context.Context, s *graph.Snapshot, ranking []evidence) error {
-	var possible []graph.Symbol
-	for _, e := range ranking {
-		if e.reach == graph.ReachPossible {
-			possible = append(possible, e.Symbol)
-		}
-	}
-	reasons, err := s.ReachReasons(ctx, possible)
-	for i := range ranking {
-		ranking[i].reachReason = reasons[ranking[i].ID]
 	}
 	return err
 }

@@ -63,7 +63,7 @@ func describeRoutes(ctx context.Context, s *graph.Snapshot, routes []graph.Route
 	for _, r := range routes {
 		handlers = append(handlers, r.Handler)
 	}
-	reaches, reasons, err := reachWithReasons(ctx, s, handlers)
+	reaches, reasons, err := s.ExplainReach(ctx, handlers)
 	if err != nil {
 		return nil, err
 	}
@@ -79,22 +79,6 @@ func describeRoutes(ctx context.Context, s *graph.Snapshot, routes []graph.Route
 		described = append(described, route)
 	}
 	return described, nil
-}
-
-// reachWithReasons returns the reach of each symbol, and by id the reason for each that is possible.
-func reachWithReasons(ctx context.Context, s *graph.Snapshot, symbols []graph.Symbol) ([]graph.Reach, map[string]string, error) {
-	reaches, err := s.Reach(ctx, symbols)
-	if err != nil {
-		return nil, nil, err
-	}
-	var possible []graph.Symbol
-	for i, reach := range reaches {
-		if reach == graph.ReachPossible {
-			possible = append(possible, symbols[i])
-		}
-	}
-	reasons, err := s.ReachReasons(ctx, possible)
-	return reaches, reasons, err
 }
 
 // changedRoutes lists the routes that lose a guard, then the others that differ, and then those that the change reaches.

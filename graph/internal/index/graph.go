@@ -6,6 +6,7 @@ package index
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -21,7 +22,7 @@ type Graph struct {
 	topology      *Topology
 	incoming      []atomic.Pointer[incoming] // by FileID; nil until it is needed
 	incomingBytes *atomic.Int64              // about what those hold
-	reversal      *reversal
+	warming       sync.Mutex
 }
 
 // The parts of a graph.
@@ -50,13 +51,13 @@ func Empty(limits limits.Limits) *Graph {
 
 // New returns the graph of some stored files.
 func New(files *stored.Graph) *Graph {
-	return &Graph{files, new(Topology), make([]atomic.Pointer[incoming], files.Size()), new(atomic.Int64), newReversal(files)}
+	return &Graph{Graph: files, topology: new(Topology), incoming: make([]atomic.Pointer[incoming], files.Size()), incomingBytes: new(atomic.Int64)}
 }
 
 // Next returns the graph that follows an earlier one. It keeps what that knew of all files but the dirty ones, which have
 // other declarations or incoming edges now.
 func Next(earlier *Graph, files *stored.Graph, dirty []FileID) *Graph {
-	g := &Graph{files, earlier.topology, make([]atomic.Pointer[incoming], files.Size()), earlier.incomingBytes, newReversal(files)}
+	g := &Graph{Graph: files, topology: earlier.topology, incoming: make([]atomic.Pointer[incoming], files.Size()), incomingBytes: earlier.incomingBytes}
 	for id := range FileID(len(earlier.incoming)) {
 		g.incoming[id].Store(earlier.unfilledIncomingOf(id))
 	}

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"context"
 	"iter"
 	"sync"
 	"sync/atomic"
@@ -9,7 +8,6 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index/stored"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
-	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // An incoming holds the edges into one file or bucket, reversed for walks towards the dependents. For example,
@@ -70,19 +68,6 @@ func (d DeclInfo) Visible() bool { return d.Kind.Listed() && !d.Has(facts.Hidden
 // Info describes a declaration.
 func (g *Graph) Info(n Node) DeclInfo { return g.incomingOf(n.File).decls[n.Decl] }
 
-// ShownOwner returns the Shown node of a declaration's parent. Unlike Shown, it reads no outline unless that is an extension.
-func (g *Graph) ShownOwner(n Node) Node {
-	infos := g.Infos(n.File)
-	n.Decl = infos[n.Decl].Parent
-	for !infos[n.Decl].Visible() {
-		if infos[n.Decl].Kind == facts.Extension {
-			return g.Shown(n)
-		}
-		n.Decl = infos[n.Decl].Parent
-	}
-	return n
-}
-
 // Infos describes all declarations of a file.
 func (g *Graph) Infos(id FileID) []DeclInfo { return g.incomingOf(id).decls }
 
@@ -102,9 +87,7 @@ func (g *Graph) Other(n Node, e InEdge) Node { return g.Resolve(g.incomingOf(n.F
 // Names yields the nodes of the names that may mean a declaration, if any edge leads to them.
 func (g *Graph) Names(n Node) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
-		in := g.incomingOf(n.File)
-		d := in.decls[n.Decl]
-		for _, key := range in.keys[d.keyStart:][:d.keyCount] {
+		for _, key := range g.nameKeys(n) {
 			if name, used := g.Named(key); used && !yield(name) {
 				return
 			}
@@ -112,14 +95,13 @@ func (g *Graph) Names(n Node) iter.Seq[Node] {
 	}
 }
 
-// Warm reverses all edges ahead of the first walk, on all cores.
-func (g *Graph) Warm(ctx context.Context) error {
-	return parallel.For(ctx, g.Size(), func(i int) error {
-		if id := FileID(i); id.IsBucket() || g.At(id) != nil {
-			g.incomingOf(id)
-		}
-		return nil
-	})
+func (g *Graph) nameKeys(n Node) []uint64 {
+	if n.Decl == 0 { // A file's are known without its declarations.
+		return g.At(n.File).NameKeys(0)
+	}
+	in := g.incomingOf(n.File)
+	d := in.decls[n.Decl]
+	return in.keys[d.keyStart:][:d.keyCount]
 }
 
 // unfilledIncomingOf returns a file's incoming, which may be yet to fill.
@@ -130,11 +112,20 @@ func (g *Graph) unfilledIncomingOf(id FileID) *incoming {
 	return g.incoming[id].Load()
 }
 
-func (g *Graph) incomingOf(id FileID) *incoming {
-	in := g.unfilledIncomingOf(id)
-	if !in.filled.Load() {
-		in.fill(g, id)
+// filledIncomingOf returns a file's incoming if that costs nothing, and else nil.
+func (g *Graph) filledIncomingOf(id FileID) *incoming {
+	if in := g.incoming[id].Load(); in != nil && in.filled.Load() {
+		return in
 	}
+	return nil
+}
+
+func (g *Graph) incomingOf(id FileID) *incoming {
+	if in := g.filledIncomingOf(id); in != nil {
+		return in
+	}
+	in := g.unfilledIncomingOf(id)
+	in.fill(g, id, stored.SectionsInto(g.Graph, id))
 	return in
 }
 

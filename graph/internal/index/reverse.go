@@ -1,46 +1,53 @@
 package index
 
 import (
+	"context"
 	"maps"
 	"math"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index/stored"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // This file fills an incoming, by reversing the stored edges into its file.
 
-// A reversal finds the edges into files. It looks for those of each file apart, until that has cost about as much as
-// sorting all of the graph's would.
-type reversal struct {
-	looked atomic.Int64              // how many sections were looked for
-	all    func() [][]stored.Section // nil for a huge graph
-}
-
-func newReversal(files *stored.Graph) *reversal {
-	return &reversal{all: sync.OnceValue(func() [][]stored.Section {
-		if files.IsHuge() {
-			return nil
+// Warm reverses the edges ahead of a walk that will need most of them, on all cores. It reads the files in the order in which
+// they are stored, and so each stored block once.
+func (g *Graph) Warm(ctx context.Context) error {
+	g.warming.Lock()
+	defer g.warming.Unlock()
+	var buckets, files []FileID
+	for id := range FileID(g.Size()) {
+		switch {
+		case g.filledIncomingOf(id) != nil:
+		case id.IsBucket():
+			buckets = append(buckets, id)
+		case g.At(id) != nil && g.At(id).Size() < largeFile:
+			files = append(files, id)
 		}
-		return stored.AllSections(files)
-	})}
-}
-
-// looksPerFile is the number of sections, for each file of a graph, after which all are sorted.
-const looksPerFile = 8
-
-func (r *reversal) sectionsInto(g *Graph, id FileID) []stored.Section {
-	if r.looked.Load() > looksPerFile*int64(g.Size()) && r.all() != nil {
-		return r.all()[id]
 	}
-	sections := stored.SectionsInto(g.Graph, id)
-	r.looked.Add(int64(len(sections)))
-	return sections
+	sectionsInto := func(id FileID) []stored.Section { return stored.SectionsInto(g.Graph, id) }
+	if len(files) > g.Size()/4 {
+		all, err := stored.AllSections(ctx, g.Graph)
+		if err != nil {
+			return err
+		}
+		sectionsInto = func(id FileID) []stored.Section { return all[id] }
+	}
+	unfilled := append(buckets, g.SortByPath(files)...)
+	return parallel.For(ctx, len(unfilled), func(i int) error {
+		g.unfilledIncomingOf(unfilled[i]).fill(g, unfilled[i], sectionsInto(unfilled[i]))
+		return nil
+	})
 }
+
+// largeFile is the size of the facts from which Warm leaves a file alone. Such a one, as a rule a generated header, has
+// blocks of its own, and thousands of declarations that few walks get to.
+const largeFile = 512 << 10
 
 // A run is some edges that stand together and have one target.
 type run struct {
@@ -68,7 +75,7 @@ const (
 // bytesPerStoredEdge is about what an edge takes in a section.
 const bytesPerStoredEdge = 8
 
-func (in *incoming) fill(g *Graph, id FileID) {
+func (in *incoming) fill(g *Graph, id FileID, sections []stored.Section) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.filled.Load() {
@@ -76,7 +83,7 @@ func (in *incoming) fill(g *Graph, id FileID) {
 	}
 	room := scratchPool.Get().(*scratch)
 	defer scratchPool.Put(room)
-	in.collect(room, g.reversal.sectionsInto(g, id))
+	in.collect(room, sections)
 	if id.IsBucket() {
 		in.placeAtNames(room)
 	} else {

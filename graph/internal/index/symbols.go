@@ -30,7 +30,7 @@ func (g *Graph) Decl(n Node) *facts.Decl { return &g.At(n.File).Outline().Decls[
 // Shown returns the node that stands for n in answers: itself, or the symbol that it is a part of.
 // For example, a static initialiser is shown as its class, and a Rust impl block as its type.
 func (g *Graph) Shown(n Node) Node {
-	for d := g.Decl(n); !d.Visible(); d = g.Decl(n) {
+	for d := g.shape(n); !d.Visible(); d = g.shape(n) {
 		if d.Kind == facts.Extension {
 			for _, e := range g.EdgesOnto(n.File, n) {
 				if e.Kind == link.PartOf && g.Decl(g.Resolve(e.Other)).Visible() {
@@ -41,6 +41,15 @@ func (g *Graph) Shown(n Node) Node {
 		n.Decl = d.Parent
 	}
 	return n
+}
+
+// shape returns a declaration's kind, flags and parent. A walk has them at hand, and any other question has the outline.
+func (g *Graph) shape(n Node) DeclInfo {
+	if in := g.filledIncomingOf(n.File); in != nil {
+		return in.decls[n.Decl]
+	}
+	d := g.Decl(n)
+	return DeclInfo{Flags: d.Flags, Parent: d.Parent, Kind: d.Kind}
 }
 
 // Symbol describes the symbol that stands for a node.

@@ -123,13 +123,16 @@ func SectionsInto(g *Graph, to FileID) []Section {
 }
 
 // AllSections is SectionsInto for every file, by FileID. It passes each file once, and so costs less than asking for many.
-func AllSections(g *Graph) [][]Section {
+func AllSections(ctx context.Context, g *Graph) ([][]Section, error) {
 	var sources []FileID
 	for id := range g.Files() {
 		sources = append(sources, id)
 	}
 	g.SortByPath(sources)
-	split := must(parallel.Map(context.Background(), len(sources), func(i int) *sections { return g.links[sources[i]].sections() }))
+	split, err := parallel.Map(ctx, len(sources), func(i int) *sections { return g.links[sources[i]].sections() })
+	if err != nil {
+		return nil, err
+	}
 	counts, total := make([]int, g.Size()), 0
 	for _, s := range split {
 		total += len(s.targets)
@@ -146,5 +149,5 @@ func AllSections(g *Graph) [][]Section {
 			byTarget[to] = append(byTarget[to], s.at(sources[i], place))
 		}
 	}
-	return byTarget
+	return byTarget, nil
 }

@@ -93,21 +93,26 @@ func (f Finder) Join(of model.Symbol, static model.Reach, verdict evidence.Verdi
 	return found
 }
 
-// Reasons says in a few words, by id, why the reach of each of some functions is only possible.
-func (f Finder) Reasons(ctx context.Context, symbols []model.Symbol) (map[string]string, error) {
-	g := f.View.Graph
-	nodes := g.NodesOf(symbols...)
-	if len(nodes) == 0 {
-		return nil, nil
-	}
-	found, err := f.Reach.Reasons(ctx, g, nodes)
-	reasons := make(map[string]string, len(found))
-	for i, reason := range found {
-		of := g.Symbol(nodes[i])
-		if reason == "" && f.View.Config.IsEntryPoint(of.File) {
-			reason = "the settings call it an entry point"
+// Explain is Of that also says in a few words, by id, why the reach of a function is only possible.
+func (f Finder) Explain(ctx context.Context, symbols []model.Symbol) ([]model.Reach, map[string]string, error) {
+	static := map[string]string{}
+	reaches, err := f.of(ctx, symbols, func(ctx context.Context, g *index.Graph, nodes []index.Node) ([]model.Reach, error) {
+		reaches, reasons, err := f.Reach.Explain(ctx, g, nodes)
+		for i, reason := range reasons {
+			static[g.Symbol(nodes[i]).ID] = reason
 		}
-		reasons[of.ID] = reason
+		return reaches, err
+	})
+	reasons := map[string]string{}
+	for i, found := range reaches {
+		if found != model.ReachPossible {
+			continue
+		}
+		of := symbols[i]
+		reasons[of.ID] = static[of.ID]
+		if reasons[of.ID] == "" && f.View.Config.IsEntryPoint(of.File) {
+			reasons[of.ID] = "the settings call it an entry point"
+		}
 	}
-	return reasons, err
+	return reaches, reasons, err
 }

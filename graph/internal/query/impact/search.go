@@ -57,7 +57,11 @@ func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, within bo
 	level, next := s.start(seeds)
 	for depth := 0; len(level)+len(next) > 0 && (s.maxDepth <= 0 || depth < s.maxDepth); depth++ {
 		for i := 0; i < len(level); i++ {
-			if err := walk.Cancelled(ctx, i); err != nil {
+			err := walk.Cancelled(ctx, i)
+			if s.maxDepth+s.maxFunctions == 0 && err == nil {
+				err = s.WarmIfWide(ctx)
+			}
+			if err != nil {
 				return nil, err
 			}
 			if s.maxFunctions > 0 && s.functions >= s.maxFunctions {

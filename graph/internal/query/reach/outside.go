@@ -79,7 +79,8 @@ func isForLibrary(g *index.Graph, method index.Node) bool {
 // elsewhere only if nothing else explains why the declaration is there.
 func (s *Slice) addStrings(number int32) {
 	g, at := s.Graph, s.Vertices[number].Node
-	d, owner := g.Info(at), g.ShownOwner(at)
+	d := g.Info(at)
+	owner := g.Shown(index.Node{File: at.File, Decl: d.Parent})
 	if d.Kind == facts.Test || d.Kind == facts.Suite || g.Info(owner).Kind.Callable() || isGroupOfData(g, at) {
 		return
 	}

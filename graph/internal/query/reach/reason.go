@@ -2,9 +2,11 @@ package reach
 
 import (
 	"context"
+	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
 )
 
 // reasons put into words the first guess on the way from a test, by its origin.
@@ -21,21 +23,35 @@ var reasons = [link.OriginCount]string{
 
 const unknownReceiver = "a call on a receiver of unknown type may lead to it"
 
-// Reasons says, for each of some declarations whose reach is possible, why it is. Any other gets "".
-func (c *Cache) Reasons(ctx context.Context, g *index.Graph, nodes []index.Node) ([]string, error) {
-	found := make([]string, len(nodes))
-	err := c.eachSolution(ctx, g, nodes, func(s *Slice) {
-		if len(s.tests) == 0 {
-			return
+// Explain is Reach that also says, for each declaration whose reach is possible, why it is. Any other gets "".
+func (c *Cache) Explain(ctx context.Context, g *index.Graph, nodes []index.Node) (reaches []model.Reach, reasons []string, err error) {
+	reaches, reasons = make([]model.Reach, len(nodes)), make([]string, len(nodes))
+	var hard []index.Node
+	for i, n := range nodes {
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
 		}
-		byVertex := s.spreadReasons()
+		reaches[i] = c.withoutSolving(g, n)
+		if reaches[i] == "" || reaches[i] == model.ReachPossible {
+			reaches[i], hard = "", append(hard, n)
+		}
+	}
+	if hard == nil {
+		return reaches, reasons, nil
+	}
+	err = c.eachSolution(ctx, g, hard, func(s *Slice) {
+		byVertex := sync.OnceValue(s.spreadReasons)
 		for i, n := range nodes {
-			if vertex := s.Find(n); vertex >= 0 && found[i] == "" {
-				found[i] = byVertex[vertex]
+			if reaches[i] != "" || s.Find(n) < 0 {
+				continue
+			}
+			reaches[i] = s.Reach(n)
+			if reaches[i] == model.ReachPossible {
+				reasons[i] = byVertex()[s.Find(n)]
 			}
 		}
 	})
-	return found, err
+	return reaches, reasons, err
 }
 
 // spreadReasons walks forwards from the guesses that leave surely tested code, and hands each one's reason on. A vertex gets

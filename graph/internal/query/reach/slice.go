@@ -90,6 +90,9 @@ func (c *Cache) newSlice(ctx context.Context, g *index.Graph, seeds []index.Node
 		if limit > 0 && len(s.Vertices) > limit {
 			err = errTooLarge
 		}
+		if limit == 0 && err == nil {
+			err = s.WarmIfWide(ctx)
+		}
 		if err != nil {
 			s.Release()
 			return nil, err

@@ -31,6 +31,8 @@ type Numbering struct {
 	Vertices []Vertex
 	starts   []int32 // by file: where its vertices start in numbers, or 0 before the first is met
 	numbers  []int32 // 0 for none, else the number plus 1
+	files    int     // how many have been met
+	isWarm   bool    // see WarmIfWide
 }
 
 // Reset starts a walk of a graph, and keeps the memory of the last one.
@@ -39,6 +41,7 @@ func (m *Numbering) Reset(g *index.Graph) {
 	m.Vertices = m.Vertices[:0]
 	m.starts = Zeroed(m.starts, g.Size())
 	m.numbers = append(m.numbers[:0], 0)
+	m.files, m.isWarm = 0, false
 }
 
 // Number returns a vertex's number, and whether it is new.
@@ -47,6 +50,7 @@ func (m *Numbering) Number(v Vertex) (int32, bool) {
 		return int32(^v.Decl), false
 	}
 	if m.starts[v.File] == 0 {
+		m.files++
 		m.starts[v.File] = int32(len(m.numbers))
 		m.numbers = append(m.numbers, make([]int32, 2*m.Graph.NodeCount(v.File))...)
 	}
@@ -60,6 +64,17 @@ func (m *Numbering) Number(v Vertex) (int32, bool) {
 	m.Vertices = append(m.Vertices, v)
 	m.numbers[at] = int32(len(m.Vertices))
 	return m.numbers[at] - 1, true
+}
+
+// WarmIfWide reverses all of the graph's edges once the walk has been in many files, as that then costs less than to go on
+// file by file. A walk that may be cut short does not call it.
+func (m *Numbering) WarmIfWide(ctx context.Context) error {
+	const share = 16
+	if m.isWarm || m.files < m.Graph.Size()/share {
+		return nil
+	}
+	m.isWarm = true
+	return m.Graph.Warm(ctx)
 }
 
 // Junction numbers a new vertex that stands for nothing in the graph. Like a name, it is in a bucket and is never shown.
