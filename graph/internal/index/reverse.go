@@ -72,9 +72,6 @@ const (
 	bytesPerDeclInfo = 36
 )
 
-// bytesPerStoredEdge is about what an edge takes in a section.
-const bytesPerStoredEdge = 8
-
 func (in *incoming) fill(g *Graph, id FileID, sections []stored.Section) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
@@ -103,7 +100,7 @@ func (in *incoming) collect(room *scratch, sections []stored.Section) {
 	for _, section := range sections { // This also has the processor fetch their scattered bytes side by side.
 		size += section.Size()
 	}
-	edges = slices.Grow(edges, size/bytesPerStoredEdge)
+	edges = slices.Grow(edges, size/stored.BytesPerStoredEdge)
 	for _, section := range sections {
 		var last InEdge
 		room.decoded = section.AppendEdges(room.decoded[:0])

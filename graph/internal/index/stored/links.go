@@ -62,7 +62,7 @@ func (l *links) sections() *sections {
 func (l *links) decoded() *decodedLinks {
 	return l.whole.get(l.budget, func() (*decodedLinks, int) {
 		s := l.sections()
-		d := &decodedLinks{targets: s.targets, starts: make([]int32, len(s.targets)+1), edges: make([]Edge, 0, len(s.data)/8)}
+		d := &decodedLinks{targets: s.targets, starts: make([]int32, len(s.targets)+1), edges: make([]Edge, 0, len(s.data)/BytesPerStoredEdge)}
 		for place := range s.targets {
 			d.edges = s.at(0, place).AppendEdges(d.edges)
 			d.starts[place+1] = int32(len(d.edges))
@@ -78,16 +78,25 @@ func (l *links) targetsOrNil() []FileID {
 	return l.sections().targets
 }
 
-// fewQuestions is how often a file's edges are decoded in part before it pays to decode and keep them all.
-const fewQuestions = 4
+// It pays to decode and keep all of a file's edges only after some questions about sections that are not small.
+const (
+	fewQuestions = 4
+	smallSection = 512 // Bytes.
+)
+
+// BytesPerStoredEdge is about what an edge takes in a section.
+const BytesPerStoredEdge = 8
 
 // into returns the edges that lead into a file.
 func (l *links) into(id FileID) []Edge {
-	if l.whole.peek() == nil && l.asked.Add(1)%(fewQuestions+1) != 0 {
-		if section, ok := l.sections().into(0, id); ok {
-			return section.AppendEdges(nil)
+	if l.whole.peek() == nil {
+		section, ok := l.sections().into(0, id)
+		if !ok {
+			return nil
 		}
-		return nil
+		if section.Size() <= smallSection || l.asked.Add(1)%(fewQuestions+1) != 0 {
+			return section.AppendEdges(make([]Edge, 0, section.Size()/BytesPerStoredEdge+1))
+		}
 	}
 	d := l.decoded()
 	place := slices.Index(d.targets, id)

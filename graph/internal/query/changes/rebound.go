@@ -42,18 +42,28 @@ func (c *comparison) rebound(ctx context.Context) ([]model.Edge, error) {
 			r.add(use.From, now.Symbol(cause), use.Site, false)
 		}
 	}
+	changed := make([]bool, now.Size())
+	for path := range before {
+		if id, ok := now.ID(path); ok {
+			changed[id] = true
+		}
+	}
 	for id, file := range now.Files() {
+		isRelinked := base != now && base.At(id) != nil && !base.SameEdges(now.Graph, id)
+		if !isRelinked && !changed[id] {
+			continue
+		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if base.At(id) != nil && !base.SameEdges(now.Graph, id) {
+		if isRelinked {
 			r.compareEdges(id)
 		}
 		if old := before[file.Path()]; old != nil {
 			r.compareImports(id, old)
 			r.compareDocs(id, old)
 		}
-		if r.files[file.Path()] {
+		if changed[id] {
 			r.comparePrototypes(id, before[file.Path()])
 		}
 	}
