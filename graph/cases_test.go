@@ -58,6 +58,7 @@ func TestCases(t *testing.T) {
 				small.Limits.BundleSize = 1
 				small.Limits.DecodedBytes = 0
 				small.Limits.UnarchivedBytes = 0
+				small.Limits.LoneShards = 0
 				large := newCase(t, archive, small, func(text []byte) []byte { return text })
 				if !slices.Equal(large.edges, c.edges) {
 					t.Error("the edges differ in a large repository")

@@ -57,7 +57,7 @@ func (s *Snapshot) Count(ctx context.Context, of Symbol, enough int) (Counts, er
 // An editor asks for that next, and it need not wait for the diff. It changes no answer.
 func (s *Snapshot) PrepareCounts(ctx context.Context, earlier *Snapshot, file string) error {
 	n, ok := changes.FirstEditedFunction(earlier.view.Graph, s.view.Graph, file)
-	if !ok || s.view.Graph.IsHuge() { // There no slice is kept.
+	if !ok {
 		return nil
 	}
 	_, err := s.staticSelector().Count(ctx, n)

@@ -23,6 +23,7 @@ type Graph struct {
 	incoming      []atomic.Pointer[incoming] // by FileID; nil until it is needed
 	incomingBytes *atomic.Int64              // about what those hold
 	warming       sync.Mutex
+	bytes         atomic.Int64 // see Bytes; 0 until it is asked for
 }
 
 // The parts of a graph.
@@ -70,6 +71,21 @@ func Next(earlier *Graph, files *stored.Graph, dirty []FileID) *Graph {
 	g.trimIncoming()
 	return g
 }
+
+// Bytes returns about the size of all facts in their stored form.
+func (g *Graph) Bytes() int {
+	if g.bytes.Load() == 0 {
+		size := 0
+		for _, f := range g.Files() {
+			size += f.Size()
+		}
+		g.bytes.Store(int64(size))
+	}
+	return int(g.bytes.Load())
+}
+
+// IsHuge reports whether the graph is too large to hold, so that each question should read only its own part.
+func (g *Graph) IsHuge() bool { return g.Bytes() > g.World().Limits().DecodedBytes/4 }
 
 // Topology returns the token of the graph's shape.
 func (g *Graph) Topology() *Topology { return g.topology }

@@ -10,6 +10,8 @@ type Limits struct {
 	HeldFactBytes int
 	// UnarchivedBytes is how many bytes the store's records may hold before an archive is written.
 	UnarchivedBytes int
+	// LoneShards is the number of shards from which an index of an archive has each in a block of its own.
+	LoneShards int
 	// DecodedBytes is about how much decoded data is kept for later use.
 	DecodedBytes int
 	// GainedKeys is the number of new keys after which the index's table of keys is built anew.
@@ -42,6 +44,7 @@ func Default() Limits {
 	return Limits{
 		HeldFactBytes:     96 << 20,
 		UnarchivedBytes:   8 << 20,
+		LoneShards:        4096,
 		DecodedBytes:      320 << 20,
 		GainedKeys:        4096,
 		IncrementalBytes:  16 << 10,

@@ -25,25 +25,26 @@ type block struct {
 }
 
 // blocksOf groups entries. A large entry starts a block of its own, so that reading a small one stays cheap.
+// A nil key is no entry, and ends a block.
 func blocksOf(entries iter.Seq2[[]byte, []byte]) iter.Seq[block] {
 	return func(yield func(block) bool) {
-		var b block
+		var gathered wire.Writer
+		var lastKey []byte
 		for key, value := range entries {
-			if b.entries != nil && len(b.entries)+len(value) > blockSize {
-				if !yield(b) {
+			if len(gathered) > 0 && (key == nil || len(gathered)+len(value) > blockSize) {
+				if !yield(block{lastKey: lastKey, entries: slices.Clone(gathered)}) {
 					return
 				}
-				b = block{}
+				gathered = gathered[:0]
 			}
-			if b.entries == nil {
-				b.entries = make(wire.Writer, 0, max(blockSize, len(value))+2*len(key)+2*binary.MaxVarintLen32)
+			if key != nil {
+				lastKey = key
+				gathered.Bytes(key)
+				gathered.Bytes(value)
 			}
-			b.lastKey = key
-			b.entries.Bytes(key)
-			b.entries.Bytes(value)
 		}
-		if b.entries != nil {
-			yield(b)
+		if len(gathered) > 0 {
+			yield(block{lastKey: lastKey, entries: gathered})
 		}
 	}
 }

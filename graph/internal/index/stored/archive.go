@@ -39,7 +39,8 @@ func Unarchived(g *Graph, archive Archive) int {
 	return size
 }
 
-// Entries yields, in the order of their keys, what an Archive of the graph holds.
+// Entries yields, in the order of their keys, what an Archive of the graph holds. A nil key stands between entries that
+// are better stored apart: a large index has many more shards than stay in memory, and each is read alone.
 func Entries(g *Graph) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
 		n := g.numbering()
@@ -61,6 +62,9 @@ func Entries(g *Graph) iter.Seq2[[]byte, []byte] {
 			w.Int(t.shardBits())
 			for shard := range t.shards() {
 				if !yield(index.entries.number(shard), t.encodeShard(shard, index.of == partReads)) {
+					return
+				}
+				if t.shards() >= g.limits.LoneShards && !yield(nil, nil) {
 					return
 				}
 			}

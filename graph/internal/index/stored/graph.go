@@ -42,18 +42,6 @@ func (g *Graph) grow(size int) {
 // Size returns a number above every FileID of the graph.
 func (g *Graph) Size() int { return len(g.files) }
 
-// Bytes returns about the size of all facts in their stored form.
-func (g *Graph) Bytes() int {
-	size := 0
-	for _, f := range g.Files() {
-		size += f.Size()
-	}
-	return size
-}
-
-// IsHuge reports whether the graph is too large to hold, so that each question should read only its own part.
-func (g *Graph) IsHuge() bool { return g.Bytes() > g.limits.DecodedBytes/4 }
-
 // Files yields the files, manifests too, in no particular order.
 func (g *Graph) Files() iter.Seq2[FileID, *File] {
 	return func(yield func(FileID, *File) bool) {

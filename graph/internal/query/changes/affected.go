@@ -65,27 +65,24 @@ func (c *comparison) findIsolated(users []index.FileID) map[index.FileID]bool {
 	return isolated
 }
 
-// undisturbed marks, by DeclID, the code of a file that can have no new problem: the unedited functions of an isolated one.
+// undisturbed marks, by DeclID, the code of a file that can have no new problem: the functions of an isolated one that are
+// not edited, and are in nothing that is. For example, an edit around a function may take away a `try` that covered it.
 func (c *comparison) undisturbed(id index.FileID) []bool {
 	if !c.isolated[id] {
 		return nil
 	}
 	file := c.now.At(id)
 	old, decls := c.before[file.Path()], file.Outline().Decls
-	isSame, inEdited := make([]bool, len(decls)), make([]bool, len(decls))
-	for i := 1; i < len(decls); i++ {
+	isUndisturbed, inEdit := make([]bool, len(decls)), make([]bool, len(decls))
+	for i := range decls {
 		d := &decls[i]
-		switch {
-		case d.Visible() && d.Callable():
-			inEdited[i] = inEdited[d.Parent] || d.Hash != old.Outline().Decls[old.DeclWithKey(d.Key)].Hash
-			isSame[i] = !inEdited[i]
-		case d.Visible():
-			inEdited[i] = inEdited[d.Parent]
-		default:
-			inEdited[i], isSame[i] = inEdited[d.Parent], isSame[d.Parent]
+		inEdit[i], isUndisturbed[i] = inEdit[d.Parent], isUndisturbed[d.Parent]
+		if d.Visible() {
+			inEdit[i] = inEdit[i] || d.Hash != old.Outline().Decls[old.DeclWithKey(d.Key)].Hash
+			isUndisturbed[i] = d.Callable() && !inEdit[i]
 		}
 	}
-	return isSame
+	return isUndisturbed
 }
 
 // keysAround returns the keys that lead to the code which must fit a class. A call of `save(to Store)` never looks at

@@ -50,6 +50,11 @@ func TestCountsFollowEditsOfALargeGraph(t *testing.T) {
 		if g, _, err = build.Update(t.Context(), g, files, nil, nil); err != nil {
 			t.Fatal(err)
 		}
+		if random.IntN(4) == 0 {
+			if err := selector.Reach.Prepare(t.Context(), g); err != nil {
+				t.Fatal(err)
+			}
+		}
 		for _, id := range []string{"m35.py::f7", "m33.py::f7", "m2.py::f7"} {
 			counted := count(t, selector, g, id)
 			nodes := []index.Node{node(g, id)}
