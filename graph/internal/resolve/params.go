@@ -75,15 +75,14 @@ type inferrer struct {
 
 // InferCallee returns the repository's functions that a call's callee denotes once untyped parameters are inferred, or nil.
 func (e *Resolver) InferCallee(call facts.Expr) []*Value {
-	if !e.rules.UntypedParameters || !e.startsAtParameter(facts.ExprID(call.A)) {
+	isFallback := e.base != nil // It looks for what only its files have, and that is never inferred.
+	if isFallback || !e.rules.UntypedParameters || !e.startsAtParameter(facts.ExprID(call.A)) {
 		return nil
 	}
 	if e.inferrer == nil {
 		e.inferrer = &inferrer{newResolver(e.world, e.self, spareMemos.Get().(*memo)), map[binding]*Value{}}
 		e.inferrer.reads = e.reads
-		if e.base == nil { // What only a Fallback has is never inferred.
-			e.inferrer.lookups = e.lookups
-		}
+		e.inferrer.lookups = e.lookups
 		e.inferrer.inferParam = e.inferrer.inferred
 	}
 	functions := e.inferrer.Denote(e.self, facts.ExprID(call.A)).Functions()
