@@ -51,7 +51,7 @@ type Change struct {
 // FindChange returns what an input stands for. Files alone stand for all their symbols, and with
 // a base they narrow the diff. With neither files nor symbols, it is the diff.
 func FindChange(ctx context.Context, env Env, in ChangeInput) (*Change, error) {
-	c, err := findChange(ctx, env, in)
+	c, err := describeChange(ctx, env, in)
 	if err != nil {
 		return nil, err
 	}
@@ -64,8 +64,8 @@ func (c *Change) hiddenUses(ctx context.Context, env Env) []string {
 	return env.Snapshot.WarningsAboutImpact(ctx, c.named(), c.Seeds)
 }
 
-// findChange is FindChange without the warnings of hiddenUses.
-func findChange(ctx context.Context, env Env, in ChangeInput) (*Change, error) {
+// describeChange is FindChange without the warnings of hiddenUses.
+func describeChange(ctx context.Context, env Env, in ChangeInput) (*Change, error) {
 	if err := env.check(0); err != nil {
 		return nil, err
 	}

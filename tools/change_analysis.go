@@ -107,7 +107,7 @@ func ChangeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 }
 
 func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*ChangeAnalysisResult, error) {
-	change, err := findChange(ctx, env, ChangeInput{Files: in.ChangedFiles, Base: in.Base})
+	change, err := describeChange(ctx, env, ChangeInput{Files: in.ChangedFiles, Base: in.Base})
 	if err != nil {
 		return nil, err
 	}

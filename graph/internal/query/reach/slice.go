@@ -72,9 +72,12 @@ func (c *Cache) newSlice(ctx context.Context, g *index.Graph, seeds []index.Node
 	s.junctions = newJunctions()
 	s.isEntry, s.traits = c.isEntry, walk.Zeroed(s.traits, g.Size())
 	s.users, s.requested = usersOfFile{verdicts: walk.Zeroed(s.users.verdicts, g.Size())}, requested{}
+	intoSeeds := 0
 	for _, n := range seeds {
 		s.Number(walk.Vertex{Node: n})
+		intoSeeds += len(g.IncomingBundled(n))
 	}
+	s.edges = slices.Grow(s.edges, intoSeeds+intoSeeds/4) // For a whole component, that is about all.
 	isNear := c.connectedTo(g, seeds)
 	for i := 0; i < len(s.Vertices); i++ {
 		switch {
