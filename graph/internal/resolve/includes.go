@@ -58,12 +58,14 @@ func (f *finder) visible(from *Unit, own []Ref, space, name string) []Ref {
 	key := SpaceKey(from.Lang, space, name)
 	f.read(key)
 	paths := append(f.included().Publishing(key), from.Path, f.self.Path)
-	near := ownThen(own, f.filedIn(paths, key, name))
-	if settles(near) {
-		return near
+	found := ownThen(own, f.filedIn(paths, key, name))
+	if settles(found) {
+		return found
 	}
-	paths = append(paths, f.world.Publishing(externalKey(key))...)
-	return f.amongIncluded(from, ownThen(own, f.filedIn(paths, key, name)))
+	if others := f.world.Publishing(externalKey(key)); others != nil {
+		found = ownThen(own, f.filedIn(append(paths, others...), key, name))
+	}
+	return f.amongIncluded(from, found)
 }
 
 // filedIn returns the declarations that some files publish under a key, in the order of their paths.

@@ -164,11 +164,12 @@ func (in *inferrer) passedBy(names []string, param *Value, tests bool) []*Value 
 	for _, name := range names {
 		key := param.Ref.Unit.callingKey(name)
 		in.read(callingFilesKey(key))
-		if name == "" || in.world.Count(key) > maxCallingFiles {
+		paths := in.callingFiles(key)
+		if name == "" || len(paths) > maxCallingFiles {
 			continue
 		}
 		in.read(key)
-		for _, path := range in.world.Publishing(key) {
+		for _, path := range paths {
 			u := in.world.Unit(path)
 			if u.Decls[0].Has(facts.InTest) != tests {
 				continue
@@ -181,6 +182,15 @@ func (in *inferrer) passedBy(names []string, param *Value, tests bool) []*Value 
 		}
 	}
 	return passed
+}
+
+// callingFiles returns the paths of a callingKey's publishers. Thousands of files may call `get`, so they are sorted once.
+func (in *inferrer) callingFiles(key uint64) []string {
+	paths, ok := in.world.Tables().callers.Load(key)
+	if !ok {
+		paths, _ = in.world.Tables().callers.LoadOrStore(key, in.world.Publishing(key))
+	}
+	return paths.([]string)
 }
 
 // passedIn returns the known values that the calls of a name in one file pass for a parameter.

@@ -21,6 +21,7 @@ type Tables struct {
 	parts       sync.Map // from a partsKey to a []container; see thinParts
 	commonNames sync.Map // from a key to the sorted paths of its publishers; see publishedNear
 	receivers   sync.Map // from a key to those paths by type; see byReceiver
+	callers     sync.Map // from a callingKey to those paths; see callingFiles
 	imports     sync.Map // from an importKey to a *finding[lang.Module]
 	remembered  sync.Map // from a language's own key to a *finding[any]; see lang.Remember
 	interfaces  sync.Map // from a key to a func() *interfaceTable

@@ -62,15 +62,17 @@ func NewUnit(f *facts.File, l *lang.Language, barrelStars int) *Unit {
 	u := &Unit{File: f, Lang: l, pathHash: facts.HashText(f.Path), dependencyKeys: make([]uint64, len(f.Decls))}
 	u.bodies = sync.OnceValue(func() *bodies { return newBodies(f) })
 	u.callsByName, u.membersOfParameters = sync.OnceValue(u.indexCalls), sync.OnceValue(u.indexMembersOfParameters)
-	u.heads, u.entries = make([]int32, 1<<bits.Len(uint(len(f.Decls)))), make([]entry, 0, 2*len(f.Decls))
+	u.entries = make([]entry, 0, 2*len(f.Decls))
 	for id := facts.DeclID(len(f.Decls) - 1); id >= 0; id-- { // backwards, so that chains are in source order
-		u.dependencyKeys[id] = lookupKeys(u, id, func(key uint64, _ bool) {
-			u.entries = append(u.entries, entry{key, id, *u.head(key)})
-			*u.head(key) = int32(len(u.entries))
-		})
+		u.dependencyKeys[id] = lookupKeys(u, id, func(key uint64, _ bool) { u.entries = append(u.entries, entry{key: key, decl: id}) })
 		if f.Decls[id].Has(facts.Exports) {
 			u.exports = id
 		}
+	}
+	u.heads = make([]int32, 1<<bits.Len(uint(len(u.entries))))
+	for i := range u.entries {
+		head := u.head(u.entries[i].key)
+		u.entries[i].next, *head = *head, int32(i+1)
 	}
 	u.findBarrels(barrelStars)
 	return u
