@@ -1,5 +1,5 @@
 // Copies a tree to a flat array, so that Go crosses into C once per file. It gives the nodes that tree-sitter's cursor
-// would, in a fifth of the time: the cursor finds each node's siblings, alias and field anew at every step.
+// would, in half the time: the cursor finds each node's siblings, alias and field anew at every step.
 
 #include <stdlib.h>
 
