@@ -3,6 +3,7 @@ package cpp
 import (
 	"path"
 	"strings"
+	"sync"
 
 	cgrammar "github.com/smacker/go-tree-sitter/c"
 	cppgrammar "github.com/tree-sitter/tree-sitter-cpp/bindings/go"
@@ -33,9 +34,18 @@ type extractor struct {
 	template     node            // the parameters that the next class, function or alias takes
 }
 
+// spareTokens passes the memory for a file's tokens on to the next file.
+var spareTokens = sync.Pool{New: func() any { return new(tokens) }}
+
 func extract(b *facts.Builder, text string) (*facts.File, error) {
+	scanned := spareTokens.Get().(*tokens)
+	*scanned = appendTokens((*scanned)[:0], text, 0)
+	defer func() {
+		clear(*scanned) // They are parts of the text.
+		spareTokens.Put(scanned)
+	}()
 	extension := path.Ext(b.Path()) // By convention, a.C is C++.
-	x := &extractor{Walker: lang.Walker{Builder: b}, source: prepare(text, extension == ".c"), header: !strings.HasPrefix(b.Extension(), ".c")}
+	x := &extractor{Walker: lang.Walker{Builder: b}, source: prepare(text, *scanned, extension == ".c"), header: !strings.HasPrefix(b.Extension(), ".c")}
 	x.plain = extension == ".c" || extension == ".h" && !x.looksLikeCpp()
 	x.Visit, b.ImplicitSelf = x.visit, !x.plain
 	grammar := cppGrammar

@@ -7,20 +7,23 @@ import (
 // modernise blanks the current C++ that the grammar lacks, and that says nothing about who calls whom.
 func (s *source) modernise() {
 	code := s.code
-	kept := make(tokens, 0, len(code))
+	var kept tokens
+	copied := 0 // The code before it is in kept, or hidden.
 	for i := 0; i < len(code); i++ {
 		if end := s.skipUnsupported(i); end > i {
 			s.hide(code[i:end])
 			if code[i].is("requires") && code.startsValue(i) {
 				copy(s.text[code[i].at:], "true")
 			}
+			kept, copied = append(kept, code[copied:i]...), end
 			i = end - 1
 			continue
 		}
 		s.respell(i)
-		kept = append(kept, code[i])
 	}
-	s.code = kept
+	if copied > 0 {
+		s.code = append(kept, code[copied:]...)
+	}
 }
 
 // skipUnsupported returns the end of the syntax at i that the grammar lacks and the graph does not need, or i.
@@ -108,7 +111,7 @@ func (s *source) respell(i int) {
 	case t.text == "decltype" && before.is("=", "(", ",", "return") && s.code.get(s.code.pastParentheses(i+1)).is("{"): // `decltype(a){1, 2}`
 		s.blank(s.code[i+1 : s.code.pastParentheses(i+1)]...)
 		s.text[t.at] = '_'
-	case primitives[t.text] && s.code.get(i+1).is("{") && before.is("(", ",", "=", "return"): // `short{4}`
+	case s.code.get(i+1).is("{") && primitives[t.text] && before.is("(", ",", "=", "return"): // `short{4}`
 		s.text[t.at] = '_'
 	case t.text == "__try", t.text == "__finally":
 		s.blank(t)

@@ -27,11 +27,12 @@ type source struct {
 	records map[string]bool // the names of the classes so far
 }
 
-func prepare(text string, isC bool) *source {
+// prepare makes the source of a text from all of its tokens, which it overwrites.
+func prepare(text string, all tokens, isC bool) *source {
 	s := &source{text: []byte(text), tests: map[int32]tokens{}, guards: map[int32]bool{}, registered: map[string]bool{}}
 	s.isC = isC
 	s.defined, s.records = map[string]bool{}, map[string]bool{}
-	s.directives(scan(text, 0))
+	s.directives(all)
 	s.extensions()
 	if !isC {
 		s.modernise()

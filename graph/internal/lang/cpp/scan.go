@@ -70,11 +70,11 @@ func (ts tokens) pastParentheses(i int) int {
 
 // scan splits text, which stands at the offset in its file, into tokens.
 func scan(text string, offset int32) tokens {
-	room := 4 // Most directives have no more.
-	if offset == 0 {
-		room += min(len(text)/4, 12*strings.Count(text, ";")+2*strings.Count(text, "\n"))
-	}
-	found := make(tokens, 0, room)
+	return appendTokens(make(tokens, 0, 4), text, offset) // Most directives have no more.
+}
+
+// appendTokens is scan into a slice.
+func appendTokens(found tokens, text string, offset int32) tokens {
 	lineStart := offset == 0
 	for i := 0; i < len(text); {
 		c, rest, end := text[i], text[i:], i+1
