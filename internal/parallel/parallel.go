@@ -17,7 +17,7 @@ import (
 
 // For calls work for 0 to n-1, in that order, on all cores. It stops at the first error, or when ctx ends.
 func For(ctx context.Context, n int, work func(i int) error) error {
-	return run(ctx, n, runtime.GOMAXPROCS(0), work)
+	return run(ctx, n, cores, work)
 }
 
 // Do runs a few tasks side by side, even on one core, since they may be waiting for the disk or for git.

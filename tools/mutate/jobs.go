@@ -2,12 +2,12 @@ package mutate
 
 import (
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph"
 	"github.com/knockon-lsp/knockon/internal/lazy"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // Each copy has its own files and temporary folder, but ports, databases and fixed paths are shared. Tests run side by side
@@ -25,7 +25,7 @@ func (r *run) countJobs(commands []graph.Command) int {
 	if r.Jobs > 0 {
 		return min(r.Jobs, r.total)
 	}
-	jobs := runtime.GOMAXPROCS(0)
+	jobs := parallel.Cores()
 	if slices.ContainsFunc(commands, func(c graph.Command) bool { return c.Reporter != nil && c.Reporter.UsesCores }) {
 		jobs /= coresOfParallelRunner
 	}
