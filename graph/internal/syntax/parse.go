@@ -22,6 +22,8 @@ import (
 	"unsafe"
 
 	sitter "github.com/smacker/go-tree-sitter"
+
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // Limits on one file. Real code nests a few hundred levels at most and parses in well under a second.
@@ -92,6 +94,7 @@ func (g *Grammar) languageFor(text string) unsafe.Pointer {
 	if t.parsed.Add(int64(len(text))) <= g.expandAfter {
 		return t.language
 	}
+	parallel.AddSpareProcessor() // So much text means that many more parses are likely.
 	return t.expanded()
 }
 
