@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
@@ -12,8 +13,9 @@ type Set struct {
 	Short bool
 }
 
-// NewSet stores sorted hashes.
-func NewSet(sorted []uint64, short bool) Set {
+// NewSet stores hashes, which may be repeated and in any order.
+func NewSet(hashes []uint64, short bool) Set {
+	sorted := slices.Compact(sortedHashes(hashes))
 	s := Set{Short: short}
 	s.Data = make([]byte, 0, s.width()*len(sorted))
 	for _, h := range sorted {
@@ -24,6 +26,28 @@ func NewSet(sorted []uint64, short bool) Set {
 		}
 	}
 	return s
+}
+
+// sortedHashes returns a sorted copy. Hashes are evenly spread, so grouping them by their top bits leaves little to compare.
+func sortedHashes(hashes []uint64) []uint64 {
+	groupBits := bits.Len(uint(len(hashes) / 4))
+	group := func(h uint64) uint64 { return h >> (64 - groupBits) }
+	starts := make([]int32, 1<<groupBits+1)
+	for _, h := range hashes {
+		starts[group(h)]++
+	}
+	for i := 1; i < len(starts); i++ { // Each is the end of its group, until the group is filled backwards.
+		starts[i] += starts[i-1]
+	}
+	sorted := make([]uint64, len(hashes))
+	for _, h := range hashes {
+		starts[group(h)]--
+		sorted[starts[group(h)]] = h
+	}
+	for i := 1; i < len(starts); i++ {
+		slices.Sort(sorted[starts[i-1]:starts[i]])
+	}
+	return sorted
 }
 
 func (s Set) width() int {

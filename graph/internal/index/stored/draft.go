@@ -80,8 +80,7 @@ func NewLinked(unit *resolve.Unit, edges []link.Edge, reads []uint64, offers wir
 			reads = append(reads, nameUseKey(e.Key))
 		}
 	}
-	slices.Sort(reads)
-	return &Linked{unit, edges, wire.NewSet(slices.Compact(reads), true), encodeIfAny(offers), needs}
+	return &Linked{unit, edges, wire.NewSet(reads, true), encodeIfAny(offers), needs}
 }
 
 // HasNeeds reports whether the file's edges are complete only once its needs are matched.

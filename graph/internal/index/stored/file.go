@@ -71,7 +71,6 @@ func NewFile(found *facts.File, problem error, limits limits.Limits) *File {
 			has |= declaresPaths
 		}
 	}
-	slices.Sort(keys)
 	reason := ""
 	if problem != nil {
 		reason = problem.Error()
@@ -83,7 +82,7 @@ func NewFile(found *facts.File, problem error, limits limits.Limits) *File {
 	head.Uint64(uint64(found.Decls[0].Flags))
 	head.Hash(resolve.PackageKey(l, found.Decls[0].Inner))
 	head.Int(int(has))
-	data := writeBody(head, partKeys, wire.NewSet(slices.Compact(keys), false).Data, outline, detail)
+	data := writeBody(head, partKeys, wire.NewSet(keys, false).Data, outline, detail)
 	f, _ := LoadFile(found.Path, data, limits) // It was just written, so it is sound.
 	f.unit.get(f.budget, func() (*resolve.Unit, int) { return f.newUnit(found) })
 	return f
