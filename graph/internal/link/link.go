@@ -102,6 +102,9 @@ func (list *edgeList) isFirst(e Edge) bool {
 	if e.To.Unit != nil {
 		hash += e.To.Hash()
 	}
+	if e.Other.Unit != nil {
+		hash = facts.Mix(hash, e.Other.Hash())
+	}
 	return list.seen.Add(hash, e)
 }
 
