@@ -98,7 +98,7 @@ func under(name, library string) bool {
 // Scan runs the packs that are switched on over the file being linked.
 func Scan(t link.Tracer, packs []*Pack) (wiring.Offers, wiring.Needs) {
 	f := &File{tracer: t, unit: t.Unit(), indexes: spareIndexes.Get().(*indexes)}
-	defer f.indexes.release()
+	defer f.release()
 	language := f.unit.Lang
 	used := t.Project().Marked(anyPack)
 	for _, p := range packs {

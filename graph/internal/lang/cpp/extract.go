@@ -45,7 +45,8 @@ func extract(b *facts.Builder, text string) (*facts.File, error) {
 		spareTokens.Put(scanned)
 	}()
 	extension := path.Ext(b.Path()) // By convention, a.C is C++.
-	x := &extractor{Walker: lang.Walker{Builder: b}, source: prepare(text, *scanned, extension == ".c"), header: !strings.HasPrefix(b.Extension(), ".c")}
+	x := &extractor{Walker: lang.Walker{Builder: b}, source: prepare(text, *scanned, extension == ".c")}
+	x.header = !strings.HasPrefix(b.Extension(), ".c")
 	x.plain = extension == ".c" || extension == ".h" && !x.looksLikeCpp()
 	x.Visit, b.ImplicitSelf = x.visit, !x.plain
 	grammar := cppGrammar
