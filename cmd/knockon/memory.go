@@ -15,7 +15,7 @@ type pace struct {
 
 // A command is soon over, so it trades some memory for time. Most end without a collection.
 var (
-	commandPace = pace{percent: 200, floor: 64 << 20}
+	commandPace = pace{percent: 200, floor: 96 << 20}
 	serverPace  = pace{percent: 100}
 )
 
