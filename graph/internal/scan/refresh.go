@@ -145,13 +145,18 @@ func (w *Scanner) survey(ctx context.Context) (next *Scan, present []candidate, 
 	err = parallel.Do(func() (err error) {
 		next.Listing, err = w.Repo.List(ctx)
 		return err
-	}, func() error {
+	}, func() (err error) {
+		stampKnown := func(known fileList) error { return files.stampKnown(ctx, known) }
 		if w.saved == nil {
-			w.saved, w.pending, damage = w.writer.load(w.Limits)
+			w.saved, w.pending, damage, err = w.writer.load(w.Limits, stampKnown)
+		} else {
+			err = stampKnown(w.saved.scan.files)
+		}
+		if err != nil {
+			return err
 		}
 		next.fromManifests = manifestPaths(w.saved.graph)
-		files.settings = settings.With(next.fromManifests)
-		return files.lookAtKnown(ctx, w.saved.scan.files)
+		return files.classifyKnown(ctx, settings.With(next.fromManifests))
 	})
 	if err != nil {
 		return nil, nil, damage, err

@@ -34,16 +34,21 @@ func storeWarning(err error) string {
 	return fmt.Sprintf("working from memory, because the graph cannot be stored: %v", err)
 }
 
-// load returns the stored graph, or an empty one and what was wrong with it.
-func (w *storeWriter) load(limits limits.Limits) (d *savedState, pending map[string]reading, damage error) {
+// load returns the stored graph, or an empty one and what was wrong with it. It shows the graph's files to meanwhile, which
+// runs while the graph is put together. If that fails, meanwhile is called again with none. The error is meanwhile's.
+func (w *storeWriter) load(limits limits.Limits, meanwhile func(fileList) error) (d *savedState, pending map[string]reading, damage, err error) {
 	w.writing.Lock()
 	defer w.writing.Unlock()
 	contents, damage := w.store.Load()
-	d, err := restore(contents.Graph, contents.Archive, limits)
-	if err != nil {
+	var failure error
+	err = parallel.Do(func() error {
+		d, failure = restore(contents.Graph, contents.Archive, limits)
+		return nil
+	}, func() error { return meanwhile(contents.Graph) })
+	if failure != nil {
 		w.store.Distrust()
-		d = emptyState(limits)
-		damage = err
+		d, damage = emptyState(limits), failure
+		err = meanwhile(nil)
 	}
 	pending = make(map[string]reading, len(contents.Pending))
 	for _, record := range contents.Pending {
@@ -51,7 +56,7 @@ func (w *storeWriter) load(limits limits.Limits) (d *savedState, pending map[str
 			pending[record.Path] = reading{path: record.Path, version: version{FileInfo: record.FileInfo}, file: file}
 		}
 	}
-	return d, pending, damage
+	return d, pending, damage, err
 }
 
 // queue notes that the store should hold d, in which the dirty paths changed.

@@ -29,7 +29,7 @@ type candidate struct {
 	was     *store.FileInfo // At the last scan, or nil.
 	stamp   repo.Stamp
 	role    facts.Role // Until the runners are read, only by its name or by the settings.
-	belongs bool
+	belongs bool       // Until a step of the survey rules it out.
 	isFresh bool
 }
 
@@ -51,13 +51,19 @@ func inChunks[T any](ctx context.Context, list []T, work func(chunk []T)) error 
 	})
 }
 
-// lookAtKnown looks at the files of the last scan.
-func (s *survey) lookAtKnown(ctx context.Context, files fileList) error {
+// stampKnown starts the survey with the files of the last scan. It needs no settings.
+func (s *survey) stampKnown(ctx context.Context, files fileList) error {
 	s.known = make([]candidate, len(files))
 	for i := range files {
-		s.known[i] = candidate{path: files[i].Path, was: &files[i].FileInfo}
+		s.known[i] = candidate{path: files[i].Path, was: &files[i].FileInfo, belongs: true}
 	}
-	return inChunks(ctx, s.known, s.lookAt)
+	return inChunks(ctx, s.known, s.stamp)
+}
+
+// classifyKnown must follow stampKnown.
+func (s *survey) classifyKnown(ctx context.Context, settings *config.Config) error {
+	s.settings = settings
+	return inChunks(ctx, s.known, s.classify)
 }
 
 // finish returns the listed files that belong in the graph, in the order of their paths.
@@ -103,29 +109,33 @@ func (s *survey) lookAtUnknown(paths []string) []candidate {
 	var files []candidate
 	for _, path := range paths {
 		if extract.MayBeScript(path) || extract.Wants(kindOf(s.settings, path)) {
-			files = append(files, candidate{path: path})
+			files = append(files, candidate{path: path, belongs: true})
 		}
 	}
-	s.lookAt(files)
+	s.classify(files)
+	files = onlyBelonging(files)
+	s.stamp(files)
 	return onlyBelonging(files)
 }
 
-// lookAt finds out which of some files belong in the graph, and gives those their stamps and roles.
-func (s *survey) lookAt(files []candidate) {
-	s.findKinds(files)
-	wanted := make([]*candidate, 0, len(files))
-	paths := make([]string, 0, len(files))
+// stamp gives some files their stamps, and rules out those that are no regular files.
+func (s *survey) stamp(files []candidate) {
+	paths := make([]string, len(files))
 	for i := range files {
-		if f := &files[i]; s.wants(f) {
-			wanted, paths = append(wanted, f), append(paths, f.path)
-		}
+		paths[i], files[i].belongs = files[i].path, false
 	}
-	s.repo.Stamps(paths, func(i int, stamp repo.Stamp) {
-		f := wanted[i]
-		f.stamp, f.belongs = stamp, true
+	s.repo.Stamps(paths, func(i int, stamp repo.Stamp) { files[i].stamp, files[i].belongs = stamp, true })
+}
+
+// classify gives some files their roles, and rules out those that knockon does not read or that the settings leave out.
+func (s *survey) classify(files []candidate) {
+	s.findKinds(files)
+	for i := range files {
+		f := &files[i]
+		f.belongs = f.belongs && s.wants(f)
 		mayHaveTestName := !f.wasReadByName() || f.was.Role.Test
-		f.role.Test = mayHaveTestName && extract.IsTestPath(f.path) || s.settings.IsTest(f.path)
-	})
+		f.role.Test = f.belongs && (mayHaveTestName && extract.IsTestPath(f.path) || s.settings.IsTest(f.path))
+	}
 }
 
 // findKinds notes the kinds of the files whose own names do not tell them: scripts, and what a manifest extends.
