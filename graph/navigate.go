@@ -101,5 +101,10 @@ func (s *Snapshot) MayServe(symbol Symbol) bool {
 // Routes returns the repository's routes, by path and method.
 func (s *Snapshot) Routes() []Route { return navigate.Routes(s.view.Graph) }
 
+// RoutesThrough returns the Routes whose handler or middleware is in any of some files.
+func (s *Snapshot) RoutesThrough(files ...string) []Route {
+	return navigate.RoutesThrough(s.view.Graph, files)
+}
+
 // UnresolvedImports returns the imports that look like the project's own and lead to nothing, in the order of their files.
 func (s *Snapshot) UnresolvedImports() []Site { return navigate.UnresolvedImports(s.view.Graph) }

@@ -30,7 +30,7 @@ func (r request) codeLens(ctx context.Context, params *protocol.CodeLensParams) 
 		}
 	}
 	routes := map[string][]string{}
-	for _, route := range l.snapshot.Routes() {
+	for _, route := range l.snapshot.RoutesThrough(file) {
 		if route.Handler.File == file {
 			routes[route.Handler.ID] = append(routes[route.Handler.ID], route.Method+" "+route.Path)
 		}

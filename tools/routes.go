@@ -146,7 +146,11 @@ func routesOf(ctx context.Context, s *graph.Snapshot, targets []graph.Symbol) ([
 		return describeRoutes(ctx, s, nil)
 	}
 	isTarget := set(targets)
-	return describeRoutes(ctx, s, slices.DeleteFunc(s.Routes(), func(r graph.Route) bool {
+	var files []string
+	for _, target := range targets {
+		files = append(files, target.File)
+	}
+	return describeRoutes(ctx, s, slices.DeleteFunc(s.RoutesThrough(files...), func(r graph.Route) bool {
 		return !isTarget[r.Handler] && !slices.ContainsFunc(r.Middleware, func(m graph.Symbol) bool { return isTarget[m] })
 	}))
 }

@@ -33,6 +33,9 @@ type Review struct {
 // Printable spells out the characters that would move a cursor, break a line
 // or reorder text, and bytes that are not UTF-8.
 func Printable(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return text
+	}
 	var b strings.Builder
 	for _, r := range text {
 		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {

@@ -122,10 +122,16 @@ func incoming(ctx context.Context, g *index.Graph, n index.Node, wanted func(use
 		}
 		return ctx.Err() == nil
 	}
-	g.Uses(n)(func(in index.FileID, e index.Edge) bool { return add(in, e, "") })
+	var bases []index.Node // Finding them reverses all edges into the file, so it waits for a sign that there are some.
+	g.Uses(n)(func(in index.FileID, e index.Edge) bool {
+		if e.Kind == link.Implements && bases == nil {
+			bases = dispatch.Bases(g, n)
+		}
+		return add(in, e, "")
+	})
 	g.UsesByName(n)(func(in index.FileID, e index.Edge) bool { return add(in, e, "") })
 	mayHave := dispatch.Receivers(g, n)
-	for _, base := range dispatch.Bases(g, n) {
+	for _, base := range bases {
 		g.OwnUses(base)(func(in index.FileID, e index.Edge) bool {
 			onSibling := e.Flags&link.Narrowed != 0 && !mayHave(g.Resolve(e.Other))
 			return !index.Dispatches(e.Kind, e.Flags) || onSibling || add(in, e, g.Symbol(base).ID)

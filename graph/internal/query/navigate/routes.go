@@ -11,8 +11,28 @@ import (
 
 // Routes returns the repository's HTTP routes, by path and method.
 func Routes(g *index.Graph) []model.Route {
+	return routesWhere(g, func(*wiring.FullRoute) bool { return true })
+}
+
+// RoutesThrough returns the Routes whose handler or middleware is in any of some files.
+func RoutesThrough(g *index.Graph, files []string) []model.Route {
+	isWanted := map[string]bool{}
+	for _, file := range files {
+		isWanted[file] = true
+	}
+	isThere := func(s wiring.Symbol) bool { return isWanted[s.Path] }
+	return routesWhere(g, func(r *wiring.FullRoute) bool {
+		return isThere(r.Handler) || slices.ContainsFunc(r.Middleware, isThere)
+	})
+}
+
+// routesWhere reads the files of only the routes that pass.
+func routesWhere(g *index.Graph, pass func(*wiring.FullRoute) bool) []model.Route {
 	var routes []model.Route
 	for _, r := range g.Wiring().Routes() {
+		if !pass(r) {
+			continue
+		}
 		handler, ok := nodeOf(g, r.Handler)
 		if !ok {
 			continue

@@ -11,9 +11,9 @@ import (
 // Serving returns those of Routes that would serve a URL. The method may be "" for any.
 func Serving(g *index.Graph, method, url string) []model.Route {
 	serving := g.Wiring().Serving(method, url)
-	return slices.DeleteFunc(Routes(g), func(r model.Route) bool {
-		return !slices.ContainsFunc(serving, func(s *wiring.FullRoute) bool {
-			return s.File == r.File && int(s.Line) == r.Line && s.Method == r.Method && wiring.DisplayPath(s.Path) == r.Path
+	return routesWhere(g, func(r *wiring.FullRoute) bool {
+		return slices.ContainsFunc(serving, func(s *wiring.FullRoute) bool {
+			return s.File == r.File && s.Line == r.Line && s.Method == r.Method && wiring.DisplayPath(s.Path) == wiring.DisplayPath(r.Path)
 		})
 	})
 }
