@@ -132,7 +132,7 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 		r.Summary.AffectedTests, err = countTests(ctx, s, change.Seeds)
 		return err
 	}, func() (err error) {
-		ranking, err = r.addImpact(ctx, ranker{change, s, sources, lines, s.Routes()})
+		ranking, err = r.addImpact(ctx, ranker{Change: change, snapshot: s, sources: sources, lines: lines, routes: s.Routes()})
 		return err
 	})
 	if err != nil {
@@ -163,7 +163,7 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 }
 
 // addImpact fills in what the change reaches, and returns the ranking of its symbols.
-func (r *ChangeAnalysisResult) addImpact(ctx context.Context, of ranker) (ranking []evidence, err error) {
+func (r *ChangeAnalysisResult) addImpact(ctx context.Context, of ranker) ([]evidence, error) {
 	impact, err := of.snapshot.SketchImpact(ctx, of.Seeds)
 	if err != nil {
 		return nil, err
@@ -174,13 +174,21 @@ func (r *ChangeAnalysisResult) addImpact(ctx context.Context, of ranker) (rankin
 	if size.Functions >= WideImpact {
 		r.Summary.Spread, err = spreadOf(ctx, of.snapshot, impact, of.routes)
 	}
-	if err == nil {
-		ranking, err = of.rank(ctx, size.Functions)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		r.Routes, err = changedRoutes(ctx, of.snapshot, of.Change, impact, of.routes)
+	touched := findTouchedRoutes(of.Change, impact, of.routes)
+	asked := handlersOf(touched.routes) // Much the same code leads to these and to the changed functions, so one walk serves both.
+	for _, c := range of.Symbols {
+		if isPresentFunction(c) {
+			asked = append(asked, c.Symbol)
+		}
 	}
-	return ranking, err
+	if of.reach, err = explainReach(ctx, of.snapshot, asked); err != nil {
+		return nil, err
+	}
+	r.Routes = touched.describe(of.reach)
+	return of.rank(ctx, size.Functions)
 }
 
 // addChanged fills in the changed symbols in the order to read them, the priorities, and the gaps.

@@ -44,6 +44,7 @@ type ranker struct {
 	sources  *Sources
 	lines    []graph.ChangedLines // For each of Symbols.
 	routes   []graph.Route        // All of the repository's.
+	reach    explainedReach       // Of the changed functions.
 }
 
 // rank returns the changed functions, methods and classes, and whatever else breaks a use or opens a route, most in need of a
@@ -125,33 +126,16 @@ func (r ranker) gather(ctx context.Context) ([]evidence, error) {
 		if (c.Change == modified || c.Change == signature) && !c.InTest && !e.generated {
 			e.nature = natureOf(e.lines.Diff, judged[c.ID])
 		}
+		if isPresentFunction(c) {
+			e.reach, e.reachReason = r.reach.of[c.ID], r.reach.reasons[c.ID]
+		}
+		e.gap = r.sources.isGap(c.Symbol, e.reach)
 		ranking = append(ranking, e)
-	}
-	if err := r.addReach(ctx, ranking); err != nil {
-		return nil, err
 	}
 	return ranking, r.countUsers(ctx, ranking)
 }
 
-// addReach finds how tests get to each function that still exists.
-func (r ranker) addReach(ctx context.Context, ranking []evidence) error {
-	var asked []*evidence
-	var functions []graph.Symbol
-	for i := range ranking {
-		if e := &ranking[i]; isFunction(e.Symbol) && e.Change.Change != removed {
-			asked, functions = append(asked, e), append(functions, e.Symbol)
-		}
-	}
-	reaches, reasons, err := r.snapshot.ExplainReach(ctx, functions)
-	if err != nil {
-		return err
-	}
-	for i, e := range asked {
-		e.reach, e.reachReason = reaches[i], reasons[e.ID]
-		e.gap = r.sources.isGap(e.Symbol, e.reach)
-	}
-	return nil
-}
+func isPresentFunction(c graph.Change) bool { return isFunction(c.Symbol) && c.Change != removed }
 
 func (r ranker) countUsers(ctx context.Context, ranking []evidence) error {
 	former := map[string][]graph.Edge{}

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -59,85 +58,49 @@ func (r RoutesResult) cut(c cutter) any {
 }
 
 func describeRoutes(ctx context.Context, s *graph.Snapshot, routes []graph.Route) ([]Route, error) {
-	var handlers []graph.Symbol
-	for _, r := range routes {
-		handlers = append(handlers, r.Handler)
-	}
-	reaches, reasons, err := s.ExplainReach(ctx, handlers)
+	reach, err := explainReach(ctx, s, handlersOf(routes))
 	if err != nil {
 		return nil, err
 	}
 	var described []Route
-	for i, r := range routes {
-		route := Route{
-			Method: r.Method, Path: r.Path, Handler: symbol(r.Handler), File: r.File, Line: r.Line,
-			Middleware: []string{}, Guards: r.Guards, Reach: reaches[i], ReachReason: reasons[r.Handler.ID],
-		}
-		for _, m := range r.Middleware {
-			route.Middleware = append(route.Middleware, m.ID)
-		}
-		described = append(described, route)
+	for _, r := range routes {
+		described = append(described, describeRoute(r, reach))
 	}
 	return described, nil
 }
 
-// changedRoutes lists the routes that lose a guard, then the others that differ, and then those that the change reaches.
-func changedRoutes(ctx context.Context, s *graph.Snapshot, change *Change, impact graph.Sketch, all []graph.Route) ([]ChangedRoute, error) {
-	if len(all)+len(change.Routes) == 0 {
-		return nil, nil
+func describeRoute(r graph.Route, reach explainedReach) Route {
+	route := Route{
+		Method: r.Method, Path: r.Path, Handler: symbol(r.Handler), File: r.File, Line: r.Line,
+		Middleware: []string{}, Guards: r.Guards, Reach: reach.of[r.Handler.ID], ReachReason: reach.reasons[r.Handler.ID],
 	}
-	causeOf := causesIn(impact, change)
-	var routes []graph.Route
-	var listed []ChangedRoute
-	differs := map[[3]string]bool{}
-	lostAt := map[[3]string]*EditPlace{}
-	for _, o := range change.opened {
-		lostAt[[3]string{o.Method, o.Path, o.Handler.ID}] = &o.At
+	for _, m := range r.Middleware {
+		route.Middleware = append(route.Middleware, m.ID)
 	}
-	for _, c := range change.Routes {
-		key := [3]string{c.Method, c.Path, c.Handler.ID}
-		differs[key] = true
-		routes = append(routes, c.Route)
-		listed = append(listed, ChangedRoute{Change: c.Change, LostGuards: c.Lost, LostAt: lostAt[key]})
-	}
-	for _, r := range all {
-		via := causeOf(r.Handler)
-		for _, m := range r.Middleware {
-			via = cmp.Or(via, causeOf(m))
-		}
-		if via != "" && !differs[[3]string{r.Method, r.Path, r.Handler.ID}] {
-			routes = append(routes, r)
-			listed = append(listed, ChangedRoute{Via: via})
-		}
-	}
-	described, err := describeRoutes(ctx, s, routes)
-	for i, route := range described {
-		listed[i].Route = route
-	}
-	slices.SortStableFunc(listed, func(a, b ChangedRoute) int {
-		return cmp.Or(falseFirst(len(a.LostGuards) == 0, len(b.LostGuards) == 0), falseFirst(a.Change == "", b.Change == ""),
-			falseFirst(a.Via != a.Handler.ID, b.Via != b.Handler.ID))
-	})
-	return listed, err
+	return route
 }
 
-// causesIn returns a function that gives the id of the changed symbol that one is, or depends on. What only a manifest leads
-// to has none: a new version of the web framework reaches every route, and says nothing of any.
-func causesIn(impact graph.Sketch, change *Change) func(graph.Symbol) string {
-	isChanged := map[string]bool{}
-	for _, changed := range change.Seeds.Changed {
-		isChanged[changed.ID] = true
+func handlersOf(routes []graph.Route) []graph.Symbol {
+	handlers := make([]graph.Symbol, len(routes))
+	for i, r := range routes {
+		handlers[i] = r.Handler
 	}
-	return func(of graph.Symbol) string {
-		if isChanged[of.ID] {
-			return of.ID
-		}
-		cause := impact.Cause(of)
-		if graph.IsManifest(cause) && !isChanged[cause] {
-			return ""
-		}
-		return cause
+	return handlers
+}
+
+// An explainedReach has, by id, the reach of some symbols, and the reason for each that is possible.
+type explainedReach struct {
+	of      map[string]graph.Reach
+	reasons map[string]string
+}
+
+func explainReach(ctx context.Context, s *graph.Snapshot, symbols []graph.Symbol) (explainedReach, error) {
+	reaches, reasons, err := s.ExplainReach(ctx, symbols)
+	explained := explainedReach{map[string]graph.Reach{}, reasons}
+	for i, reach := range reaches {
+		explained.of[symbols[i].ID] = reach
 	}
+	return explained, err
 }
 
 // routesOf returns the routes that any of the targets handles, or is middleware of.

@@ -127,7 +127,7 @@ func (c *Cache) Reach(ctx context.Context, g *index.Graph, nodes []index.Node) (
 }
 
 // eachSolution calls use with slices that between them say whether the suite gets to some nodes. Where much code leads to
-// those, it is the kept slice of a whole component, which then serves the later questions of the same review.
+// those, it is the kept slice of a whole component, which then serves later questions.
 func (c *Cache) eachSolution(ctx context.Context, g *index.Graph, nodes []index.Node, use func(*Slice)) error {
 	s, err := c.solveSuite(ctx, g, nodes, c.ownSliceLimit(g))
 	if errors.Is(err, errTooLarge) && !g.IsHuge() {

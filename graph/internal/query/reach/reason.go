@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -33,25 +34,25 @@ func (c *Cache) Explain(ctx context.Context, g *index.Graph, nodes []index.Node)
 		}
 		reaches[i] = c.withoutSolving(g, n)
 		if reaches[i] == "" || reaches[i] == model.ReachPossible {
-			reaches[i], hard = "", append(hard, n)
+			hard = append(hard, n)
 		}
 	}
 	if hard == nil {
 		return reaches, reasons, nil
 	}
-	err = c.eachSolution(ctx, g, hard, func(s *Slice) {
-		byVertex := sync.OnceValue(s.spreadReasons)
-		for i, n := range nodes {
-			if reaches[i] != "" || s.Find(n) < 0 {
-				continue
-			}
-			reaches[i] = s.Reach(n)
-			if reaches[i] == model.ReachPossible {
-				reasons[i] = byVertex()[s.Find(n)]
-			}
+	s, err := c.solveSuite(ctx, g, hard, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer s.Release()
+	byVertex := sync.OnceValue(s.spreadReasons)
+	for i, n := range nodes {
+		reaches[i] = cmp.Or(reaches[i], s.Reach(n))
+		if reaches[i] == model.ReachPossible {
+			reasons[i] = byVertex()[s.Find(n)]
 		}
-	})
-	return reaches, reasons, err
+	}
+	return reaches, reasons, nil
 }
 
 // spreadReasons walks forwards from the guesses that leave surely tested code, and hands each one's reason on. A vertex gets
