@@ -265,9 +265,11 @@ func list[T any](r *decoder, item func() T) []T {
 }
 
 // DecodeOutline returns the facts of a file without expressions, uses and the declarations' types.
-func DecodeOutline(path string, outline []byte) (*File, error) {
+// The declarations take the memory of spare if that is enough. It may be nil.
+func DecodeOutline(path string, outline []byte, spare []Decl) (*File, error) {
 	r := newDecoder(outline)
-	f := &File{Path: path, Decls: make([]Decl, r.Count())}
+	count := r.Count()
+	f := &File{Path: path, Decls: append(spare[:0], make([]Decl, count)...)}
 	line := int32(0)
 	for id := range f.Decls {
 		d := &f.Decls[id]
@@ -295,7 +297,7 @@ func DecodeOutline(path string, outline []byte) (*File, error) {
 
 // Decode returns the whole facts of a file.
 func Decode(path string, outline, detail []byte) (*File, error) {
-	f, err := DecodeOutline(path, outline)
+	f, err := DecodeOutline(path, outline, nil)
 	if err != nil {
 		return nil, err
 	}

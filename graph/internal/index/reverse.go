@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/hashmap"
 	"github.com/knockon-lsp/knockon/graph/internal/index/stored"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/internal/parallel"
@@ -62,6 +63,8 @@ type scratch struct {
 	edges   []InEdge
 	runs    []run
 	grouped []Edge // see noteGroup
+	decls   []facts.Decl
+	byKey   hashmap.Map[uint64, facts.DeclID]
 }
 
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
@@ -84,8 +87,9 @@ func (in *incoming) fill(g *Graph, id FileID, sections []stored.Section) {
 	if id.IsBucket() {
 		in.placeAtNames(room)
 	} else {
-		in.listDecls(g.At(id))
-		in.placeAtDecls(room, g.At(id))
+		decls := g.Decls(id, &room.decls)
+		in.listDecls(g.At(id), decls)
+		in.placeAtDecls(room, decls)
 	}
 	in.group(room)
 	g.incomingBytes.Add(int64(bytesPerInEdge*len(in.edges) + bytesPerDeclInfo*len(in.decls)))
@@ -184,22 +188,30 @@ func (in *incoming) placeAtNames(room *scratch) {
 }
 
 // placeAtDecls finds the declaration of each run.
-func (in *incoming) placeAtDecls(room *scratch, f *File) {
+func (in *incoming) placeAtDecls(room *scratch, decls []facts.Decl) {
+	room.byKey.Reset()
+	room.byKey.Reserve(len(decls))
+	for id := range decls {
+		room.byKey.Set(decls[id].Key, decls[id].Key, facts.DeclID(id))
+	}
+	declWithKey := func(key uint64) facts.DeclID {
+		id, _ := room.byKey.Get(key, key)
+		return id
+	}
 	for i := range room.runs {
-		room.runs[i].to = f.DeclWithKey(room.runs[i].key)
+		room.runs[i].to = declWithKey(room.runs[i].key)
 	}
 	for i := range room.grouped {
-		in.noteGroup(f.DeclWithKey(room.grouped[i].To.Key), &room.grouped[i])
+		in.noteGroup(declWithKey(room.grouped[i].To.Key), &room.grouped[i])
 	}
 }
 
 // listDecls describes the declarations of a file.
-func (in *incoming) listDecls(f *File) {
-	decls := f.Outline().Decls
+func (in *incoming) listDecls(f *File, decls []facts.Decl) {
 	in.decls = make([]DeclInfo, len(decls))
 	for id := range decls {
 		d := &decls[id]
-		keys := f.NameKeys(facts.DeclID(id))
+		keys := link.GuessKeys(f.Language(), d)
 		in.decls[id] = DeclInfo{d.Flags, facts.HashText(d.Name), d.Parent, int32(len(in.keys)), uint8(min(len(keys), math.MaxUint8)), d.Kind}
 		in.keys = append(in.keys, keys...)
 	}

@@ -27,6 +27,15 @@ func FileSymbol(file string) model.Symbol {
 // Decl returns a node's declaration, as the outline has it.
 func (g *Graph) Decl(n Node) *facts.Decl { return &g.At(n.File).Outline().Decls[n.Decl] }
 
+// Decls returns a file's declarations for a pass over most files. Of a huge graph it keeps none, as they would only push
+// each other out of the budget. They are then valid until the buffer is next used.
+func (g *Graph) Decls(id FileID, buffer *[]facts.Decl) []facts.Decl {
+	if g.IsHuge() {
+		return g.At(id).DeclsInto(buffer)
+	}
+	return g.At(id).Outline().Decls
+}
+
 // Shown returns the node that stands for n in answers: itself, or the symbol that it is a part of.
 // For example, a static initialiser is shown as its class, and a Rust impl block as its type.
 func (g *Graph) Shown(n Node) Node {

@@ -157,9 +157,18 @@ func (f *File) Outline() *facts.File {
 		return u.File
 	}
 	return f.outline.get(f.budget, func() (*facts.File, int) {
-		outline := must(facts.DecodeOutline(f.path, f.body.read(partOutline)))
+		outline := must(facts.DecodeOutline(f.path, f.body.read(partOutline), nil))
 		return outline, bytesPerDecl * len(outline.Decls)
 	})
+}
+
+// DeclsInto returns the declarations of the Outline, and keeps nothing. If it must decode them, it does so into a buffer.
+func (f *File) DeclsInto(buffer *[]facts.Decl) []facts.Decl {
+	if f.unit.peek() != nil || f.outline.peek() != nil {
+		return f.Outline().Decls
+	}
+	*buffer = must(facts.DecodeOutline(f.path, f.body.read(partOutline), *buffer)).Decls
+	return *buffer
 }
 
 // Unit returns all of the file's facts, filed for the linker. It returns nil for a nil File.

@@ -90,7 +90,7 @@ func stored(t *testing.T, path, text string) *facts.File {
 		t.Fatal(err)
 	}
 	outline, _ := f.Encode()
-	f, err = facts.DecodeOutline(path, outline)
+	f, err = facts.DecodeOutline(path, outline, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

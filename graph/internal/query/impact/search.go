@@ -74,7 +74,7 @@ func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, within bo
 					return
 				}
 				at := s.stepTo(v, from, depth)
-				s.steps = append(s.steps, at)
+				s.steps = append(walk.WithRoom(s.steps, 1), at)
 				if at.hidden {
 					level = append(level, number)
 				} else {

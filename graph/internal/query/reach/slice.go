@@ -122,10 +122,7 @@ func (c *Cache) connectedTo(g *index.Graph, seeds []index.Node) func(index.FileI
 // add adds an edge that requires nothing.
 func (s *Slice) add(to int32, from walk.Vertex, doubts doubts) {
 	number, _ := s.Number(from)
-	if len(s.edges) == cap(s.edges) { // append would add only a quarter, and so copy a large slice many times.
-		s.edges = slices.Grow(s.edges, len(s.edges))
-	}
-	s.edges = append(s.edges, edge{from: number, to: to, required: number, doubts: doubts})
+	s.edges = append(walk.WithRoom(s.edges, 1), edge{from: number, to: to, required: number, doubts: doubts})
 }
 
 // addAs adds the edge for one of the graph's.

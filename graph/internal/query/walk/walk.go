@@ -50,9 +50,7 @@ func (m *Numbering) Number(v Vertex) (int32, bool) {
 		return int32(^v.Decl), false
 	}
 	if m.starts[v.File] == 0 {
-		m.files++
-		m.starts[v.File] = int32(len(m.numbers))
-		m.numbers = append(m.numbers, make([]int32, 2*m.Graph.NodeCount(v.File))...)
+		m.meet(v.File)
 	}
 	at := m.starts[v.File] + 2*int32(v.Decl)
 	if v.Dispatch {
@@ -61,9 +59,26 @@ func (m *Numbering) Number(v Vertex) (int32, bool) {
 	if m.numbers[at] != 0 {
 		return m.numbers[at] - 1, false
 	}
-	m.Vertices = append(m.Vertices, v)
+	m.Vertices = append(WithRoom(m.Vertices, 1), v)
 	m.numbers[at] = int32(len(m.Vertices))
 	return m.numbers[at] - 1, true
+}
+
+// meet makes room for the numbers of a file's vertices.
+func (m *Numbering) meet(file index.FileID) {
+	count := 2 * m.Graph.NodeCount(file)
+	m.files++
+	m.starts[file] = int32(len(m.numbers))
+	m.numbers = append(WithRoom(m.numbers, count), make([]int32, count)...)
+}
+
+// WithRoom returns s with room for n more. It doubles a full one, where append would add only a quarter, and so copy a
+// large slice many times.
+func WithRoom[T any](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return slices.Grow(s, max(n, len(s)))
 }
 
 // WarmIfWide reverses all of the graph's edges once the walk has been in many files, as that then costs less than to go on

@@ -69,14 +69,19 @@ func (about *subject) addLevels(v *scan.View, levels [][]index.Node) {
 		spelling
 	}
 	byLevel := make([][]found, len(levels))
+	for level, nodes := range levels {
+		byLevel[level] = make([]found, 0, len(nodes))
+	}
+	var buffer []facts.Decl
 	for _, file := range v.Graph.SortByPath(files) {
 		family := v.Family(v.Graph.At(file).Path())
+		decls := v.Graph.Decls(file, &buffer)
 		slices.SortFunc(byFile[file], func(a, b placed) int { return int(a.decl - b.decl) })
 		for _, p := range byFile[file] {
 			n := index.Node{File: file, Decl: p.decl}
-			if d := v.Graph.Decl(n); !d.Has(facts.InTest) || !strings.Contains(d.Name, " ") { // Nothing names a block of tests.
+			if d := &decls[n.Decl]; !d.Has(facts.InTest) || !strings.Contains(d.Name, " ") { // Nothing names a block of tests.
 				about.note(n)
-				byLevel[p.level] = append(byLevel[p.level], found{family, spellingOf(v.Graph, n)})
+				byLevel[p.level] = append(byLevel[p.level], found{family, spellingOfDecl(v.Graph, file, d)})
 			}
 		}
 	}
@@ -132,14 +137,17 @@ func spellingOf(g *index.Graph, n index.Node) spelling {
 	if n.Decl == 0 {
 		return spellingOfFile(g.At(n.File).Path())
 	}
-	d := g.Decl(n)
+	return spellingOfDecl(g, n.File, g.Decl(n))
+}
+
+func spellingOfDecl(g *index.Graph, in index.FileID, d *facts.Decl) spelling {
 	spelled := spelling{name: d.Name, word: d.Name}
 	switch {
 	case d.Has(facts.Wraps | facts.Attached | facts.Case):
 	case d.Kind == facts.Test:
 		spelled.word = ""
 	case d.Kind == facts.Method && d.Has(facts.Constructor|facts.Callback):
-		spelled.class = g.Symbol(index.Node{File: n.File, Decl: d.Parent}).Name
+		spelled.class = g.Symbol(index.Node{File: in, Decl: d.Parent}).Name
 	}
 	return spelled
 }
