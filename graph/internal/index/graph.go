@@ -28,10 +28,11 @@ type Graph struct {
 
 // The parts of a graph.
 type (
-	File   = stored.File
-	FileID = stored.FileID
-	Edge   = stored.Edge
-	Target = stored.Target
+	File        = stored.File
+	FileID      = stored.FileID
+	Edge        = stored.Edge
+	Target      = stored.Target
+	Connections = stored.Connections
 )
 
 // A Node is a declaration in one Graph, or a name in a bucket. The Decl of a file itself is 0.

@@ -72,7 +72,12 @@ func (g *Graph) Info(n Node) DeclInfo { return g.incomingOf(n.File).decls[n.Decl
 func (g *Graph) Infos(id FileID) []DeclInfo { return g.incomingOf(id).decls }
 
 // NodeCount returns the number of declarations in a file, or of names in a bucket.
-func (g *Graph) NodeCount(id FileID) int { return len(g.incomingOf(id).starts) - 2 }
+func (g *Graph) NodeCount(id FileID) int {
+	if id.IsBucket() {
+		return len(g.incomingOf(id).names)
+	}
+	return g.At(id).DeclCount()
+}
 
 // IncomingBundled is Incoming with a bundled edge there only once, from its first sender. It is for a walk that passes each
 // bundle once, or that asks only whether there is an edge of some kind.

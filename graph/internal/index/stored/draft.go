@@ -21,7 +21,7 @@ type Draft struct {
 // NewDraft starts the graph that has some files put in and some paths removed.
 func NewDraft(g *Graph, put []*File, remove []string) *Draft {
 	d := &Draft{earlier: g, Graph: &Graph{
-		limits: g.limits, ids: g.ids, wiring: g.wiring,
+		limits: g.limits, ids: g.ids, wiring: g.wiring, connections: g.connections,
 		files: slices.Clone(g.files), links: slices.Clone(g.links), sources: slices.Clone(g.sources), includes: slices.Clone(g.includes),
 	}}
 	for _, path := range remove {
@@ -174,6 +174,9 @@ func (d *Draft) Finish() (rewritten []string, dirty []FileID) {
 func (d *Draft) updateSources(to FileID, gained, lost []FileID) {
 	if gained == nil && lost == nil {
 		return
+	}
+	if !to.IsBucket() {
+		d.connections = new(Connections)
 	}
 	all := append(append([]FileID{}, d.Sources(to)...), gained...) // never nil, which would mean "as archived"
 	d.sources[to] = d.SortByPath(slices.DeleteFunc(all, func(from FileID) bool {

@@ -29,6 +29,7 @@ type File struct {
 	flags      facts.Flags
 	packageKey uint64
 	traits     traits
+	declCount  int32
 
 	keySet  cachedSet
 	outline cached[facts.File]
@@ -82,6 +83,7 @@ func NewFile(found *facts.File, problem error, limits limits.Limits) *File {
 	head.Uint64(uint64(found.Decls[0].Flags))
 	head.Hash(resolve.PackageKey(l, found.Decls[0].Inner))
 	head.Int(int(has))
+	head.Int(len(found.Decls))
 	data := writeBody(head, partKeys, wire.NewSet(keys, false).Data, outline, detail)
 	f, _ := LoadFile(found.Path, data, limits) // It was just written, so it is sound.
 	f.unit.get(f.budget, func() (*resolve.Unit, int) { return f.newUnit(found) })
@@ -102,6 +104,7 @@ func loadFile(path string, data []byte, archived *location, limits limits.Limits
 	f.flags = facts.Flags(r.Uint64())
 	f.packageKey = r.Hash()
 	f.traits = traits(r.Int())
+	f.declCount = int32(r.Int())
 	if r.Err != nil {
 		return nil, fmt.Errorf("%s: %w", path, r.Err)
 	}
@@ -196,6 +199,9 @@ func (f *File) NameKeys(id facts.DeclID) []uint64 {
 }
 
 func mentionKey(name string) uint64 { return facts.Mix(4, facts.HashText(name)) }
+
+// DeclCount returns the number of the file's declarations, without decoding it.
+func (f *File) DeclCount() int { return int(f.declCount) }
 
 // HasTests reports, without decoding the file, whether it declares a test.
 func (f *File) HasTests() bool { return f.traits&hasTests != 0 }

@@ -25,10 +25,22 @@ type Graph struct {
 	keys     *postings
 	wiring   *lazyWiring
 	tables   resolve.Tables
+
+	connections *Connections
 }
 
+// Connections is a token that graphs share while each file has the same Sources.
+type Connections struct{ _ byte }
+
+// Connections returns the graph's token.
+func (g *Graph) Connections() *Connections { return g.connections }
+
 func (g *Graph) grow(size int) {
-	n := max(0, size-len(g.files))
+	n := size - len(g.files)
+	if n <= 0 {
+		return
+	}
+	g.connections = new(Connections)
 	g.files = append(g.files, make([]*File, n)...)
 	g.links = append(g.links, make([]*links, n)...)
 	g.sources = append(g.sources, make([][]FileID, n)...)

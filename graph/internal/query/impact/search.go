@@ -28,7 +28,7 @@ type search struct {
 type bounds struct {
 	guesses      bool // whether guesses are followed
 	maxDepth     int
-	maxFunctions int // It may find some more, but goes no further.
+	maxFunctions int
 }
 
 // A step says how the search got to a vertex.
@@ -64,11 +64,14 @@ func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, within bo
 			if err != nil {
 				return nil, err
 			}
-			if s.maxFunctions > 0 && s.functions >= s.maxFunctions {
+			if s.hasEnough() {
 				return s, nil
 			}
 			from := level[i]
 			s.dependents(from, func(v walk.Vertex) {
+				if s.hasEnough() {
+					return
+				}
 				number, isNew := s.Number(v)
 				if !isNew {
 					return
@@ -90,6 +93,8 @@ func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, within bo
 	s.addRegistrars()
 	return s, nil
 }
+
+func (s *search) hasEnough() bool { return s.maxFunctions > 0 && s.functions >= s.maxFunctions }
 
 // addRegistrars adds the code that hands something impacted to a framework, and goes no further. The function that sets
 // up the routes names a changed handler, but its own callers do not run that handler.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/limits"
 	"github.com/knockon-lsp/knockon/graph/internal/query/walk"
@@ -23,6 +22,7 @@ type Cache struct {
 	limits     limits.Limits
 	isEntry    IsEntry
 	byTopology walk.Cache[answers]
+	connected  connected
 
 	solving  sync.Mutex // Two questions that come together solve a component once.
 	mu       sync.Mutex
@@ -38,9 +38,6 @@ func NewCache(limits limits.Limits, isEntry IsEntry) *Cache {
 // answers are what holds for all graphs of one topology.
 type answers struct {
 	exact, quick sync.Map // index.Node to model.Reach
-
-	findComponents sync.Once
-	components     []index.FileID
 
 	mu      sync.Mutex
 	reaches [][]level // by file and declaration
@@ -108,23 +105,6 @@ func (c *Cache) solveComponent(ctx context.Context, g *index.Graph, n index.Node
 	return s, nil
 }
 
-// componentOf returns all code that is connected to n.
-func (c *Cache) componentOf(g *index.Graph, n index.Node) []index.Node {
-	components := c.components(g)
-	var all []index.Node
-	for id := range g.Files() {
-		if components[id] != components[n.File] {
-			continue
-		}
-		for i := range g.NodeCount(id) {
-			if n := (index.Node{File: id, Decl: facts.DeclID(i)}); walk.CanRun(g, n) {
-				all = append(all, n)
-			}
-		}
-	}
-	return all
-}
-
 // Prepare solves the largest component while no one waits. The first edit of any function in it then needs no new
 // solution, nor does one that follows an undo.
 func (c *Cache) Prepare(ctx context.Context, g *index.Graph) error {
@@ -147,44 +127,4 @@ func (c *Cache) Prepare(ctx context.Context, g *index.Graph) error {
 	c.prepared = s
 	c.solved = slices.DeleteFunc(slices.Clone(c.solved), func(old *Slice) bool { return old.Met(s.Vertices[0].File) })
 	return nil
-}
-
-// inLargestComponent returns the node whose component has the most files.
-func (c *Cache) inLargestComponent(g *index.Graph, nodes []index.Node) index.Node {
-	components, sizes := c.components(g), make([]int, g.Size())
-	for _, component := range components {
-		sizes[component]++
-	}
-	return slices.MaxFunc(nodes, func(a, b index.Node) int { return sizes[components[a.File]] - sizes[components[b.File]] })
-}
-
-// components returns, for each file, one file that stands for all that edges connect it to, guesses aside.
-func (c *Cache) components(g *index.Graph) []index.FileID {
-	known := c.byTopology.For(g)
-	known.findComponents.Do(func() { known.components = findComponents(g) })
-	return known.components
-}
-
-// findComponents is a union-find over the files.
-func findComponents(g *index.Graph) []index.FileID {
-	parents := make([]index.FileID, g.Size())
-	for id := range parents {
-		parents[id] = index.FileID(id)
-	}
-	root := func(id index.FileID) index.FileID {
-		for parents[id] != id {
-			parents[id] = parents[parents[id]]
-			id = parents[id]
-		}
-		return id
-	}
-	for id := range g.Files() {
-		for _, from := range g.Sources(id) {
-			parents[root(from)] = root(id)
-		}
-	}
-	for id := range parents {
-		parents[id] = root(index.FileID(id))
-	}
-	return parents
 }
