@@ -14,6 +14,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/query/navigate"
 	"github.com/knockon-lsp/knockon/graph/internal/query/walk"
 	"github.com/knockon-lsp/knockon/graph/internal/resolve"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // A Tree says what the graph cannot of the working tree.
@@ -60,15 +61,41 @@ type comparison struct {
 	public          map[string]map[resolve.Ref]bool // see isPublic
 }
 
+// manyFiles is the size of a change from which the walks that follow its comparison will meet most of the graph.
+const manyFiles = 50
+
 // Compare finds what changed since the given versions of files. A nil version says that the file is new.
-func (b *Base) Compare(ctx context.Context, g *index.Graph, before map[string]*index.File, tree Tree) (model.Changes, error) {
-	base, err := b.update(ctx, g, before)
-	if err != nil {
-		return model.Changes{}, err
-	}
-	c := &comparison{base: base, now: g, before: before, tree: tree, kept: b, changes: compareSymbols(g, before)}
+func (b *Base) Compare(ctx context.Context, g *index.Graph, before map[string]*index.File, tree Tree) (found model.Changes, err error) {
+	c := &comparison{now: g, before: before, tree: tree, kept: b}
+	err = parallel.Do(func() (err error) {
+		if err = c.findVersions(ctx); err == nil {
+			found, err = c.findEffects(ctx)
+		}
+		return err
+	}, func() error {
+		if len(before) < manyFiles || g.IsHuge() {
+			return nil
+		}
+		return g.Warm(ctx) // Many steps of a comparison use one core.
+	})
+	return found, err
+}
+
+// findVersions finds the base's graph, and the symbols that differ.
+func (c *comparison) findVersions(ctx context.Context) error {
+	return parallel.Do(func() (err error) {
+		c.base, err = c.kept.update(ctx, c.now, c.before)
+		return err
+	}, func() error {
+		c.changes = compareSymbols(c.now, c.before)
+		return nil
+	})
+}
+
+// findEffects finds what the changed symbols do to the rest.
+func (c *comparison) findEffects(ctx context.Context) (result model.Changes, err error) {
 	c.indexChanges()
-	result := model.Changes{Routes: compareRoutes(base, g, c.changes), SyntaxErrors: c.syntaxErrors()}
+	result = model.Changes{Routes: compareRoutes(c.base, c.now, c.changes), SyntaxErrors: c.syntaxErrors()}
 	if result.Former, err = c.findDangling(ctx); err != nil {
 		return model.Changes{}, err
 	}
@@ -94,7 +121,7 @@ func (b *Base) Compare(ctx context.Context, g *index.Graph, before map[string]*i
 		return model.Changes{}, err
 	}
 	result.Symbols = c.listed()
-	result.Symbols = append(result.Symbols, importChanges(g, before, result)...)
+	result.Symbols = append(result.Symbols, importChanges(c.now, c.before, result)...)
 	slices.SortStableFunc(result.Symbols, func(a, b model.Change) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.ID, b.ID))
 	})
