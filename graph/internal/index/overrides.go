@@ -8,7 +8,7 @@ import (
 )
 
 // Where many interfaces are equal, a type that satisfies them has overrides only of the first, their leader. Those have the
-// flag link.Whole, and stand for the whole group. This file gives the single overrides back.
+// flag link.ForGroup, and stand for the whole group. This file gives the single overrides back.
 
 // Leader returns the method of the first interface in the group of a method's own, if that is in one.
 func (g *Graph) Leader(method Node) (Node, bool) {
@@ -30,7 +30,7 @@ func (g *Graph) Group(leader Node) []Node {
 
 // Overridden returns the methods that one stands in for by an edge with some flags, which names the given base.
 func (g *Graph) Overridden(method, base Node, flags link.Flags) []Node {
-	if flags&link.Whole == 0 {
+	if flags&link.ForGroup == 0 {
 		return []Node{base}
 	}
 	// A struct that embeds one of the interfaces has that very method.
@@ -42,20 +42,20 @@ func (g *Graph) Overrides(base Node) []Node {
 	var methods []Node
 	add := func(of Node, flags link.Flags) {
 		for _, e := range g.IncomingBundled(of) {
-			if e.Kind == link.Overrides && e.Flags&link.Whole == flags && g.Other(of, e) != base {
+			if e.Kind == link.Overrides && e.Flags&link.ForGroup == flags && g.Other(of, e) != base {
 				methods = append(methods, g.Other(of, e))
 			}
 		}
 	}
 	add(base, 0)
 	if leader, ok := g.Leader(base); ok {
-		add(leader, link.Whole)
+		add(leader, link.ForGroup)
 	}
 	return methods
 }
 
 // IsOfGroup reports whether an edge is an override of a whole group of interfaces.
-func IsOfGroup(e Edge) bool { return e.Kind == link.Overrides && e.Flags&link.Whole != 0 }
+func IsOfGroup(e Edge) bool { return e.Kind == link.Overrides && e.Flags&link.ForGroup != 0 }
 
 // Uses is OwnUses with the overrides that a method has as one of a group.
 func (g *Graph) Uses(n Node) iter.Seq2[FileID, Edge] {

@@ -62,7 +62,7 @@ type Flags uint8
 const (
 	Possible  Flags = 1 << iota // a guess
 	Exact                       // means this very method, not an override of it
-	Whole                       // imports the module itself rather than names from it; or overrides a leader's method, and so that of all who follow it
+	Whole                       // imports the module itself rather than names from it
 	Qualifier                   // names a class only to take a member of it, as `Limits.MAX` does
 	Narrowed                    // calls an inherited method on the subclass Other, so that it cannot mean the override in a sibling
 	Demoted                     // a guess that is thought unlikely, such as that an ORM calls any method of a model; without Possible, see Tracer.Dispatch
@@ -71,6 +71,10 @@ const (
 	// FlagLimit is above every set of flags. The stored form sizes its fields by it.
 	FlagLimit = 1 << iota
 )
+
+// ForGroup says that an override is of a leader's method, and so of that of all who follow it. No override is an import, so
+// the two share a bit.
+const ForGroup = Whole
 
 // HasOther reports whether an edge of a kind and with some flags has an Other.
 func HasOther(kind Kind, flags Flags) bool { return ThreeEnded.Has(kind) || flags&Narrowed != 0 }

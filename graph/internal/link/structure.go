@@ -159,7 +159,7 @@ func (l *linker) linkHierarchy(owner resolve.Ref) {
 	for _, override := range l.Overrides(owner) {
 		edge := Edge{Kind: Overrides, From: owner.ID, To: override.Base, Other: override.Method}
 		if override.OfGroup {
-			edge.Flags = Whole
+			edge.Flags = ForGroup
 		}
 		l.emit(edge)
 	}

@@ -91,7 +91,7 @@ func appendStored(edges []storedEdge, self *resolve.Unit, found []link.Edge) []s
 			e.Other = e.To
 			e.To = resolve.Ref{Unit: self, ID: e.From}
 		case link.Overrides: // A walk gets from the override to the base method too.
-			add(link.Edge{Kind: link.Implements, Flags: e.Flags & link.Whole, From: e.From, To: e.Other, Other: e.To})
+			add(link.Edge{Kind: link.Implements, Flags: e.Flags & link.ForGroup, From: e.From, To: e.Other, Other: e.To})
 		}
 		add(e)
 	}

@@ -47,7 +47,7 @@ func withBases(g *index.Graph, all []index.Node, groupOf func(leader index.Node)
 			if e.Kind != link.Implements {
 				continue
 			}
-			if base := g.Other(all[i], e); e.Flags&link.Whole == 0 {
+			if base := g.Other(all[i], e); e.Flags&link.ForGroup == 0 {
 				add(base)
 			} else if !asked[base] {
 				asked[base] = true

@@ -208,7 +208,7 @@ func (s *search) visitBases(method index.Node, e index.InEdge, visit func(walk.V
 		}
 		return found
 	}
-	if e.Flags&link.Whole == 0 {
+	if e.Flags&link.ForGroup == 0 {
 		return visitAll(named)
 	}
 	step := groupStep{named, inTest}

@@ -51,7 +51,7 @@ func (s *Slice) startOf(e index.InEdge) walk.Vertex {
 // dispatchOf returns the dispatch of what a method overrides by one edge. For a group of interfaces, that is a junction.
 func (s *Slice) dispatchOf(method index.Node, e index.InEdge) walk.Vertex {
 	base := s.Graph.Other(method, e)
-	if e.Flags&link.Whole == 0 {
+	if e.Flags&link.ForGroup == 0 {
 		return walk.Vertex{Node: base, Dispatch: true}
 	}
 	if _, known := s.ofGroup[base]; !known {
