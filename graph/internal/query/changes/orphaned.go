@@ -119,7 +119,7 @@ func (c *comparison) keepsInUse(e index.InEdge, id string) bool {
 	switch {
 	case e.Kind == link.Implements: // It may be called by the name of the method that it overrides.
 		return true
-	case c.now.Info(e.From).Has(facts.InTest), e.Kind == link.PartOf, e.Kind == link.Overrides:
+	case c.now.Decl(e.From).Has(facts.InTest), e.Kind == link.PartOf, e.Kind == link.Overrides:
 		return false
 	case e.Kind == link.Runs && !e.Possible() && e.Origin == link.Written:
 		return false

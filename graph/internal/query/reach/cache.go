@@ -80,11 +80,18 @@ func (c *Cache) solvedFor(g *index.Graph, n index.Node) *Slice {
 	solved := append(slices.Clip(c.solved), c.prepared)
 	c.mu.Unlock()
 	for _, s := range solved {
-		if s != nil && g.SameApartFrom(s.Graph, n) && s.Find(n) >= 0 {
+		if s != nil && s.isFor(n.File) && g.SameApartFrom(s.Graph, n) && s.Find(n) >= 0 {
 			return s
 		}
 	}
 	return nil
+}
+
+// isFor reports whether the slice of a component is that of a file's. A name in a string may lead it into another too, of
+// which it then lacks the guesses.
+func (s *Slice) isFor(file index.FileID) bool {
+	number := s.Find(index.Node{File: file})
+	return number >= 0 && number < s.seeds
 }
 
 // solveComponent solves and keeps the slice of all that is connected to n.
@@ -100,7 +107,7 @@ func (c *Cache) solveComponent(ctx context.Context, g *index.Graph, n index.Node
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	others := slices.DeleteFunc(slices.Clone(c.solved), func(old *Slice) bool { return old.Met(n.File) })
+	others := slices.DeleteFunc(slices.Clone(c.solved), func(old *Slice) bool { return old.isFor(n.File) })
 	c.solved = append([]*Slice{s}, others[:min(len(others), keptSlices-1)]...)
 	return s, nil
 }
@@ -125,6 +132,6 @@ func (c *Cache) Prepare(ctx context.Context, g *index.Graph) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.prepared = s
-	c.solved = slices.DeleteFunc(slices.Clone(c.solved), func(old *Slice) bool { return old.Met(s.Vertices[0].File) })
+	c.solved = slices.DeleteFunc(slices.Clone(c.solved), func(old *Slice) bool { return old.isFor(s.Vertices[0].File) })
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 // calls encode, the slice of encode is {encode, save, TestSave}. Its tests are the candidates to run.
 type Slice struct {
 	walk.Numbering
+	seeds     int32   // how many of the first vertices it was made for
 	starts    []int32 // by vertex: where the edges into it start
 	edges     []edge
 	tests     []int32 // the vertices that are tests, or entry files, in rising order
@@ -77,6 +78,7 @@ func (c *Cache) newSlice(ctx context.Context, g *index.Graph, seeds []index.Node
 		s.Number(walk.Vertex{Node: n})
 		intoSeeds += len(g.IncomingBundled(n))
 	}
+	s.seeds = int32(len(s.Vertices))
 	s.edges = slices.Grow(s.edges, intoSeeds+intoSeeds/4) // For a whole component, that is about all.
 	isNear := c.connectedTo(g, seeds)
 	for i := 0; i < len(s.Vertices); i++ {

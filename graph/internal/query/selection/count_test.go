@@ -77,6 +77,26 @@ func TestCountsFollowEditsOfALargeGraph(t *testing.T) {
 	}
 }
 
+// The slice of the chain has Job.run in it, for its string, and not the guess that leads there from its own test.
+func TestCountsOfCodeThatOnlyNamesTheLargestComponent(t *testing.T) {
+	files := []*index.File{
+		chain(0, nil), chain(1, nil), chainTest(0),
+		newFile("job.py", []byte("class Job:\n    def run(self):\n        return 'm1#f7'\n"), false),
+		newFile("test_job.py", []byte("from job import Job\ndef test_it(queue):\n    queue.add(Job())\n    queue.first().run()\n"), true),
+	}
+	g, _, err := build.Update(t.Context(), index.Empty(limits.Default()), files, nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	selector := newSelector()
+	if err := selector.Reach.Prepare(t.Context(), g); err != nil {
+		t.Fatal(err)
+	}
+	if counted := count(t, selector, g, "job.py::Job.run"); counted != 1 {
+		t.Errorf("got %d tests, want 1", counted)
+	}
+}
+
 func newFile(path string, text []byte, test bool) *index.File {
 	found, problem := extract.File(path, text, facts.Role{Test: test})
 	return stored.NewFile(found, problem, limits.Default())
