@@ -89,36 +89,6 @@ func (a *archiveIndex) shard(name shardName) *shard {
 	})
 }
 
-// search returns the files that have any of the keys in a part, which is partKeys or partReads. It asks an index of the
-// latest archive for the files that are in that, and scans the others. It sorts the keys.
-func (g *Graph) search(p, index part, keys []uint64) []FileID {
-	slices.Sort(keys)
-	a := g.ids.latest.Load()
-	var found []FileID
-	isArchived := make([]bool, len(g.files))
-	restored := g.restoredFrom(a)
-	for id, f := range g.Files() {
-		switch {
-		case restored.holds(g, id, p): // This reads no file's own memory, which is most of the cost.
-			isArchived[id] = true
-		case p == partReads && g.links[id] == nil: // It is yet to be linked.
-		case a != nil && g.bodyWith(id, p).location.Load() == a.location:
-			isArchived[id] = true
-		case p == partKeys && f.keys().Meets(keys), p == partReads && g.links[id].reads().Meets(keys):
-			found = append(found, id)
-		}
-	}
-	for i := 0; a != nil && i < len(keys); i++ {
-		for id := range a.lookup(index, keys[i]) {
-			if int(id) < len(isArchived) && isArchived[id] {
-				found, isArchived[id] = append(found, id), false
-			}
-		}
-	}
-	slices.Sort(found)
-	return found
-}
-
 // restoredIndex is the index of the Archive that a graph was restored from, and what had changed by then.
 type restoredIndex struct {
 	*archiveIndex

@@ -26,7 +26,8 @@ type Graph struct {
 	wiring   *lazyWiring
 	tables   resolve.Tables
 
-	connections *Connections
+	connections     *Connections
+	byKeys, byReads searcher
 }
 
 // Connections is a token that graphs share while each file has the same Sources.
@@ -140,7 +141,7 @@ func (g *Graph) directReaders(keys []uint64) []FileID {
 	if len(keys) == 0 {
 		return nil
 	}
-	return g.search(partReads, partReaders, keys)
+	return g.search(partReads, keys)
 }
 
 // Mentioning returns, in the order of their paths, the files that may have a Text with any of the facts.MentionedNames.
@@ -155,7 +156,7 @@ func (g *Graph) withAnyName(names []string, keyOf func(string) uint64) []FileID 
 	for _, name := range names {
 		keys = append(keys, keyOf(name))
 	}
-	return g.SortByPath(g.search(partKeys, partPostings, keys))
+	return g.SortByPath(g.search(partKeys, keys))
 }
 
 // SharesIDs reports whether two graphs come from the same one by updates, so that a FileID means the same in both.
