@@ -133,10 +133,14 @@ func (s *search) byDepth(numbers []int32) (levels [][]int32) {
 // numberOf returns the number of an impacted symbol, or -1.
 func (s *search) numberOf(of model.Symbol) int32 {
 	n, ok := s.Graph.Node(of.File, of.ID)
-	if !ok || s.Find(n) < 0 || s.steps[s.Find(n)].depth == 0 {
+	if !ok {
 		return -1
 	}
-	return s.Find(n)
+	number := s.Find(n)
+	if number < 0 || s.steps[number].depth == 0 {
+		return -1
+	}
+	return number
 }
 
 // outsideTests yields the numbers of the impacted symbols that are neither files nor test code.

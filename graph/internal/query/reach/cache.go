@@ -118,11 +118,14 @@ func (c *Cache) Prepare(ctx context.Context, g *index.Graph) error {
 	c.mu.Lock()
 	isCurrent := c.prepared != nil && c.prepared.Graph.Topology() == g.Topology()
 	c.mu.Unlock()
+	if isCurrent {
+		return nil
+	}
 	var files []index.Node
 	for id := range g.Files() {
 		files = append(files, index.Node{File: id})
 	}
-	if isCurrent || files == nil {
+	if files == nil {
 		return nil
 	}
 	s, err := c.solveTests(ctx, g, c.componentOf(g, c.inLargestComponent(g, files)), 0)

@@ -5,7 +5,6 @@ package testplan
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -56,7 +55,7 @@ func CountNotCollected(ctx context.Context, v *scan.View, tests []model.Symbol) 
 	wanted := distinct(v.Graph, tests)
 	selected := countByFile(v.Graph, wanted)
 	// Neighbours share their files and classes, so each core takes one long run.
-	runs := slices.Collect(slices.Chunk(wanted, len(wanted)/runtime.GOMAXPROCS(0)+1))
+	runs := slices.Collect(slices.Chunk(wanted, len(wanted)/parallel.Cores()+1))
 	counts, err := parallel.Map(ctx, len(runs), func(i int) int {
 		d := newDescriber(ctx, v.Graph, selected)
 		var doubtful []runners.Selected
