@@ -73,6 +73,7 @@ func TestCases(t *testing.T) {
 var update = flag.Bool("update", false, "rewrite testdata/snapshots")
 
 func (c *testCase) check(archive *txtar.Archive) {
+	c.checkReachAlone()
 	for line := range strings.Lines(string(archive.Comment)) {
 		line = strings.TrimSpace(line)
 		switch {
@@ -80,6 +81,18 @@ func (c *testCase) check(archive *txtar.Archive) {
 		case c.large && strings.HasPrefix(line, "no-selects "): // There the tests of a file share a bit, which may select more.
 		case !c.holds(line):
 			c.Error(line)
+		}
+	}
+}
+
+// checkReachAlone checks that each symbol has the same reach when asked about by itself as in the whole graph.
+func (c *testCase) checkReachAlone() {
+	all := answer(c.snapshot.ReachOfAll(c.Context()))
+	for _, file := range c.snapshot.Files() {
+		for _, s := range c.snapshot.Symbols(file) {
+			if alone := reachOf(c.snapshot, s); alone != all(s) {
+				c.Errorf("%s has reach %s alone and %s in the whole graph", s.ID, alone, all(s))
+			}
 		}
 	}
 }
@@ -240,11 +253,6 @@ func (c *testCase) holds(line string) bool {
 		return slices.ContainsFunc(c.diff.Symbols, func(s graph.Change) bool { return means(name, s.ID) && s.Change == word })
 	}
 	found, all := c.find(name), answer(c.snapshot.ReachOfAll(c.Context()))
-	for _, s := range found {
-		if all(s) != reachOf(c.snapshot, s) {
-			c.Errorf("%s has reach %s alone and %s in the whole graph", s.ID, reachOf(c.snapshot, s), all(s))
-		}
-	}
 	switch verb {
 	case "symbol":
 		return slices.ContainsFunc(found, func(s graph.Symbol) bool { return string(s.Kind) == word })

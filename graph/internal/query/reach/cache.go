@@ -39,6 +39,9 @@ func NewCache(limits limits.Limits, isEntry IsEntry) *Cache {
 type answers struct {
 	exact, quick sync.Map // index.Node to model.Reach
 
+	findCodebases sync.Once
+	codebases     []codebase // by file
+
 	mu      sync.Mutex
 	reaches [][]level // by file and declaration
 }
@@ -87,8 +90,8 @@ func (c *Cache) solvedFor(g *index.Graph, n index.Node) *Slice {
 	return nil
 }
 
-// isFor reports whether the slice of a component is that of a file's. A name in a string may lead it into another too, of
-// which it then lacks the guesses.
+// isFor reports whether the slice of a component is that of a file's. A guess may lead it into another too, of which it
+// then holds only a part.
 func (s *Slice) isFor(file index.FileID) bool {
 	number := s.Find(index.Node{File: file})
 	return number >= 0 && number < s.seeds

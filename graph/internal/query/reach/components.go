@@ -53,6 +53,40 @@ func (c *Cache) components(g *index.Graph) []index.FileID {
 	return known.components
 }
 
+// A codebase is a component that stands by itself, as it has both tests and other code. It is named by one of its files.
+//
+// Any other component may be part of any codebase. For example, a file that only extends String, or a test that loads its
+// subject by name, is tied to the rest by guesses alone.
+type codebase index.FileID
+
+const noCodebase = ^codebase(0)
+
+// codebases returns the codebase of each file.
+func (c *Cache) codebases(g *index.Graph) []codebase {
+	known := c.byTopology.For(g)
+	known.findCodebases.Do(func() { known.codebases = findCodebases(g, c.components(g)) })
+	return known.codebases
+}
+
+func findCodebases(g *index.Graph, components []index.FileID) []codebase {
+	hasTests, hasOtherCode := make([]bool, g.Size()), make([]bool, g.Size()) // by component
+	for id := range g.Files() {
+		if g.At(id).HasTests() {
+			hasTests[components[id]] = true
+		}
+		if !g.At(id).InTest() {
+			hasOtherCode[components[id]] = true
+		}
+	}
+	codebases := slices.Repeat([]codebase{noCodebase}, g.Size())
+	for id, component := range components {
+		if hasTests[component] && hasOtherCode[component] {
+			codebases[id] = codebase(component)
+		}
+	}
+	return codebases
+}
+
 // findComponents is a union-find over the files.
 func findComponents(g *index.Graph) []index.FileID {
 	parents := make([]index.FileID, g.Size())

@@ -90,7 +90,7 @@ func (s *Slice) addStrings(number int32) {
 	}
 	for _, qualifier := range qualifiers {
 		if qualified, ok := g.Named(facts.HashedWordKey(qualifier, d.NameHash)); ok && !hasWayIn(g, at) {
-			s.addFromString(number, walk.Vertex{Node: qualified, Dispatch: true}, guessed|byName, false)
+			s.addFromString(number, walk.Vertex{Node: qualified}, guessed|byName, false)
 		}
 	}
 	bare, ok := g.Named(facts.HashedWordKey(facts.HashText(""), d.NameHash))
@@ -101,7 +101,7 @@ func (s *Slice) addStrings(number int32) {
 	if hasKnownCaller(g, at) {
 		doubts = guessed | distant
 	} else if (d.Kind == facts.Method || len(g.IncomingBundled(at)) == 0) && isDistinctive(g.Decl(at).Name) {
-		s.addFromString(number, walk.Vertex{Node: bare}, doubts, d.Kind == facts.Method)
+		s.addFromAllStrings(number, bare, doubts)
 	}
 	for _, e := range g.Incoming(bare) {
 		if e.From.File == at.File || s.users.has(g, e.From.File, at.File) {
@@ -155,6 +155,16 @@ func (s *Slice) addFromString(number int32, from walk.Vertex, doubts doubts, nee
 		s.addRequiring(number, from, index.Node{File: at.File, Decl: s.Graph.Info(at).Parent}, doubts)
 	} else {
 		s.add(number, from, doubts)
+	}
+	s.edges[len(s.edges)-1].origin = link.FromString
+}
+
+// addFromAllStrings adds the edge from all code that has a bare name in a string. For a method, that is like a guessed call.
+func (s *Slice) addFromAllStrings(number int32, name index.Node, doubts doubts) {
+	if s.Graph.Info(s.Vertices[number].Node).Kind == facts.Method {
+		s.addGuessesAtMethod(number, name, doubts)
+	} else {
+		s.add(number, walk.Vertex{Node: name}, doubts)
 	}
 	s.edges[len(s.edges)-1].origin = link.FromString
 }

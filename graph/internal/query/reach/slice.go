@@ -25,6 +25,7 @@ type Slice struct {
 	users     usersOfFile
 	requested requested
 	junctions
+	guesses
 	flow
 }
 
@@ -57,7 +58,7 @@ var slicePool = sync.Pool{New: func() any { return new(Slice) }}
 
 // Release gives the slice's memory to a later one.
 func (s *Slice) Release() {
-	s.Graph = nil
+	s.Graph, s.guesses = nil, guesses{}
 	slicePool.Put(s)
 }
 
@@ -71,6 +72,7 @@ func (c *Cache) newSlice(ctx context.Context, g *index.Graph, seeds []index.Node
 	s.edges = s.edges[:0]
 	s.tests = s.tests[:0]
 	s.junctions = newJunctions()
+	s.guesses = newGuesses(sync.OnceValue(func() []codebase { return c.codebases(g) }))
 	s.isEntry, s.traits = c.isEntry, walk.Zeroed(s.traits, g.Size())
 	s.users, s.requested = usersOfFile{verdicts: walk.Zeroed(s.users.verdicts, g.Size())}, requested{}
 	intoSeeds := 0
@@ -80,16 +82,8 @@ func (c *Cache) newSlice(ctx context.Context, g *index.Graph, seeds []index.Node
 	}
 	s.seeds = int32(len(s.Vertices))
 	s.edges = slices.Grow(s.edges, intoSeeds+intoSeeds/4) // For a whole component, that is about all.
-	isNear := c.connectedTo(g, seeds)
 	for i := 0; i < len(s.Vertices); i++ {
-		switch {
-		case s.Vertices[i].IsJunction():
-			s.addJoined(int32(i))
-		case s.Vertices[i].File.IsBucket():
-			s.addUsersOfName(int32(i), isNear)
-		default:
-			s.addRunners(int32(i))
-		}
+		s.addEdgesInto(int32(i))
 		s.starts = append(s.starts, int32(len(s.edges)))
 		err := walk.Cancelled(ctx, i)
 		if limit > 0 && len(s.Vertices) > limit {
@@ -106,18 +100,16 @@ func (c *Cache) newSlice(ctx context.Context, g *index.Graph, seeds []index.Node
 	return s, nil
 }
 
-// connectedTo returns a test of whether a file is in the component of a seed. Those are found only if it is used.
-func (c *Cache) connectedTo(g *index.Graph, seeds []index.Node) func(index.FileID) bool {
-	var components []index.FileID
-	var near []bool // by component
-	return func(file index.FileID) bool {
-		if near == nil {
-			components, near = c.components(g), make([]bool, g.Size())
-			for _, n := range seeds {
-				near[components[n.File]] = true
-			}
-		}
-		return near[components[file]]
+func (s *Slice) addEdgesInto(number int32) {
+	at := s.Vertices[number]
+	if !at.File.IsBucket() {
+		s.addRunners(number)
+	} else if !at.IsJunction() {
+		s.addUsersOfName(number)
+	} else if name, ok := s.narrowed[at]; ok {
+		s.addUsersIn(number, name)
+	} else {
+		s.addJoined(number)
 	}
 }
 
@@ -133,32 +125,14 @@ func (s *Slice) addAs(to int32, e index.InEdge, doubts doubts) {
 	s.edges[len(s.edges)-1].origin = e.Origin
 }
 
-// addRequiring adds an edge that requires a class.
+// addRequiring adds an edge that requires a class. If a framework or a library constructs that, it is a guess instead.
 func (s *Slice) addRequiring(to int32, from walk.Vertex, class index.Node, doubts doubts) {
-	if anyoneMayHave(s.Graph, class) {
+	if s.Graph.Info(class).Has(facts.Callback) || extendsLibrary(s.Graph, class) {
 		s.add(to, from, doubts|guessed)
 		return
 	}
 	s.add(to, from, doubts)
 	s.edges[len(s.edges)-1].required, _ = s.Number(walk.Vertex{Node: class})
-}
-
-// anyoneMayHave reports whether a class is one that a framework constructs, or an extension of a library's type.
-func anyoneMayHave(g *index.Graph, class index.Node) bool {
-	d := g.Info(class)
-	return d.Has(facts.Callback) || d.Kind == facts.Extension && len(g.Incoming(class)) == 0
-}
-
-// addUsersOfName adds the edges into a guess or a package. A guess made far from the seeds is left out: code that is
-// not connected to a class cannot construct it. A name's second vertex, which a qualified name has, takes them all.
-func (s *Slice) addUsersOfName(number int32, isNear func(index.FileID) bool) {
-	for _, e := range s.Graph.Incoming(s.Vertices[number].Node) {
-		if !e.Possible() {
-			s.add(number, walk.Vertex{Node: e.From}, 0)
-		} else if s.Vertices[number].Dispatch || isNear(e.From.File) {
-			s.addAs(number, e, guessed)
-		}
-	}
 }
 
 // addRunners adds the edges from all that may make a declaration run.
@@ -198,13 +172,10 @@ func (s *Slice) addRunners(number int32) {
 		s.tests = append(s.tests, number)
 	}
 	for name := range g.Names(at.Node) {
-		switch from := (walk.Vertex{Node: name}); {
-		case at.Decl == 0: // The name is the file's package.
-			s.add(number, from, 0)
-		case own.Has(facts.Receives):
-			s.add(number, from, guessed)
-		default:
-			s.addRequiring(number, from, index.Node{File: at.File, Decl: own.Parent}, guessed)
+		if at.Decl == 0 { // The name is the file's package.
+			s.add(number, walk.Vertex{Node: name}, 0)
+		} else {
+			s.addGuessesAtMethod(number, name, guessed)
 		}
 	}
 }
