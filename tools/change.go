@@ -131,7 +131,7 @@ func (c *Change) follow(ctx context.Context, env Env) error {
 	return err
 }
 
-// named returns the changed files and symbols that other code may name.
+// named returns the changed files and symbols, by their old names too.
 func (c *Change) named() []graph.Symbol {
 	var symbols []graph.Symbol
 	for _, file := range c.Files {
@@ -145,10 +145,7 @@ func (c *Change) named() []graph.Symbol {
 			symbols = append(symbols, graph.Symbol{ID: id, Name: bareName(id), File: graph.FileOf(id)})
 		}
 	}
-	// Nothing names a test file or a block of tests.
-	return slices.DeleteFunc(symbols, func(s graph.Symbol) bool {
-		return s.InTest && (s.Kind == graph.KindFile || strings.Contains(s.Name, " "))
-	})
+	return symbols
 }
 
 func (c *Change) addDiff(ctx context.Context, env Env, in ChangeInput) error {

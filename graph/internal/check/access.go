@@ -61,7 +61,7 @@ func (c *checker) isHidden(target resolve.Ref) bool {
 func (c *checker) sharesAncestor(class resolve.Ref) bool {
 	return slices.ContainsFunc(c.enclosingClasses(), func(own resolve.Ref) bool {
 		return own.Decl().Has(facts.Mixin|facts.Open) || slices.ContainsFunc(c.RepoLineage(c.Canonical(own)), func(ancestor resolve.Ref) bool {
-			return c.derives(c.Canonical(class), ancestor)
+			return c.Derives(c.Canonical(class), ancestor)
 		})
 	})
 }
@@ -81,7 +81,7 @@ func (c *checker) isConfinedFromHere(target resolve.Ref) bool {
 		top = top.Parent()
 	}
 	isWithin := func(class resolve.Ref) bool {
-		return class == c.Canonical(top) || top.Decl().Has(facts.Mixin) && c.derives(class, top) || class.Decl().Has(facts.Mixin)
+		return class == c.Canonical(top) || top.Decl().Has(facts.Mixin) && c.Derives(class, top) || class.Decl().Has(facts.Mixin)
 	}
 	return !slices.ContainsFunc(c.enclosingClasses(), isWithin) && (!sameFile || c.use.Kind != facts.UseImport && c.use.Kind != facts.UseType)
 }
@@ -132,7 +132,7 @@ func (c *checker) lacksInstance(x facts.Expr, holders []*resolve.Value) bool {
 		return inStatic
 	}
 	return every(holders, func(v *resolve.Value) bool {
-		isOwn := slices.ContainsFunc(c.enclosingClasses(), func(class resolve.Ref) bool { return v.Kind == resolve.KindClass && c.derives(class, v.Ref) })
+		isOwn := slices.ContainsFunc(c.enclosingClasses(), func(class resolve.Ref) bool { return v.Kind == resolve.KindClass && c.Derives(class, v.Ref) })
 		return v.Kind == resolve.KindClass && !v.Super && (!isOwn || inStatic) // PHP's `Base::save()` in a subclass passes $this on.
 	})
 }

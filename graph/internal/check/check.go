@@ -200,10 +200,6 @@ func (c *checker) enclosingClasses() []resolve.Ref {
 	return classes
 }
 
-func (c *checker) derives(class, from resolve.Ref) bool {
-	return slices.ContainsFunc(c.Lineage(class), func(ancestor *resolve.Value) bool { return ancestor.Ref == from })
-}
-
 // hasKnownMembers reports whether the source spells out all members of a class.
 func (c *checker) hasKnownMembers(class resolve.Ref) bool {
 	return !slices.ContainsFunc(c.Lineage(class), func(a *resolve.Value) bool { return c.hidesMembers(a) || c.isOpen(a) })

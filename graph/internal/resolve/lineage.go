@@ -148,8 +148,8 @@ func (e *Resolver) as(v *Value, class Ref) *Value {
 	return e.ancestor(v, func(ancestor *Value) bool { return ancestor.Ref == class })
 }
 
-// derives reports whether a class is another, or has it among its supertypes.
-func (e *Resolver) derives(class, from Ref) bool {
+// Derives reports whether a class is another, or has it among its supertypes.
+func (e *Resolver) Derives(class, from Ref) bool {
 	return class == from || slices.ContainsFunc(e.Lineage(class), func(ancestor *Value) bool { return ancestor.Ref == from })
 }
 

@@ -236,7 +236,7 @@ func (in *inferrer) overrides(method, base Ref) bool {
 		return false
 	}
 	sameKind := isStatic(method) == isStatic(base) && method.Decl().Name == base.Decl().Name
-	return sameKind && len(method.Decl().Params) == len(base.Decl().Params) && in.derives(in.Canonical(method.Parent()), in.Canonical(base.Parent()))
+	return sameKind && len(method.Decl().Params) == len(base.Decl().Params) && in.Derives(in.Canonical(method.Parent()), in.Canonical(base.Parent()))
 }
 
 // commonClass returns an instance of the nearest class of the repository that all the values are instances of.
@@ -245,7 +245,7 @@ func (in *inferrer) commonClass(values []*Value) *Value {
 		return unknown
 	}
 	for _, class := range in.Lineage(values[0].Ref) {
-		isOther := func(v *Value) bool { return v.Kind != KindInstance || !in.derives(v.Ref, class.Ref) }
+		isOther := func(v *Value) bool { return v.Kind != KindInstance || !in.Derives(v.Ref, class.Ref) }
 		if class.IsRepoInstance() && !slices.ContainsFunc(values, isOther) {
 			return &Value{Kind: KindInstance, Ref: class.Ref}
 		}

@@ -150,7 +150,7 @@ func (g *Graph) Mentioning(names ...string) []FileID { return g.withAnyName(name
 // Declaring returns, in the order of their paths, the files that may have a symbol with any of the bare names.
 func (g *Graph) Declaring(names ...string) []FileID { return g.withAnyName(names, resolve.NameKey) }
 
-// withAnyName is Publishers for one question, for which a scan costs less than building a table of the unarchived files.
+// withAnyName returns, in the order of their paths, the files that have the key of any of the names.
 func (g *Graph) withAnyName(names []string, keyOf func(string) uint64) []FileID {
 	var keys []uint64
 	for _, name := range names {

@@ -77,6 +77,17 @@ func newKeyTable(files []*body, p part) *keyTable {
 
 func (t *keyTable) group(key uint64) int { return int(key >> (keyBits - t.bits)) }
 
+// lookup yields the files that had the key when the table was built.
+func (t *keyTable) lookup(key uint64) iter.Seq[FileID] {
+	return func(yield func(FileID) bool) {
+		for i, end := t.starts[t.group(key)], t.starts[t.group(key)+1]; i < end; i++ {
+			if t.keys[i] == key && !yield(t.files[i]) {
+				return
+			}
+		}
+	}
+}
+
 // shardBits is the number of a key's top bits that name its entry in an archive. An entry holds up to 64 groups.
 func (t *keyTable) shardBits() int { return max(1, t.bits-6) }
 
@@ -135,9 +146,8 @@ func (p *postings) lookup(key uint64, files []*File, among fileSet) iter.Seq[Fil
 			}
 		}
 		t := p.base()
-		for i, end := t.starts[t.group(key)], t.starts[t.group(key)+1]; i < end; i++ {
-			at := t.files[i]
-			if t.keys[i] != key || among != nil && !among.has(at) {
+		for at := range t.lookup(key) {
+			if among != nil && !among.has(at) {
 				continue
 			}
 			if f := files[at]; f != nil && (f.body.digest == t.digests[at] || f.keys().Has(key)) && !yield(at) {

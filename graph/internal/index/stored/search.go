@@ -94,12 +94,7 @@ func (a *archiveIndex) appendFiles(found []FileID, index part, keys []uint64, ma
 // appendFiles appends the files that have any of the keys. In a table of short sets only half of a key counts.
 func (t *keyTable) appendFiles(found []FileID, keys []uint64, short bool) []FileID {
 	for _, key := range keys {
-		key = wire.Set{Short: short}.Kept(key)
-		for i := t.starts[t.group(key)]; i < t.starts[t.group(key)+1]; i++ {
-			if t.keys[i] == key {
-				found = append(found, t.files[i])
-			}
-		}
+		found = slices.AppendSeq(found, t.lookup(wire.Set{Short: short}.Kept(key)))
 	}
 	return found
 }

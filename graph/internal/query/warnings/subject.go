@@ -79,7 +79,7 @@ func (about *subject) addLevels(v *scan.View, levels [][]index.Node) {
 		slices.SortFunc(byFile[file], func(a, b placed) int { return int(a.decl - b.decl) })
 		for _, p := range byFile[file] {
 			n := index.Node{File: file, Decl: p.decl}
-			if d := &decls[n.Decl]; !d.Has(facts.InTest) || !strings.Contains(d.Name, " ") { // Nothing names a block of tests.
+			if d := &decls[n.Decl]; !isBlockOfTests(d.Name, d.Has(facts.InTest)) {
 				about.note(n)
 				byLevel[p.level] = append(byLevel[p.level], found{family, spellingOfDecl(v.Graph, file, d)})
 			}
@@ -91,6 +91,9 @@ func (about *subject) addLevels(v *scan.View, levels [][]index.Node) {
 		}
 	}
 }
+
+// isBlockOfTests reports whether a declaration is one that no code can name, such as `describe("a full cart")`.
+func isBlockOfTests(name string, inTest bool) bool { return inTest && strings.Contains(name, " ") }
 
 func (about *subject) add(family string, s spelling) {
 	if about.name != "" && about.name != s.name {

@@ -33,12 +33,15 @@ func About(ctx context.Context, v *scan.View, symbols func() []model.Symbol) []s
 	return aboutSubject(ctx, v, subjectOf(v, symbols()))
 }
 
-// AboutImpact is About for some symbols and all that may depend on the seeds.
+// AboutImpact is About for some symbols and all that may depend on the seeds. It leaves out test files and blocks of
+// tests, since no code names those.
 func AboutImpact(ctx context.Context, v *scan.View, symbols []model.Symbol, seeds model.Seeds) []string {
 	if len(v.Skipped())+len(v.Partial()) == 0 {
 		return general(v, nil)
 	}
-	about := subjectOf(v, symbols)
+	about := subjectOf(v, slices.DeleteFunc(slices.Clone(symbols), func(s model.Symbol) bool {
+		return s.InTest && s.Kind == model.KindFile || isBlockOfTests(s.Name, s.InTest)
+	}))
 	if sketch, err := impact.NewSketch(ctx, v.Graph, seeds, true); err == nil { // It fails only once the question is cancelled.
 		about.addLevels(v, sketch.Levels())
 		sketch.Release()
