@@ -178,7 +178,10 @@ func (r *ChangeAnalysisResult) addImpact(ctx context.Context, of ranker) ([]evid
 		return nil, err
 	}
 	touched := findTouchedRoutes(of.Change, impact, of.routes)
-	asked := handlersOf(touched.routes) // Much the same code leads to these and to the changed functions, so one walk serves both.
+	var asked []graph.Symbol // Much the same code leads to the handlers and to the changed functions, so one walk serves both.
+	for _, route := range touched {
+		asked = append(asked, route.Handler)
+	}
 	for _, c := range of.Symbols {
 		if isPresentFunction(c) {
 			asked = append(asked, c.Symbol)
@@ -187,7 +190,7 @@ func (r *ChangeAnalysisResult) addImpact(ctx context.Context, of ranker) ([]evid
 	if of.reach, err = explainReach(ctx, of.snapshot, asked); err != nil {
 		return nil, err
 	}
-	r.Routes = touched.describe(of.reach)
+	r.Routes = describeTouched(touched, of.reach)
 	return of.rank(ctx, size.Functions)
 }
 

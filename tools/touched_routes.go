@@ -7,16 +7,15 @@ import (
 	"github.com/knockon-lsp/knockon/graph"
 )
 
-// touchedRoutes are those that a change alters or reaches, each with how it does.
-type touchedRoutes struct {
-	routes []graph.Route
-	listed []ChangedRoute // Beside routes, and yet without their Route.
+// A touchedRoute is one that a change alters or reaches.
+type touchedRoute struct {
+	graph.Route
+	how ChangedRoute // Yet without its Route, which needs the handler's reach.
 }
 
-func findTouchedRoutes(change *Change, impact graph.Sketch, all []graph.Route) touchedRoutes {
+func findTouchedRoutes(change *Change, impact graph.Sketch, all []graph.Route) []touchedRoute {
 	causeOf := causesIn(impact, change)
-	var routes []graph.Route
-	var listed []ChangedRoute
+	var touched []touchedRoute
 	differs := map[[3]string]bool{}
 	lostAt := map[[3]string]*EditPlace{}
 	for _, o := range change.opened {
@@ -25,8 +24,7 @@ func findTouchedRoutes(change *Change, impact graph.Sketch, all []graph.Route) t
 	for _, c := range change.Routes {
 		key := [3]string{c.Method, c.Path, c.Handler.ID}
 		differs[key] = true
-		routes = append(routes, c.Route)
-		listed = append(listed, ChangedRoute{Change: c.Change, LostGuards: c.Lost, LostAt: lostAt[key]})
+		touched = append(touched, touchedRoute{c.Route, ChangedRoute{Change: c.Change, LostGuards: c.Lost, LostAt: lostAt[key]}})
 	}
 	for _, r := range all {
 		via := causeOf(r.Handler)
@@ -34,18 +32,18 @@ func findTouchedRoutes(change *Change, impact graph.Sketch, all []graph.Route) t
 			via = cmp.Or(via, causeOf(m))
 		}
 		if via != "" && !differs[[3]string{r.Method, r.Path, r.Handler.ID}] {
-			routes = append(routes, r)
-			listed = append(listed, ChangedRoute{Via: via})
+			touched = append(touched, touchedRoute{r, ChangedRoute{Via: via}})
 		}
 	}
-	return touchedRoutes{routes, listed}
+	return touched
 }
 
-// describe lists the routes that lose a guard, then the others that differ, and then those that the change reaches.
-func (t touchedRoutes) describe(reach explainedReach) []ChangedRoute {
-	listed := t.listed
-	for i, r := range t.routes {
-		listed[i].Route = describeRoute(r, reach)
+// describeTouched lists the routes that lose a guard, then the others that differ, and then those that the change reaches.
+func describeTouched(touched []touchedRoute, reach explainedReach) []ChangedRoute {
+	var listed []ChangedRoute
+	for _, t := range touched {
+		t.how.Route = describeRoute(t.Route, reach)
+		listed = append(listed, t.how)
 	}
 	slices.SortStableFunc(listed, func(a, b ChangedRoute) int {
 		return cmp.Or(falseFirst(len(a.LostGuards) == 0, len(b.LostGuards) == 0), falseFirst(a.Change == "", b.Change == ""),

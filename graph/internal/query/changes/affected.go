@@ -57,7 +57,7 @@ func (c *comparison) findIsolated(users []index.FileID) map[index.FileID]bool {
 			return nil
 		}
 		id, _ := c.now.ID(path)
-		isolated[id] = onlyBodiesDiffer(old, now)
+		isolated[id] = len(resolve.Changed(old.Unit(), now.Unit())) == 0
 	}
 	for _, id := range users {
 		delete(isolated, id)

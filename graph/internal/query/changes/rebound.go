@@ -16,18 +16,15 @@ import (
 // imports, re-exports, manifests, and deleted overrides, fixtures and hooks are all covered alike.
 type rebinder struct {
 	base, now *index.Graph
-	edited    map[string]bool   // ids, old and new, of the changed symbols that still exist
-	removed   map[string]bool   // ids
-	files     map[string]bool   // the changed files
-	found     navigate.EdgeList // from the user to the cause
+	edited    map[string]bool        // ids, old and new, of the changed symbols that still exist
+	removed   map[string]bool        // ids
+	before    map[string]*index.File // the changed files, as at the base
+	found     navigate.EdgeList      // from the user to the cause
 }
 
 func (c *comparison) rebound(ctx context.Context) ([]model.Edge, error) {
 	base, now, before := c.base, c.now, c.before
-	r := rebinder{base: base, now: now, edited: map[string]bool{}, removed: map[string]bool{}, files: map[string]bool{}}
-	for path := range before {
-		r.files[path] = true
-	}
+	r := rebinder{base: base, now: now, edited: map[string]bool{}, removed: map[string]bool{}, before: before}
 	for _, ch := range c.changes {
 		if ch.how == model.Removed {
 			r.removed[ch.ID] = true
@@ -42,15 +39,10 @@ func (c *comparison) rebound(ctx context.Context) ([]model.Edge, error) {
 			r.add(use.From, now.Symbol(cause), use.Site, false)
 		}
 	}
-	changed := make([]bool, now.Size())
-	for path := range before {
-		if id, ok := now.ID(path); ok {
-			changed[id] = true
-		}
-	}
 	for id, file := range now.Files() {
 		isRelinked := base != now && base.At(id) != nil && !base.SameEdges(now.Graph, id)
-		if !isRelinked && !changed[id] {
+		old, isChanged := before[file.Path()]
+		if !isRelinked && !isChanged {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
@@ -59,12 +51,12 @@ func (c *comparison) rebound(ctx context.Context) ([]model.Edge, error) {
 		if isRelinked {
 			r.compareEdges(id)
 		}
-		if old := before[file.Path()]; old != nil {
+		if old != nil {
 			r.compareImports(id, old)
 			r.compareDocs(id, old)
 		}
-		if changed[id] {
-			r.comparePrototypes(id, before[file.Path()])
+		if isChanged {
+			r.comparePrototypes(id, old)
 		}
 	}
 	return r.found.Sorted(), nil
@@ -125,7 +117,8 @@ func (r *rebinder) addEdge(g *index.Graph, file index.FileID, e index.Edge) {
 		return
 	}
 	var site model.Site
-	if link.Positioned.Has(e.Kind) && (g == r.now || !r.files[g.At(file).Path()]) {
+	_, isChanged := r.before[g.At(file).Path()]
+	if link.Positioned.Has(e.Kind) && (g == r.now || !isChanged) {
 		site = g.At(file).Site(e.Pos)
 	}
 	// What merely ran with a class or a file, such as its __eq__, is nothing that all users of the class depend on.

@@ -34,7 +34,11 @@ func Of(ctx context.Context, g *index.Graph, seeds model.Seeds, depth int, possi
 		files[g.At(n.File).Path()] = true
 		found := s.describe(number)
 		found.Site = s.site(number)
-		addTo(&impact, found, n)
+		if n.Decl != 0 {
+			impact.Symbols = append(impact.Symbols, found)
+		} else {
+			impact.Through = append(impact.Through, found)
+		}
 	}
 	for number, n := range sure.reached {
 		add(sure, number, n)
@@ -51,22 +55,10 @@ func Of(ctx context.Context, g *index.Graph, seeds model.Seeds, depth int, possi
 	for _, id := range walk.Importers(g, seeds.WholeFiles, depth) {
 		files[g.At(id).Path()] = true
 	}
-	order(&impact)
-	impact.Files = slices.Sorted(maps.Keys(files))
-	return impact, nil
-}
-
-func addTo(impact *model.Impact, found model.Impacted, n index.Node) {
-	if n.Decl != 0 {
-		impact.Symbols = append(impact.Symbols, found)
-	} else {
-		impact.Through = append(impact.Through, found)
-	}
-}
-
-func order(impact *model.Impact) {
 	slices.SortFunc(impact.Symbols, nearestFirst)
 	impact.Through = leadingTo(impact.Symbols, impact.Through)
+	impact.Files = slices.Sorted(maps.Keys(files))
+	return impact, nil
 }
 
 func nearestFirst(a, b model.Impacted) int {

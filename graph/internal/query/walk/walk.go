@@ -101,15 +101,10 @@ func (m *Numbering) Junction() Vertex {
 
 // Find returns a declaration's number, or -1.
 func (m *Numbering) Find(n index.Node) int32 {
-	if !m.Met(n.File) {
+	if int(n.File) >= len(m.starts) || m.starts[n.File] == 0 {
 		return -1
 	}
 	return m.numbers[m.starts[n.File]+2*int32(n.Decl)] - 1
-}
-
-// Met reports whether the walk has been in a file.
-func (m *Numbering) Met(file index.FileID) bool {
-	return int(file) < len(m.starts) && m.starts[file] != 0
 }
 
 // Zeroed returns n zeros, in the memory of s if that has room.
