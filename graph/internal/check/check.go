@@ -96,6 +96,7 @@ func newChecker(w resolve.World, r *resolve.Resolver) *checker {
 // It passes over the uses of the skipped declarations, which are indexed by DeclID and may be nil.
 func Check(w resolve.World, u *resolve.Unit, earlier Earlier, skipped []bool) []Problem {
 	c := newChecker(w, resolve.ForWholeFile(w, u))
+	defer c.Release()
 	c.earlier, c.hashes = earlier, sync.OnceValue(func() facts.Hasher { return facts.NewHasher(u.File) })
 	for _, use := range u.Uses {
 		if skipped == nil || !skipped[use.Owner] {

@@ -37,6 +37,7 @@ func File(w resolve.World, u *resolve.Unit, trace func(Tracer)) (edges []Edge, r
 // Trace only lets trace look at a file.
 func Trace(w resolve.World, u *resolve.Unit, trace func(Tracer)) {
 	l := newLinker(resolve.ForWholeFile(w, u))
+	defer l.release()
 	trace(Tracer{l.view, l})
 }
 
@@ -44,7 +45,9 @@ func Trace(w resolve.World, u *resolve.Unit, trace func(Tracer)) {
 func EachUse(r *resolve.Resolver) iter.Seq2[facts.Use, []Edge] {
 	return func(yield func(facts.Use, []Edge) bool) {
 		l := newLinker(r)
+		defer l.edgeList.release()
 		for _, use := range l.self.Uses {
+			clear(l.edges)
 			l.edges = l.edges[:0]
 			l.link(use)
 			if !yield(use, l.edges) {
@@ -70,10 +73,11 @@ func Lost(w resolve.World, u, later *resolve.Unit) []Edge {
 		return nil
 	}
 	l := newLinker(resolve.ForWholeFile(w, u))
+	defer l.release()
 	for _, use := range lost {
 		l.link(use)
 	}
-	return l.edges
+	return slices.Clone(l.edges)
 }
 
 // A linker turns what a Resolver finds in one file into edges.
@@ -108,6 +112,14 @@ func (list *edgeList) isFirst(e Edge) bool {
 	return list.seen.Add(hash, e)
 }
 
+// release gives the list's memory to a later one.
+func (list *edgeList) release() {
+	clear(list.edges)
+	list.edges = list.edges[:0]
+	list.seen.Reset()
+	spareEdgeLists.Put(list)
+}
+
 func newLinker(r *resolve.Resolver) *linker {
 	u := r.View().Unit()
 	return &linker{
@@ -119,10 +131,7 @@ func newLinker(r *resolve.Resolver) *linker {
 // release ends the use of a linker, of its Resolver and of its edges.
 func (l *linker) release() {
 	l.Release()
-	clear(l.edges)
-	l.edges = l.edges[:0]
-	l.seen.Reset()
-	spareEdgeLists.Put(l.edgeList)
+	l.edgeList.release()
 }
 
 // add records an edge for the current use.
