@@ -3,8 +3,8 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { MutationReport, Subject } from "./protocol";
+import { saveAll } from "./save";
 import type { Server } from "./server";
-import { saveAll } from "./testing";
 
 export async function mutate(server: Server, subject: Subject): Promise<void> {
   if (!vscode.workspace.isTrusted) throw new Error("Mutants are run only in a trusted workspace.");

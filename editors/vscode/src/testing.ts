@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { locationOf, nameOf } from "./actions";
 import type { Entry, Subject, TestReport, TestResult } from "./protocol";
+import { saveAll } from "./save";
 import type { Server } from "./server";
 
 /** How a working tree's last run ended, or that it has not yet. */
@@ -101,15 +102,6 @@ export class Tests implements vscode.Disposable {
     this.last.set(root, run);
     this.changed.fire();
   }
-}
-
-/** Saves what is edited. Saving fails too when the Testing view has just begun to save, so only what stays unsaved counts. */
-export async function saveAll(): Promise<void> {
-  const unsaved = (): vscode.TextDocument[] => vscode.workspace.textDocuments.filter(({ isDirty, isUntitled }) => isDirty && !isUntitled);
-  if (await vscode.workspace.saveAll(false)) return;
-  await Promise.all(unsaved().map((document) => document.save()));
-  const [left] = unsaved();
-  if (left) throw new Error(`The tests were not run, because ${vscode.workspace.asRelativePath(left.uri)} could not be saved.`);
 }
 
 /** Starts the id of an item that is no test, such as a build that failed. */

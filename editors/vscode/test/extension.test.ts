@@ -129,8 +129,9 @@ test("a result is out of date once the code differs, and holds again when it doe
 });
 
 test("the Testing view's button saves an edit and runs pytest", async () => {
+  const edit = ".0#slow"; // The view's own save is then still under way when the extension tries to save.
   await workbench.goTo("6:21");
-  await page.keyboard.type(".0");
+  await page.keyboard.type(edit);
   await workbench.pick(">Testing: Focus on Test Explorer View");
   await row("Affected tests of shop").hover();
   await row("Affected tests of shop").getByRole("button", { name: "Run Test" }).click();
@@ -139,9 +140,8 @@ test("the Testing view's button saves an edit and runs pytest", async () => {
   await expect.poll(rows).toContain("1 test passed");
   expect((await texts(".notification-list-item")()).join()).not.toContain("saved");
   await open("prices.py");
-  await workbench.goTo("6:23");
-  await page.keyboard.press("Backspace");
-  await page.keyboard.press("Backspace");
+  await workbench.goTo(`6:${21 + edit.length}`);
+  for (let i = 0; i < edit.length; i++) await page.keyboard.press("Backspace");
 });
 
 test("a failure is the result, and is opened at its line", async () => {

@@ -5,8 +5,17 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { launchChromium } from "../../chromium";
+import { write } from "../../fixture";
 
 const editors = join(import.meta.dirname, "../..");
+
+/** A second extension, which holds up the save of a text with "#slow" in it, as a formatter would. */
+const slowSave = {
+  "package.json": JSON.stringify({ name: "slow-save", publisher: "test", version: "1.0.0", engines: { vscode: "^1.91.0" }, main: "main.js", activationEvents: ["*"] }),
+  "main.js": `exports.activate = () => require("vscode").workspace.onWillSaveTextDocument((event) => {
+    if (event.document.getText().includes("#slow")) event.waitUntil(new Promise((resolve) => setTimeout(resolve, 500)));
+  });`,
+};
 
 /** Packages the extension, installs it under scratch and opens a file of a folder. */
 export async function openWorkbench(scratch, folder, file, moreSettings = {}) {
@@ -35,6 +44,7 @@ export async function openWorkbench(scratch, folder, file, moreSettings = {}) {
   env.VSCODE_CLI = "1"; // Keeps this PATH, where pytest is, in place of a login shell's.
   if (process.env.CODE_SERVER_BIN) env.PATH = `${process.env.CODE_SERVER_BIN}:${env.PATH}`; // It brings a Node of its own.
   const paths = ["--config", join(scratch, "config.yaml"), "--user-data-dir", join(scratch, "data"), "--extensions-dir", join(scratch, "extensions")];
+  write(join(scratch, "extensions", "slow-save"), slowSave);
   execFileSync("code-server", [...paths, "--install-extension", join(editors, `../dist/knockon-${process.platform}-${process.arch}.vsix`)], { env });
   const flags = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-update-check", "--disable-workspace-trust", "--disable-proxy"];
   const server = spawn("code-server", [...paths, ...flags], { env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
