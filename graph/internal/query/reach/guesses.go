@@ -8,14 +8,18 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/query/walk"
 )
 
-// This file says which guesses at a name may mean a declaration. That depends on the declaration alone, and never on what
-// else a slice was made for. So a function has the same reach in every slice that holds it.
+// This file says which guesses at a name may mean a declaration. Those that can count depend on the declaration alone, and
+// never on what else a slice was made for. So a function has the same reach in every slice that holds it.
 
 // guesses holds the vertices that stand for a name with only some of its guesses.
 type guesses struct {
 	codebases func() []codebase // by file
 	ofName    map[nameIn]walk.Vertex
 	narrowed  map[walk.Vertex]nameIn // the reverse of ofName, for its junctions
+
+	// A class of no codebase takes the guesses of all, which can make a small slice a large one. They count only if a test
+	// gets to the class. So they are put off until a slice has a test, and the walk then starts again.
+	mayPutOff, hasPutOff bool
 }
 
 // A nameIn is a name as the classes of one codebase see it.
@@ -24,8 +28,8 @@ type nameIn struct {
 	codebase codebase
 }
 
-func newGuesses(codebases func() []codebase) guesses {
-	return guesses{codebases, map[nameIn]walk.Vertex{}, map[walk.Vertex]nameIn{}}
+func newGuesses(codebases func() []codebase, mayPutOff bool) guesses {
+	return guesses{codebases: codebases, ofName: map[nameIn]walk.Vertex{}, narrowed: map[walk.Vertex]nameIn{}, mayPutOff: mayPutOff}
 }
 
 // addGuessesAtMethod adds the edge into a method from the guesses at a name.
@@ -52,7 +56,7 @@ func extendsLibrary(g *index.Graph, n index.Node) bool {
 // that is the name's own.
 func (s *Slice) vertexOf(in nameIn) walk.Vertex {
 	vertex := walk.Vertex{Node: in.name}
-	if in.codebase == noCodebase {
+	if in.codebase == noCodebase && (!s.mayPutOff || len(s.tests) > 0) {
 		return vertex
 	}
 	if known, ok := s.ofName[in]; ok {
@@ -61,6 +65,7 @@ func (s *Slice) vertexOf(in nameIn) walk.Vertex {
 	if slices.ContainsFunc(s.Graph.Incoming(in.name), s.fromOtherThan(in.codebase)) {
 		vertex = s.Junction()
 		s.narrowed[vertex] = in
+		s.hasPutOff = s.hasPutOff || in.codebase == noCodebase
 	}
 	s.ofName[in] = vertex
 	return vertex

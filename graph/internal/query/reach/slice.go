@@ -62,17 +62,29 @@ func (s *Slice) Release() {
 	slicePool.Put(s)
 }
 
-var errTooLarge = errors.New("the slice is beyond its limit")
+var (
+	errTooLarge     = errors.New("the slice is beyond its limit")
+	errLacksGuesses = errors.New("the slice needs the guesses that it put off")
+)
 
 // newSlice walks back from the seeds. With a limit that is not 0, it gives up beyond that many vertices.
 func (c *Cache) newSlice(ctx context.Context, g *index.Graph, seeds []index.Node, limit int) (*Slice, error) {
+	s, err := c.walkBack(ctx, g, seeds, limit, true)
+	if errors.Is(err, errLacksGuesses) {
+		return c.walkBack(ctx, g, seeds, limit, false)
+	}
+	return s, err
+}
+
+// walkBack is one attempt at newSlice. See guesses for mayPutOff.
+func (c *Cache) walkBack(ctx context.Context, g *index.Graph, seeds []index.Node, limit int, mayPutOff bool) (*Slice, error) {
 	s := slicePool.Get().(*Slice)
 	s.Reset(g)
 	s.starts = append(s.starts[:0], 0)
 	s.edges = s.edges[:0]
 	s.tests = s.tests[:0]
 	s.junctions = newJunctions()
-	s.guesses = newGuesses(sync.OnceValue(func() []codebase { return c.codebases(g) }))
+	s.guesses = newGuesses(sync.OnceValue(func() []codebase { return c.codebases(g) }), mayPutOff)
 	s.isEntry, s.traits = c.isEntry, walk.Zeroed(s.traits, g.Size())
 	s.users, s.requested = usersOfFile{verdicts: walk.Zeroed(s.users.verdicts, g.Size())}, requested{}
 	intoSeeds := 0
@@ -86,6 +98,9 @@ func (c *Cache) newSlice(ctx context.Context, g *index.Graph, seeds []index.Node
 		s.addEdgesInto(int32(i))
 		s.starts = append(s.starts, int32(len(s.edges)))
 		err := walk.Cancelled(ctx, i)
+		if s.hasPutOff && len(s.tests) > 0 {
+			err = errLacksGuesses
+		}
 		if limit > 0 && len(s.Vertices) > limit {
 			err = errTooLarge
 		}
