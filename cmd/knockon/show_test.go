@@ -216,6 +216,19 @@ func TestPath(t *testing.T) {
 	p.equal(p.way("me", "place"))
 }
 
+func TestAPathLeadsThroughTheValueOfAVariable(t *testing.T) {
+	p := repository(t, `
+-- limits.py --
+def load(): return 1
+LIMIT = load()
+def fits(size): return size < LIMIT
+-- main.py --
+import limits
+`)
+	p.equal(p.way("fits", "load"), "limits.py::fits 3 resolved", "limits.py::LIMIT 2 resolved", "limits.py::load 0")
+	p.equal(p.way("main.py", "load"), "main.py 1 resolved", "limits.py 2 resolved", "limits.py::load 0")
+}
+
 func TestRoutesThatMatchAText(t *testing.T) {
 	p := repository(t, orderDesk)
 	for text, want := range map[string][]string{

@@ -76,8 +76,12 @@ func (l *EdgeList) addUse(g *index.Graph, in index.FileID, e index.Edge, to mode
 		l.addOverride(g, g.Resolve(e.Other), to)
 		return
 	}
-	from := g.Symbol(user(g, index.Node{File: in, Decl: e.From}, e.Kind))
-	l.Add(e.Kind, model.Edge{From: from, To: to, Site: g.At(in).Site(e.Pos), Possible: e.Possible(), Via: via, Origin: index.Origin(e.Origin)})
+	l.addUseBy(g, user(g, index.Node{File: in, Decl: e.From}, e.Kind), in, e, to, via)
+}
+
+// addUseBy is addUse for an edge that is shown to come from a given symbol.
+func (l *EdgeList) addUseBy(g *index.Graph, from index.Node, in index.FileID, e index.Edge, to model.Symbol, via string) {
+	l.Add(e.Kind, model.Edge{From: g.Symbol(from), To: to, Site: g.At(in).Site(e.Pos), Possible: e.Possible(), Via: via, Origin: index.Origin(e.Origin)})
 }
 
 // addOverride adds an edge whose site is the name of the overriding method.
@@ -109,16 +113,19 @@ func user(g *index.Graph, from index.Node, kind link.Kind) index.Node {
 
 // Incoming returns the uses of a symbol: those that name it, those that name a method it overrides, and guesses.
 func Incoming(ctx context.Context, g *index.Graph, n index.Node) ([]model.Edge, error) {
-	return incoming(ctx, g, n, nil)
-}
-
-// incoming is Incoming for the uses that are wanted, or with nil for all.
-func incoming(ctx context.Context, g *index.Graph, n index.Node, wanted func(user index.Node, e index.Edge) bool) ([]model.Edge, error) {
 	var list EdgeList
 	to := g.Symbol(n)
+	if err := eachUse(ctx, g, n, func(in index.FileID, e index.Edge, via string) { list.addUse(g, in, e, to, via) }); err != nil {
+		return nil, err
+	}
+	return list.Sorted(), nil
+}
+
+// eachUse visits the stored edges that make Incoming, each with its file, and the id of the base method if it names one.
+func eachUse(ctx context.Context, g *index.Graph, n index.Node, visit func(in index.FileID, e index.Edge, via string)) error {
 	add := func(in index.FileID, e index.Edge, via string) bool {
-		if link.Shown.Has(e.Kind) && (wanted == nil || wanted(user(g, index.Node{File: in, Decl: e.From}, e.Kind), e)) {
-			list.addUse(g, in, e, to, via)
+		if link.Shown.Has(e.Kind) {
+			visit(in, e, via)
 		}
 		return ctx.Err() == nil
 	}
@@ -137,10 +144,7 @@ func incoming(ctx context.Context, g *index.Graph, n index.Node, wanted func(use
 			return !index.Dispatches(e.Kind, e.Flags) || onSibling || add(in, e, g.Symbol(base).ID)
 		})
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return list.Sorted(), nil
+	return ctx.Err()
 }
 
 // CountUsers returns how many symbols call a function, how many use it in another way, and how many may do either.

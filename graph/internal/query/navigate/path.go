@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
 	"github.com/knockon-lsp/knockon/graph/internal/query/dispatch"
 )
@@ -63,16 +64,13 @@ func (f pathFinder) search(ctx context.Context, ends []index.Node) ([]model.Edge
 func (f pathFinder) usesOf(ctx context.Context, nodes []index.Node, seen map[string]*model.Edge) ([]model.Edge, error) {
 	var calls, others []model.Edge
 	for _, n := range nodes {
-		uses, err := incoming(ctx, f.graph, n, func(user index.Node, e index.Edge) bool {
-			_, isSeen := seen[f.graph.At(user.File).SymbolID(user.Decl)]
-			return !isSeen && (f.takesGuesses || !e.Possible())
-		})
+		uses, err := f.stepsTo(ctx, n, seen)
 		if err != nil {
 			return nil, err
 		}
 		for _, use := range uses {
 			switch {
-			case use.Kind == model.Overrides, use.From.InTest && !f.throughTests:
+			case use.From.InTest && !f.throughTests:
 			case use.Kind == model.Calls && !use.Possible:
 				calls = append(calls, use)
 			default:
@@ -82,6 +80,25 @@ func (f pathFinder) usesOf(ctx context.Context, nodes []index.Node, seen map[str
 		others = append(others, f.fromBases(n)...)
 	}
 	return slices.Concat(calls, others), nil
+}
+
+// stepsTo is usesOf for one symbol. The call in `limit = load()` is a step from the file, which makes it, and also from
+// limit, whose users depend on it.
+func (f pathFinder) stepsTo(ctx context.Context, n index.Node, seen map[string]*model.Edge) ([]model.Edge, error) {
+	var list EdgeList
+	g, to := f.graph, f.graph.Symbol(n)
+	err := eachUse(ctx, g, n, func(in index.FileID, e index.Edge, via string) {
+		if e.Kind == link.Overrides || e.Possible() && !f.takesGuesses {
+			return
+		}
+		owner := g.Shown(index.Node{File: in, Decl: e.From})
+		for _, from := range slices.Compact([]index.Node{user(g, owner, e.Kind), owner}) {
+			if _, isSeen := seen[g.At(from.File).SymbolID(from.Decl)]; !isSeen {
+				list.addUseBy(g, from, in, e, to, via)
+			}
+		}
+	})
+	return list.Sorted(), err
 }
 
 // fromBases returns the steps to a method from the starts that it overrides. A way from Shape.area may go on in Circle.area.
