@@ -28,6 +28,25 @@ func TestACommonExtensionIsFoundByItsReceiver(t *testing.T) {
 	}
 }
 
+func TestACommonExtensionMethodIsFoundByItsFirstParameter(t *testing.T) {
+	extension := func(holder, receiver string) string {
+		return fmt.Sprintf("namespace App;\nclass %s {}\nstatic class %[1]sMaps { public static void ToDto(this %s it) {} }\n", holder, receiver)
+	}
+	files := map[string]string{
+		"App.cs": "namespace App;\nclass Base {}\nclass User : Base {}\nclass Program { void Run(User user) { user.ToDto(); } }\n",
+	}
+	for i := range manyNamesakes {
+		files[fmt.Sprintf("D%d.cs", i)] = extension(fmt.Sprint("D", i), fmt.Sprint("D", i))
+	}
+	w := newTree(t, files)
+	for _, step := range []struct{ receiver, target string }{{"User", "D7.cs"}, {"D7", ""}, {"Base", "D7.cs"}} {
+		w.write("D7.cs", extension("D7", step.receiver))
+		if target := w.fileCalledBy("Run"); target != step.target {
+			t.Errorf("with an extension of %s, Run calls into %q, want %q", step.receiver, target, step.target)
+		}
+	}
+}
+
 func TestAnInterfaceWithACommonFirstMethodIsSatisfied(t *testing.T) {
 	files := map[string]string{
 		"go.mod":  "module app\n",

@@ -23,7 +23,13 @@ func (s *Snapshot) selector() selection.Selector {
 // Follow finds what some changed files lead to beyond the graph's edges: the code that reads a data file, the importers
 // of a bumped library, or the tests of a snapshot. With a nil diff, a manifest counts as changed throughout.
 func (s *Snapshot) Follow(ctx context.Context, diff *Diff, files []string) (Leads, error) {
-	return selection.Follow(ctx, s.view, files, func(file string) []byte { return diff.Text(ctx, file) })
+	return selection.Follow(ctx, s.view, files, func(wanted []string) map[string]string {
+		if diff == nil {
+			return nil
+		}
+		texts, _ := diff.Texts(ctx, wanted) // A file that git cannot give counts as changed throughout.
+		return texts
+	})
 }
 
 // SelectTests returns the tests that a change selects. A changed test is among them.

@@ -39,15 +39,15 @@ func OpenedRoutes(ctx context.Context, env Env, diff *graph.Diff) ([]OpenedRoute
 // locateLostGuards finds the edit that opened each route. It clears the losses that are silenced, and counts those
 // that a comment silences: at the edit, the handler or the route.
 func (c *Change) locateLostGuards(s *Sources, lines []graph.ChangedLines) (ignored int) {
-	var edits []editedLine
+	var edits *editIndex
 	for i, route := range c.Routes {
 		if route.Lost == nil {
 			continue
 		}
 		if edits == nil {
-			edits = editedLines(s.env.Snapshot, c.Symbols, lines)
+			edits = newEditIndex(editedLines(s.env.Snapshot, c.Symbols, lines))
 		}
-		at := openingEdit(route, edits)
+		at := edits.opening(route)
 		switch {
 		case s.isOff(CodeLostGuard):
 			c.Routes[i].Lost = nil
@@ -64,15 +64,16 @@ func (c *Change) locateLostGuards(s *Sources, lines []graph.ChangedLines) (ignor
 
 type editedLine struct {
 	EditPlace
-	text    string
-	exempts bool // It is new, and has a word by which frameworks let a request pass.
+	text          string
+	exempts       bool // It is new, and has a word by which frameworks let a request pass.
+	isAboutAccess bool
 }
 
 var exemption = lazy.Regexp(`(?i)skip|without|exempt|except|allow_?(any|anon|unauth)|public|permit_?all|not_required|optional|ignoring`)
 
 // editedLines returns the edits outside test code. A deleted line has the number of the line that now stands there.
 func editedLines(s *graph.Snapshot, changes []graph.Change, lines []graph.ChangedLines) []editedLine {
-	edits := []editedLine{}
+	var edits []editedLine
 	for i, c := range changes {
 		next := c.Line
 		if c.Change == removed { // A field may be all that made a guard. Its class stands for it.
@@ -91,7 +92,8 @@ func editedLines(s *graph.Snapshot, changes []graph.Change, lines []graph.Change
 				next = line.New
 			}
 			if text := strings.TrimSpace(line.Text); (line.Old == 0 || line.New == 0) && text != "" && !commentLine().MatchString(text) {
-				own = append(own, editedLine{EditPlace{c.ID, c.File, next}, text, line.Old == 0 && exemption().MatchString(text)})
+				exempts := line.Old == 0 && exemption().MatchString(text)
+				own = append(own, editedLine{EditPlace{c.ID, c.File, next}, text, exempts, accessWords().MatchString(text)})
 			}
 		}
 		slices.Reverse(own)
@@ -100,34 +102,75 @@ func editedLines(s *graph.Snapshot, changes []graph.Change, lines []graph.Change
 	return edits
 }
 
-// openingEdit picks the edit with most signs of having opened a route: it names a lost guard or an exemption, and it is
+// An editIndex finds the edit that opened a route. Only the edits in the files of the route and its handler are weighed for each
+// route. Any other has the same signs for all routes that lost the same guards.
+type editIndex struct {
+	edits    []editedLine
+	byFile   map[string][]int // Places among the edits.
+	byGuards map[string]int   // The place of the edit whose text has most signs.
+}
+
+func newEditIndex(edits []editedLine) *editIndex {
+	x := &editIndex{edits, map[string][]int{}, map[string]int{}}
+	for i, edit := range edits {
+		x.byFile[edit.File] = append(x.byFile[edit.File], i)
+	}
+	return x
+}
+
+// opening picks the first edit with most signs of having opened a route: it names a lost guard or an exemption, and it is
 // at the handler or the route. With no sign, it is where the route is declared.
-func openingEdit(route graph.RouteChange, edits []editedLine) EditPlace {
+func (x *editIndex) opening(route graph.RouteChange) EditPlace {
 	var names []string
 	for _, guard := range route.Lost {
 		guard = strings.TrimPrefix(guard, graph.FileOf(guard)+"::")
 		names = append(names, guardWord().FindAllString(guard, -1)...)
 	}
-	handler := route.Handler
-	best, most := EditPlace{handler.ID, route.File, route.Line}, 0
-	for _, edit := range edits {
-		signs := 0
-		add := func(when bool, weight int) {
-			if when {
-				signs += weight
-			}
-		}
-		add(slices.ContainsFunc(names, func(name string) bool { return strings.Contains(edit.text, name) }), 4)
-		add(edit.exempts, 3)
-		add(edit.ID == handler.ID || edit.File == route.File && edit.Line == route.Line, 2)
-		add(strings.HasPrefix(handler.ID, edit.ID+"."), 1) // Its class.
-		add(edit.File == handler.File || edit.File == route.File, 2)
-		add(accessWords().MatchString(edit.text), 1)
-		if signs > most {
+	places := slices.Concat(x.bestByText(names), x.byFile[route.Handler.File], x.byFile[route.File])
+	slices.Sort(places)
+	best, most := EditPlace{route.Handler.ID, route.File, route.Line}, 0
+	for _, place := range slices.Compact(places) {
+		edit := &x.edits[place]
+		if signs := edit.signsInText(names) + edit.signsOfPlace(&route); signs > most {
 			best, most = edit.EditPlace, signs
 		}
 	}
 	return best
+}
+
+// bestByText returns the place of the first edit whose text has most signs, unless there is no edit.
+func (x *editIndex) bestByText(guardNames []string) []int {
+	if len(x.edits) == 0 {
+		return nil
+	}
+	key := strings.Join(guardNames, " ")
+	best, isKnown := x.byGuards[key]
+	for i, most := 0, 0; !isKnown && i < len(x.edits); i++ {
+		if signs := x.edits[i].signsInText(guardNames); signs > most {
+			best, most = i, signs
+		}
+	}
+	x.byGuards[key] = best
+	return []int{best}
+}
+
+func (e *editedLine) signsInText(guardNames []string) int {
+	namesGuard := slices.ContainsFunc(guardNames, func(name string) bool { return strings.Contains(e.text, name) })
+	return weightIf(namesGuard, 4) + weightIf(e.exempts, 3) + weightIf(e.isAboutAccess, 1)
+}
+
+func (e *editedLine) signsOfPlace(route *graph.RouteChange) int {
+	handler := &route.Handler
+	isAt := e.ID == handler.ID || e.File == route.File && e.Line == route.Line
+	isInClass := strings.HasPrefix(handler.ID, e.ID+".")
+	return weightIf(isAt, 2) + weightIf(isInClass, 1) + weightIf(e.File == handler.File || e.File == route.File, 2)
+}
+
+func weightIf(isSeen bool, weight int) int {
+	if isSeen {
+		return weight
+	}
+	return 0
 }
 
 var (

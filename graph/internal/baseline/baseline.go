@@ -71,7 +71,7 @@ type baseline struct {
 	files      map[string]scan.Parsed
 	graph      changes.Base
 	ignored    map[string]bool // Of the paths that git has been asked about.
-	usedUnread map[[2]string]bool
+	usedUnread map[nameInFile]bool
 
 	view *scan.View // The last one compared, and the result.
 	diff *Diff
@@ -110,7 +110,10 @@ func (c *Cache) Diff(ctx context.Context, v *scan.View, base string) (*Diff, err
 			return err
 		}
 		before, alike = b.factsOf(v, sources)
-		changed, err = b.graph.Compare(ctx, v.Graph, before, newWorkingTree(ctx, v, b))
+		if err := b.noteIgnored(ctx, v, before); err != nil {
+			return err
+		}
+		changed, err = b.graph.Compare(ctx, v.Graph, before, newWorkingTree(v, b))
 		return err
 	})
 	if err != nil {
@@ -218,7 +221,7 @@ func isComparable(v *scan.View, path string) bool {
 
 // baseline returns the baseline of rev for a scan, from the cache if it can.
 func (c *Cache) baseline(ctx context.Context, s *scan.Scan, rev string) (*baseline, error) {
-	b := &baseline{differs: map[string]bool{}, ignored: map[string]bool{}, usedUnread: map[[2]string]bool{}}
+	b := &baseline{differs: map[string]bool{}, ignored: map[string]bool{}, usedUnread: map[nameInFile]bool{}}
 	b.baseKey = c.keyOf(s, rev)
 	previous, others := &baseline{}, []*baseline(nil)
 	for _, other := range c.recent {

@@ -16,14 +16,6 @@ func (d *Diff) Texts(ctx context.Context, files []string) (map[string]string, er
 	})
 }
 
-// Text returns a file as it was at the base. It returns nil if the file cannot be read, or if the Diff is nil.
-func (d *Diff) Text(ctx context.Context, file string) []byte {
-	if d == nil {
-		return nil
-	}
-	return d.repo.TextIn(ctx, d.tree, file)
-}
-
 // Had reports whether the base has a file.
 func (d *Diff) Had(file string) bool {
 	_, had := d.tree[file]

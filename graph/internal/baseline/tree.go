@@ -1,7 +1,6 @@
 package baseline
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"path"
@@ -10,33 +9,46 @@ import (
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
+	"github.com/knockon-lsp/knockon/graph/internal/filter"
+	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/lang"
+	"github.com/knockon-lsp/knockon/graph/internal/model"
 	"github.com/knockon-lsp/knockon/graph/internal/scan"
 	"github.com/knockon-lsp/knockon/internal/lazy"
+	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // A workingTree answers a comparison's questions about the files that are not in the graph.
 type workingTree struct {
-	ctx     context.Context
 	view    *scan.View
-	ignored map[string]bool    // by path
-	unread  map[string]bool    // by folder and language
-	used    map[[2]string]bool // by name and file; see UsesUnread
+	ignored map[string]bool     // by path; see noteIgnored
+	unread  map[string]bool     // by folder and language
+	used    map[nameInFile]bool // see UsedUnread
 }
 
-func newWorkingTree(ctx context.Context, v *scan.View, b *baseline) workingTree {
-	return workingTree{ctx, v, b.ignored, map[string]bool{}, b.usedUnread}
+func newWorkingTree(v *scan.View, b *baseline) workingTree {
+	return workingTree{v, b.ignored, map[string]bool{}, b.usedUnread}
 }
 
-func (t workingTree) IsIgnored(file string) bool {
-	ignored, known := t.ignored[file]
-	if !known {
-		ignored = t.view.Repo.IsIgnored(t.ctx, file)
+// noteIgnored asks git, in one call, which of the deleted files that it was not yet asked about it ignores.
+func (b *baseline) noteIgnored(ctx context.Context, v *scan.View, before map[string]*index.File) error {
+	var deleted []string
+	for file := range before {
+		if _, isKnown := b.ignored[file]; !isKnown && v.Graph.File(file) == nil {
+			deleted = append(deleted, file)
+		}
 	}
-	if t.ctx.Err() == nil {
-		t.ignored[file] = ignored
+	ignored := v.Repo.Ignored(ctx, deleted)
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
-	return ignored
+	for _, file := range deleted {
+		b.ignored[file] = ignored[file]
+	}
+	return nil
 }
+
+func (t workingTree) IsIgnored(deleted string) bool { return t.ignored[deleted] }
 
 func (t workingTree) IsEntryPoint(file string) bool { return t.view.Config.IsEntryPoint(file) }
 
@@ -70,25 +82,53 @@ func (t workingTree) HasUnread(file string) bool {
 
 // hostExtensions are those of the files that knockon does not read, and that can hold code or name it: pages, components,
 // notebooks, markup and other languages.
-var hostExtensions = lazy.Regexp(`(?i)\.(mdx|astro|marko|riot|gjs|gts|hbs|pug|haml|slim|jsp|razor|cshtml|xaml|axaml|fxml|xml|` +
-	`storyboard|xib|ipynb|pyx|coffee|groovy|gradle|kts|clj|vb|fs|mm?|s|templ|ya?ml)$`)
+var hostExtensions = lang.Words("mdx astro marko riot gjs gts hbs pug haml slim jsp razor cshtml xaml axaml fxml xml " +
+	"storyboard xib ipynb pyx coffee groovy gradle kts clj vb fs m mm s templ yml yaml")
 
-// UsesUnread looks for a user such as an MDX page with `import { Callout } from "../src/Callout"`.
-func (t workingTree) UsesUnread(name, file string) bool {
-	key := [2]string{name, file}
-	if used, known := t.used[key]; known {
-		return used
-	}
-	// The file may be imported by its own name, or by its folder's.
-	stem, folder := strings.TrimSuffix(path.Base(file), path.Ext(file)), path.Base(path.Dir(file))
-	word := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(name) + `($|\W)`)
-	t.used[key] = slices.ContainsFunc(t.view.Tree(), func(other string) bool {
-		if !hostExtensions().MatchString(other) || t.view.Facts(other) != nil {
-			return false
+// A nameInFile is a symbol's name with the file that declares it.
+type nameInFile struct{ name, file string }
+
+// UsedUnread looks for users such as an MDX page with `import { Callout } from "../src/Callout"`. It reads each such file once.
+func (t workingTree) UsedUnread(ctx context.Context, symbols []model.Symbol) (isUsed func(model.Symbol) bool, err error) {
+	var wanted []nameInFile
+	for _, s := range symbols {
+		if _, isKnown := t.used[nameInFile{s.Name, s.File}]; !isKnown {
+			wanted = append(wanted, nameInFile{s.Name, s.File})
 		}
-		text := t.view.Text(other)
-		namesFile := bytes.Contains(text, []byte(stem)) || folder != "." && bytes.Contains(text, []byte("/"+folder))
-		return namesFile && bytes.Contains(text, []byte(name)) && word.Match(text)
+	}
+	var hosts []string
+	if len(wanted) > 0 {
+		hosts = filter.Keep(t.view.Tree(), func(file string) bool {
+			return hostExtensions[strings.ToLower(strings.TrimPrefix(path.Ext(file), "."))] && t.view.Facts(file) == nil
+		})
+	}
+	found, err := parallel.Map(ctx, len(hosts), func(i int) (spelled []nameInFile) {
+		text := string(t.view.Text(hosts[i]))
+		for _, n := range wanted {
+			if n.isSpelledIn(text) {
+				spelled = append(spelled, n)
+			}
+		}
+		return spelled
 	})
-	return t.used[key]
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range wanted {
+		t.used[n] = false
+	}
+	for _, n := range slices.Concat(found...) {
+		t.used[n] = true
+	}
+	return func(s model.Symbol) bool { return t.used[nameInFile{s.Name, s.File}] }, nil
+}
+
+// isSpelledIn reports whether a text has the name as a word, and that of its file or its folder, by which it may be imported.
+func (n nameInFile) isSpelledIn(text string) bool {
+	if !strings.Contains(text, n.name) {
+		return false
+	}
+	stem, folder := strings.TrimSuffix(path.Base(n.file), path.Ext(n.file)), path.Base(path.Dir(n.file))
+	namesFile := strings.Contains(text, stem) || folder != "." && strings.Contains(text, "/"+folder)
+	return namesFile && regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(n.name)+`($|\W)`).MatchString(text)
 }

@@ -8,11 +8,6 @@ import (
 	"strings"
 )
 
-// IsIgnored reports whether git's rules ignore a path, which need not exist.
-func (r *Repo) IsIgnored(ctx context.Context, path string) bool {
-	return r.Ignored(ctx, []string{path})[path]
-}
-
 // Ignored returns those of some paths that git's rules ignore. If git fails, the rest count as not ignored.
 func (r *Repo) Ignored(ctx context.Context, paths []string) map[string]bool {
 	if len(paths) == 0 || !r.IsGit() {

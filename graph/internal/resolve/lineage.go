@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
@@ -16,14 +17,25 @@ func (e *Resolver) Canonical(class Ref) Ref {
 	if d.Inner == "" || d.Kind != facts.Class || class.Unit.Outside || e.rules.WholeClasses {
 		return class
 	}
-	classes := filter.Keep(e.published(class.Unit.Lang, class.Decl().Inner, parts), func(ref Ref) bool { return ref.Decl().Kind == facts.Class })
-	// Every file must agree, so nearness plays no part. The one that names the supertypes is the main one.
+	key := SpaceKey(class.Unit.Lang, d.Inner, parts)
+	main, isKnown := e.mainParts.Get(key, key)
+	if !isKnown {
+		main = mainPart(e.published(class.Unit.Lang, d.Inner, parts))
+		e.mainParts.Set(key, key, main)
+	}
+	return cmp.Or(main, class)
+}
+
+// mainPart returns the part of a class that names the supertypes, or the zero Ref if there is no part. Every file must agree,
+// so nearness does not count.
+func mainPart(all []Ref) Ref {
+	classes := filter.Keep(all, func(ref Ref) bool { return ref.Decl().Kind == facts.Class })
 	classes = filter.Prefer(classes, func(ref Ref) bool { return !ref.Decl().Has(facts.InTest) })
 	classes = filter.Prefer(classes, func(ref Ref) bool { return ref.Decl().Supers != nil })
-	if len(classes) > 0 {
-		return classes[0]
+	if len(classes) == 0 {
+		return Ref{}
 	}
-	return class
+	return classes[0]
 }
 
 // supers returns a class's direct supertypes, in terms of its own type parameters.
@@ -131,9 +143,13 @@ func (e *Resolver) merge(own *Value, rows [][]*Value) []*Value {
 			}
 		}
 	} else {
-		for i, v := range flat {
-			if !v.sameClass(own) && !slices.ContainsFunc(flat[i+1:], v.sameClass) {
-				all = append(all, v)
+		later := flat
+		for _, row := range rows {
+			later = later[len(row):] // A row has no class twice.
+			for _, v := range row {
+				if !v.sameClass(own) && !slices.ContainsFunc(later, v.sameClass) {
+					all = append(all, v)
+				}
 			}
 		}
 	}

@@ -37,11 +37,12 @@ type Resolver struct {
 
 // A memo is what a Resolver has worked out so far. Release passes its memory on to the next Resolver.
 type memo struct {
-	own      []*Value // the values of the file's own expressions
-	others   hashmap.Map[exprRef, *Value]
-	lineages hashmap.Map[Ref, []*Value]
-	found    hashmap.Map[lookupKey, []Ref] // the finder's lookups
-	keys     keySet                        // the reader's reads
+	own       []*Value // the values of the file's own expressions
+	others    hashmap.Map[exprRef, *Value]
+	lineages  hashmap.Map[Ref, []*Value]
+	mainParts hashmap.Map[uint64, Ref]      // see Canonical
+	found     hashmap.Map[lookupKey, []Ref] // the finder's lookups
+	keys      keySet                        // the reader's reads
 }
 
 var spareMemos = sync.Pool{New: func() any { return new(memo) }}
@@ -80,6 +81,7 @@ func (e *Resolver) Release() {
 	e.own = e.own[:0]
 	e.others.Reset()
 	e.lineages.Reset()
+	e.mainParts.Reset()
 	e.found.Reset()
 	e.keys.Reset()
 	spareMemos.Put(e.memo)

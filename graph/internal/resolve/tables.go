@@ -18,7 +18,7 @@ import (
 // readers of their TableKeys.
 type Tables struct {
 	byBarrel    sync.Map // from a container to a func() *starTable
-	parts       sync.Map // from a partsKey to a []container; see thinParts
+	parts       sync.Map // from a partsKey to a []container; see sampleParts
 	commonNames sync.Map // from a key to the sorted paths of its publishers; see publishedNear
 	receivers   sync.Map // from a key to those paths by type; see byReceiver
 	callers     sync.Map // from a callingKey to those paths; see callingFiles

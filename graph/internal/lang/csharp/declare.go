@@ -307,9 +307,10 @@ func (x *extractor) method(n node) {
 	extends := modified(n.Field("parameters").Child(0), "this")
 	flags |= lang.If(extends, facts.Receives) | lang.If(modified(n, "partial") && !body.OK(), facts.Prototype|facts.Hidden)
 	id := x.Declare(kind, name, flags, lang.Span(at), lang.Span(n))
+	var alias facts.DeclID
 	if extends && flags&facts.Private == 0 { // whoever sees the namespace sees it
 		x.Mark(facts.ExtensionSpace("." + name))
-		alias := x.DeclareIn(x.Decl(x.Current()).Parent, facts.Alias, name, facts.TypeOnly|facts.Static, lang.Point(at), lang.Point(at))
+		alias = x.DeclareIn(x.Decl(x.Current()).Parent, facts.Alias, name, facts.TypeOnly|facts.Static, lang.Point(at), lang.Point(at))
 		x.Decl(alias).Type = x.Ref(id)
 	}
 	x.Enter(id)
@@ -317,6 +318,9 @@ func (x *extractor) method(n node) {
 	x.attributes(n)
 	x.typeParams(n)
 	x.parameters(n.Field("parameters"))
+	if method := x.Decl(id); alias != 0 && method.TypeParams == nil && len(method.Params) > 0 {
+		x.Decl(alias).Params = []facts.Param{method.Params[0]} // A common name is filed by its receiver.
+	}
 	x.Returns(x.typ(n.Field("returns").Or(n.Field("type"))))
 	if !body.OK() {
 		x.NoBody()

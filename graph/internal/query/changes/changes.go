@@ -19,12 +19,12 @@ import (
 
 // A Tree says what the graph cannot of the working tree.
 type Tree interface {
-	// IsIgnored reports whether version control ignores a path, as it does a generated file.
-	IsIgnored(path string) bool
+	// IsIgnored reports whether version control ignores the path of a deleted file, as it does a generated one.
+	IsIgnored(deleted string) bool
 	// HasUnread reports whether there is source beside a file that is not in the graph.
 	HasUnread(path string) bool
-	// UsesUnread reports whether a file that is not in the graph spells both a name and that of its file.
-	UsesUnread(name, path string) bool
+	// UsedUnread finds the symbols of which a file that is not in the graph spells both the name and that of their file.
+	UsedUnread(ctx context.Context, symbols []model.Symbol) (isUsed func(model.Symbol) bool, err error)
 	// IsEntryPoint reports whether the settings say that a file is run from outside.
 	IsEntryPoint(path string) bool
 	// UnreadPages returns the files of HTML that are not in the graph.

@@ -49,7 +49,20 @@ func (c *comparison) findOrphans(ctx context.Context) ([]model.Orphan, error) {
 	slices.SortFunc(orphans, func(a, b model.Orphan) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.ID, b.ID))
 	})
-	return orphans, nil
+	return c.withoutUsedUnread(ctx, orphans)
+}
+
+// withoutUsedUnread drops the orphans that a file outside the graph may use.
+func (c *comparison) withoutUsedUnread(ctx context.Context, orphans []model.Orphan) ([]model.Orphan, error) {
+	symbols := make([]model.Symbol, len(orphans))
+	for i, orphan := range orphans {
+		symbols[i] = orphan.Symbol
+	}
+	isUsed, err := c.tree.UsedUnread(ctx, symbols)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(orphans, func(orphan model.Orphan) bool { return isUsed(orphan.Symbol) }), nil
 }
 
 // stillUses reports whether one file keeps a symbol of another in use. That spares a look at all the symbol's users.
@@ -97,7 +110,7 @@ func isWithin(id, outer string) bool { return id == outer || strings.HasPrefix(i
 const calledUnseen = facts.InTest | facts.Callback | facts.Constructor | facts.Setup | facts.Fixture | facts.Overrides |
 	facts.Registered | facts.Wrapped | facts.Attached | facts.Inline
 
-// isOrphan reports whether nothing outside tests uses a symbol, in any way that knockon knows or must allow for.
+// isOrphan reports whether nothing outside tests uses a symbol, in any way that the graph shows or must allow for.
 func (c *comparison) isOrphan(n index.Node) bool {
 	d, s := c.now.Decl(n), c.now.Symbol(n)
 	isEncoded := d.Has(facts.Reflected|facts.Case) && check.Exported(resolve.Ref{Unit: c.now.At(n.File).Unit(), ID: n.Decl})
@@ -112,7 +125,7 @@ func (c *comparison) isOrphan(n index.Node) bool {
 			return false
 		}
 	}
-	return !c.membersInUse(n, s.ID) && !c.isPublic(n) && !c.tree.UsesUnread(s.Name, s.File)
+	return !c.membersInUse(n, s.ID) && !c.isPublic(n)
 }
 
 func (c *comparison) keepsInUse(e index.InEdge, id string) bool {

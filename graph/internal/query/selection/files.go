@@ -7,6 +7,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/evidence"
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
+	"github.com/knockon-lsp/knockon/graph/internal/filter"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
 	"github.com/knockon-lsp/knockon/graph/internal/query/walk"
@@ -16,7 +17,7 @@ import (
 // A follower finds the tests and code that changed files lead to, by ways that are no edges of the graph.
 type follower struct {
 	*suite
-	before func(file string) []byte
+	before map[string]string // The base's texts of the manifests, and of the deleted files that may be coverage reports.
 	leads  model.Leads
 	users  map[mention]index.Node // see userOf
 }
@@ -29,9 +30,10 @@ type follower struct {
 //  4. nothing, if it is known to be harmless, as prose and a coverage report are;
 //  5. else the fallback: all tests of its project.
 //
-// Before returns a file's text at the base. Where it returns nil, a manifest counts as changed throughout.
-func Follow(ctx context.Context, v *scan.View, files []string, before func(file string) []byte) (model.Leads, error) {
-	f := &follower{suite: newSuite(v), before: before, users: map[mention]index.Node{}}
+// AtBase returns the texts that some files had at the base. A manifest for which it has none counts as changed throughout.
+func Follow(ctx context.Context, v *scan.View, files []string, atBase func(files []string) map[string]string) (model.Leads, error) {
+	f := &follower{suite: newSuite(v), users: map[mention]index.Node{}}
+	f.before = atBase(filter.Keep(files, f.needsBaseText))
 	mentions := f.findMentions(files)
 	for _, file := range files {
 		if err := ctx.Err(); err != nil {
@@ -40,6 +42,22 @@ func Follow(ctx context.Context, v *scan.View, files []string, before func(file 
 		f.follow(file, mentions)
 	}
 	return f.leads, nil
+}
+
+func (f *follower) needsBaseText(file string) bool {
+	if f.isSource(file) {
+		return false
+	}
+	_, exists := f.view.Repo.Stamp(file)
+	return dependency.Of(file) != nil || !exists
+}
+
+// textBefore returns a file's text at the base, or nil.
+func (f *follower) textBefore(file string) []byte {
+	if text, ok := f.before[file]; ok {
+		return []byte(text)
+	}
+	return nil
 }
 
 // unread says why a source file's symbols are not in the graph, or returns "".
@@ -96,7 +114,7 @@ func (f *follower) follow(file string, mentions mentions) {
 func (f *follower) isCoverageReport(file string) bool {
 	text, err := f.view.Repo.Read(file)
 	if err != nil {
-		text = f.before(file)
+		text = f.textBefore(file)
 	}
 	return evidence.IsReport(text)
 }

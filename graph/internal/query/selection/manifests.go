@@ -14,7 +14,7 @@ import (
 
 // followManifest leads from the libraries whose versions differ to the files that import them.
 func (f *follower) followManifest(file string, ecosystem *dependency.Ecosystem) {
-	before, after := f.before(file), f.view.Text(file)
+	before, after := f.textBefore(file), f.view.Text(file)
 	change := ecosystem.Compare(file, before, after)
 	if change.Other {
 		f.fallBack(file, "it says how the project is built or run", ecosystem.Languages)

@@ -235,7 +235,7 @@ func (s Selector) Outdated(ctx context.Context, ignored []string) ([]model.TestH
 	drift := s.Recorded.Drift
 	data := slices.DeleteFunc(slices.Concat(drift.Data, drift.NewData), func(file string) bool { return slices.Contains(ignored, file) })
 	slices.Sort(data)
-	leads, err := Follow(ctx, s.View, data, func(string) []byte { return nil })
+	leads, err := Follow(ctx, s.View, data, func([]string) map[string]string { return nil })
 	if err != nil {
 		return nil, err
 	}
