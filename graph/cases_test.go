@@ -54,6 +54,7 @@ func TestCases(t *testing.T) {
 				small.Limits.GainedKeys = 1
 				small.Limits.BarrelStars = 1
 				small.Limits.ClassParts = 1
+				small.Limits.ExtendingFiles = 1
 				small.Limits.EqualInterfaces = 1
 				small.Limits.BundleSize = 1
 				small.Limits.DecodedBytes = 0

@@ -47,6 +47,30 @@ func TestACommonExtensionMethodIsFoundByItsFirstParameter(t *testing.T) {
 	}
 }
 
+// The edit is to neither the user's file nor an impl's, and turns the impl to another Error.
+func TestACommonImplIsFoundByItsType(t *testing.T) {
+	files := map[string]string{
+		"Cargo.toml":  "[package]\nname = \"app\"\n",
+		"src/user.rs": "pub struct Error;\npub fn run(e: Error) { e.report() }\n",
+	}
+	modules := "mod user;\n"
+	for i := range manyNamesakes {
+		modules += fmt.Sprintf("mod error%d;\nmod report%[1]d;\n", i)
+		files[fmt.Sprintf("src/error%d.rs", i)] = "pub struct Error;\n"
+		files[fmt.Sprintf("src/report%d.rs", i)] = fmt.Sprintf("use crate::error%d::Error;\nimpl Error { pub fn report(&self) {} }\n", i)
+	}
+	files["src/lib.rs"] = modules
+	w := newTree(t, files)
+	for _, step := range []struct{ text, target string }{
+		{"pub struct Error;\n\n", ""}, {"pub use crate::user::Error;\n", "src/report7.rs"}, {"pub struct Error;\n", ""},
+	} {
+		w.write("src/error7.rs", step.text)
+		if target := w.fileCalledBy("run"); target != step.target {
+			t.Errorf("after %q, run calls into %q, want %q", step.text, target, step.target)
+		}
+	}
+}
+
 func TestAnInterfaceWithACommonFirstMethodIsSatisfied(t *testing.T) {
 	files := map[string]string{
 		"go.mod":  "module app\n",

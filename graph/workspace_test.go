@@ -197,6 +197,7 @@ func TestUpdatesEqualAFreshBuild(t *testing.T) {
 				scanning.Limits.GainedKeys = 3
 				scanning.Limits.BarrelStars = 1
 				scanning.Limits.ClassParts = 1
+				scanning.Limits.ExtendingFiles = 1
 				scanning.Limits.EqualInterfaces = 1
 				scanning.Limits.BundleSize = 1
 				scanning.Limits.DecodedBytes = 5000

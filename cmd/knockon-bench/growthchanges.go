@@ -89,3 +89,36 @@ func lockFile(p *project, n int) {
 	p.beginEdit()
 	p.add("package-lock.json", strings.ReplaceAll(lock, "1.0.0", "1.1.0"))
 }
+
+// changedManifests has n Go modules that require one library. Its edit raises the version in all.
+func changedManifests(p *project, n int) {
+	const manifest = "module example.com/m{i}\nrequire example.org/library v1.0.0\n"
+	p.addBystander()
+	p.addEach(n, "m{i}/go.mod", manifest)
+	p.addEach(n, "m{i}/run.go", "package m{i}\nimport \"example.org/library\"\nfunc Run() { library.Run() }\n")
+	p.addEach(n, "m{i}/run_test.go", "package m{i}\nimport \"testing\"\nfunc TestRun(t *testing.T) { Run() }\n")
+	p.beginEdit()
+	p.addEach(n, "m{i}/go.mod", strings.Replace(manifest, "v1.0.0", "v1.1.0", 1))
+}
+
+// manyOrphans has n helpers, and n files that knockon does not read and that might use them. Its edit removes each helper's only call.
+func manyOrphans(p *project, n int) {
+	const module = "function help{i}() { return 1 }\nexport function run{i}() { return help{i}() }\n"
+	p.addBystander()
+	p.addEach(n, "src/m{i}.js", module)
+	p.addEach(n, "docs/p{i}.mdx", "# Page {i}\n")
+	p.beginEdit()
+	p.addEach(n, "src/m{i}.js", strings.Replace(module, "return help{i}()", "return 2", 1))
+}
+
+// openedRoutes has n Express routers in a file each, with a guarded route. Its edit removes all the guards.
+func openedRoutes(p *project, n int) {
+	const router = "const router = require('express').Router()\nconst { requireAuth } = require('./auth')\n" +
+		"router.get('/:id', requireAuth, (req, res) => res.send({i}))\nmodule.exports = router\n"
+	p.addBystander()
+	p.add("auth.js", "exports.requireAuth = function (req, res, next) { next() }\n")
+	p.add("app.js", "const app = require('express')()\n"+repeated(n, "app.use('/p{i}', require('./r{i}'))\n"))
+	p.addEach(n, "r{i}.js", router)
+	p.beginEdit()
+	p.addEach(n, "r{i}.js", strings.Replace(router, " requireAuth,", "", 1))
+}

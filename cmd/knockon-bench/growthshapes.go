@@ -34,7 +34,11 @@ var shapes = []shape{
 	{name: "huge-class", write: hugeClass, needs: hasClasses},
 	{name: "many-stars", write: manyStars, needs: func(d dialect) string { return d.importAll }},
 	{name: "global-usings", write: globalUsings, needs: only("csharp")},
-	{name: "namesake-extensions", write: namesakeExtensions, needs: only("kotlin")},
+	{name: "namesake-extensions", write: namesakeExtensions("D{i}.kt", kotlinExtension), needs: only("kotlin")},
+	{name: "namesake-extensions", write: namesakeExtensions("D{i}.cs", csharpExtension), needs: only("csharp")},
+	{name: "namesake-extensions", write: namesakeExtensions("D{i}.scala", scalaExtension), needs: only("scala")},
+	{name: "namesake-errors", write: namesakeErrors, needs: only("rust")},
+	{name: "many-conversions", write: manyConversions, needs: only("rust")},
 	{name: "namesake-impls", write: namesakeImpls, needs: only("rust")},
 	{name: "namesake-interfaces", write: namesakeInterfaces, needs: only("go")},
 	{name: "equal-interfaces", write: equalInterfaces, needs: only("go")},
@@ -52,6 +56,9 @@ var shapes = []shape{
 	{name: "untested-chain", write: untestedChain, needs: only("python")},
 	{name: "coverage-namesakes", write: coverageNamesakes, needs: only("javascript")},
 	{name: "lock-file", write: lockFile, needs: only("javascript")},
+	{name: "changed-manifests", write: changedManifests, needs: only("go")},
+	{name: "many-orphans", write: manyOrphans, needs: only("javascript")},
+	{name: "opened-routes", write: openedRoutes, needs: only("javascript")},
 }
 
 // only is the needs of a shape that is written in one language's own words.
@@ -342,41 +349,4 @@ func globalUsings(p *project, n int) {
 	p.asked = "Run0"
 	p.beginEdit()
 	p.addEach(1, "C{i}.cs", strings.Replace(class, "return", "return 1 +", 1))
-}
-
-// namesakeExtensions has n classes in one package, each with an extension toDto that calls another's.
-func namesakeExtensions(p *project, n int) {
-	const class = "package app\nclass D{i}\nfun D{i}.toDto(): Int { return D{half}().toDto() }\n"
-	p.addEach(n, "D{i}.kt", class)
-	p.asked = "toDto"
-	p.beginEdit()
-	p.addEach(1, "D{i}.kt", strings.Replace(class, "return", "return 1 +", 1))
-}
-
-// namesakeImpls has a workspace of n crates, each with a struct of the same name that implements Default.
-func namesakeImpls(p *project, n int) {
-	const library = "pub struct S;\nimpl S { pub fn new() -> S { S } }\nimpl Default for S { fn default() -> S { S::new() } }\n" +
-		"pub fn run() { p{half}::run(); let v = S::default(); v.clone(); }\n"
-	p.add("Cargo.toml", "[workspace]\nmembers = [\"crates/*\"]\n")
-	p.addEach(n, "crates/p{i}/Cargo.toml", "[package]\nname = \"p{i}\"\n[dependencies]\np{half} = { path = \"../p{half}\" }\n")
-	p.addEach(n, "crates/p{i}/src/lib.rs", library)
-	p.asked = "run"
-	p.beginEdit()
-	p.addEach(1, "crates/p{i}/src/lib.rs", strings.Replace(library, "{ S }", "{ let s = S; s }", 1))
-}
-
-// namesakeInterfaces has n packages, each with an interface and a type that have Close, like all others, and a method of their own.
-func namesakeInterfaces(p *project, n int) { addInterfaces(p, n, "Get{i}") }
-
-// equalInterfaces is namesakeInterfaces with the same methods in all, so that each type implements each interface.
-// Every such pair is an edge, so it has only a fifth of the packages.
-func equalInterfaces(p *project, n int) { addInterfaces(p, n/5, "Get") }
-
-func addInterfaces(p *project, n int, method string) {
-	source := "package p{i}\ntype Store interface {\n\tClose() error\n\t" + method + "() error\n}\ntype Disk struct{}\n" +
-		"func (Disk) Close() error { return nil }\nfunc (Disk) " + method + "() error { return nil }\nfunc Use(s Store) { s.Close() }\n"
-	p.addEach(n, "p{i}/store.go", source)
-	p.asked = "Close"
-	p.beginEdit()
-	p.addEach(1, "p{i}/store.go", strings.Replace(source, "return nil", "return error(nil)", 1))
 }

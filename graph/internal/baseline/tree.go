@@ -9,9 +9,7 @@ import (
 	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
-	"github.com/knockon-lsp/knockon/graph/internal/filter"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
-	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
 	"github.com/knockon-lsp/knockon/graph/internal/scan"
 	"github.com/knockon-lsp/knockon/internal/lazy"
@@ -82,8 +80,8 @@ func (t workingTree) HasUnread(file string) bool {
 
 // hostExtensions are those of the files that knockon does not read, and that can hold code or name it: pages, components,
 // notebooks, markup and other languages.
-var hostExtensions = lang.Words("mdx astro marko riot gjs gts hbs pug haml slim jsp razor cshtml xaml axaml fxml xml " +
-	"storyboard xib ipynb pyx coffee groovy gradle kts clj vb fs m mm s templ yml yaml")
+var hostExtensions = strings.Fields(".mdx .astro .marko .riot .gjs .gts .hbs .pug .haml .slim .jsp .razor .cshtml .xaml .axaml .fxml " +
+	".xml .storyboard .xib .ipynb .pyx .coffee .groovy .gradle .kts .clj .vb .fs .m .mm .s .templ .yml .yaml")
 
 // A nameInFile is a symbol's name with the file that declares it.
 type nameInFile struct{ name, file string }
@@ -98,9 +96,7 @@ func (t workingTree) UsedUnread(ctx context.Context, symbols []model.Symbol) (is
 	}
 	var hosts []string
 	if len(wanted) > 0 {
-		hosts = filter.Keep(t.view.Tree(), func(file string) bool {
-			return hostExtensions[strings.ToLower(strings.TrimPrefix(path.Ext(file), "."))] && t.view.Facts(file) == nil
-		})
+		hosts = t.unreadHosts()
 	}
 	found, err := parallel.Map(ctx, len(hosts), func(i int) (spelled []nameInFile) {
 		text := string(t.view.Text(hosts[i]))
@@ -121,6 +117,15 @@ func (t workingTree) UsedUnread(ctx context.Context, symbols []model.Symbol) (is
 		t.used[n] = true
 	}
 	return func(s model.Symbol) bool { return t.used[nameInFile{s.Name, s.File}] }, nil
+}
+
+func (t workingTree) unreadHosts() (hosts []string) {
+	for _, file := range t.view.Tree() {
+		if slices.Contains(hostExtensions, strings.ToLower(path.Ext(file))) && t.view.Facts(file) == nil {
+			hosts = append(hosts, file)
+		}
+	}
+	return hosts
 }
 
 // isSpelledIn reports whether a text has the name as a word, and that of its file or its folder, by which it may be imported.

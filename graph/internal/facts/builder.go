@@ -163,6 +163,15 @@ func (b *Builder) TypeParam(name string, at Span) DeclID {
 	return id
 }
 
+// PassOnExtension makes an alias stand for a function that takes a receiver, once that has its parameters. The alias gets the
+// receiver as its only parameter, by which a common name is filed. A generic function may take any receiver, so its alias has none.
+func (b *Builder) PassOnExtension(alias, function DeclID) {
+	b.Decl(alias).Type = b.Ref(function)
+	if d := b.Decl(function); len(d.Params) > 0 && d.TypeParams == nil && b.Decl(d.Parent).TypeParams == nil {
+		b.Decl(alias).Params = []Param{d.Params[0]}
+	}
+}
+
 // Param adds a parameter to the current function and returns its value there, which it also binds to the name.
 // The Type of an untyped one is Unknown.
 func (b *Builder) Param(p Param) ExprID {

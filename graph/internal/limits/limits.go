@@ -29,6 +29,8 @@ type Limits struct {
 	BundleSize int
 	// EqualInterfaces is the number of interfaces with the same methods from which a type is linked only to the first.
 	EqualInterfaces int
+	// ExtendingFiles is the number of files from which their extensions of one name are sorted by type once, into a table.
+	ExtendingFiles int
 
 	// ExactReachBytes is the size of a graph, in bytes of facts, up to which each test is followed apart: about 200,000
 	// lines of code. Beyond it the tests of a file are followed together, which can only select more.
@@ -52,6 +54,7 @@ func Default() Limits {
 		ClassParts:        16,
 		BundleSize:        16,
 		EqualInterfaces:   32,
+		ExtendingFiles:    100,
 		ExactReachBytes:   3 << 20,
 		OwnSliceVertices:  3000,
 		LensSliceVertices: 4000,

@@ -83,7 +83,7 @@ func (f *finder) byReceiver(key uint64, name string) map[string][]string {
 	for _, ref := range f.filedIn(f.world.Publishing(key), key, name) {
 		d := ref.Decl()
 		types := []string{anyReceiver}
-		isExtension := d.Has(facts.Receives) || d.Kind == facts.Alias // An alias of one has its receiver as its only parameter.
+		isExtension := d.Has(facts.Receives) || d.Kind == facts.Alias // See facts.Builder.PassOnExtension.
 		if isExtension && len(d.Params) > 0 && d.TypeParams == nil {
 			types = ref.Unit.typeNames(d.Params[0].Type)
 		}

@@ -22,11 +22,7 @@ type interfaceTable struct {
 	distinct []container             // All but those that follow a leader, in the order of their paths.
 	byRarest map[string][]int        // Places in distinct.
 	leaders  map[container]container // By each interface of a group, the leader too.
-
-	// The names of the methods follow from the table's key, and their types from reads. As a barrel does, the file at
-	// the path keeper records those for all users of the table. See Tables.
-	keeper string
-	reads  []uint64
+	keeping                          // For the types of the methods. Their names follow from the table's key.
 }
 
 // interfacesFor returns the interfaces that start with one of a type's methods, and that it may satisfy. It leaves out
@@ -89,21 +85,14 @@ func (e *Resolver) interfaceTable(first string) (*interfaceTable, []Ref) {
 		get, _ = world.Tables().interfaces.LoadOrStore(key, sync.OnceValue(func() *interfaceTable { return newInterfaceTable(world, found) }))
 	}
 	table := get.(func() *interfaceTable)()
-	if len(table.reads) > 0 {
-		e.read(TableKey(table.keeper))
-	}
-	if table.keeper == e.self.Path {
-		e.readAll(table.reads)
-	}
+	e.dependOnTable(table.keeping)
 	return table, nil
 }
 
 func newInterfaceTable(w World, all []Ref) *interfaceTable {
 	keeper, least := all[0].Unit, w.Limits().EqualInterfaces
-	// A Resolver records no reads of its own unit, so it gets a copy.
-	builder := New(w, NewUnit(keeper.File, keeper.Lang, w.Limits().BarrelStars))
-	builder.tables = nil
-	t := &interfaceTable{byRarest: map[string][]int{}, leaders: map[container]container{}, keeper: keeper.Path}
+	builder := newTableBuilder(w, keeper)
+	t := &interfaceTable{byRarest: map[string][]int{}, leaders: map[container]container{}}
 	for _, alike := range groupsOf(all, least, methodNames) { // Most interfaces differ here already, and no type is read.
 		plain := filter.Keep(alike, func(iface Ref) bool { return builder.dependOn(iface).Decl().Supers == nil })
 		for _, equal := range groupsOf(plain, least, builder.methodSet) {
@@ -127,7 +116,7 @@ func newInterfaceTable(w World, all []Ref) *interfaceTable {
 		t.distinct = append(t.distinct, containerOf(iface))
 		t.byRarest[rarest] = append(t.byRarest[rarest], place)
 	}
-	t.reads = builder.readSoFar()
+	t.keeping = keeping{keeper.Path, builder.readSoFar()}
 	return t
 }
 

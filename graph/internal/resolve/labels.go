@@ -34,9 +34,10 @@ func labelledParam(params []facts.Param, at CallSite, i int) int {
 
 // withoutDefaults drops what extensions supply for the members that an interface itself declares.
 func (e *Resolver) withoutDefaults(found []Ref) []Ref {
+	required := filter.Keep(found, func(ref Ref) bool { return ref.Parent().Decl().Has(facts.Interface) })
 	return filter.Keep(found, func(ref Ref) bool {
-		return ref.Parent().Decl().Kind != facts.Extension || !slices.ContainsFunc(found, func(own Ref) bool {
-			return own.Parent().Decl().Has(facts.Interface) && e.sameSignature(&Value{Kind: KindFunction, Ref: ref}, &Value{Kind: KindFunction, Ref: own})
+		return ref.Parent().Decl().Kind != facts.Extension || !slices.ContainsFunc(required, func(own Ref) bool {
+			return e.sameSignature(&Value{Kind: KindFunction, Ref: ref}, &Value{Kind: KindFunction, Ref: own})
 		})
 	})
 }

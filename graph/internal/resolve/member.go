@@ -292,7 +292,7 @@ func (e *Resolver) extending(class *Value, name string) []Ref {
 	if class.TypeName() == "" {
 		return nil
 	}
-	found := e.published(e.self.Lang, facts.ExtensionSpace(class.TypeName()), name)
+	found := e.publishedFor(class, name)
 	if e.rules.HomeExtensions && class.Kind == KindInstance {
 		found = slices.Concat(found, e.published(e.self.Lang, facts.HomeExtensionSpace(class.TypeName(), class.Ref.Unit.Path), name))
 		slices.SortStableFunc(found, func(a, b Ref) int { return cmp.Or(cmp.Compare(a.Unit.Path, b.Unit.Path), cmp.Compare(a.ID, b.ID)) })

@@ -25,6 +25,7 @@ type Tables struct {
 	imports     sync.Map // from an importKey to a *finding[lang.Module]
 	remembered  sync.Map // from a language's own key to a *finding[any]; see lang.Remember
 	interfaces  sync.Map // from a key to a func() *interfaceTable
+	extensions  sync.Map // from a key to a func() *extensionTable
 }
 
 // A container names a declaration without holding on to its file.
@@ -35,6 +36,30 @@ type container struct {
 
 // TableKey stands for the tables of a file. The file reads it too, if it has any.
 func TableKey(file string) uint64 { return facts.Mix(9, facts.HashText(file)) }
+
+// A keeping says who answers for a table of many files' declarations, as a barrel does for its own. That is the first of those
+// files, which must ask for the table whenever it is linked.
+type keeping struct {
+	keeper string   // A path.
+	reads  []uint64 // What building the table read.
+}
+
+// newTableBuilder returns a Resolver that uses no tables. One records no reads of its own unit, so it gets a copy of the keeper's.
+func newTableBuilder(w World, keeper *Unit) *Resolver {
+	builder := New(w, NewUnit(keeper.File, keeper.Lang, w.Limits().BarrelStars))
+	builder.tables = nil
+	return builder
+}
+
+// dependOnTable records that the file being linked has used a table.
+func (e *Resolver) dependOnTable(k keeping) {
+	if len(k.reads) > 0 {
+		e.read(TableKey(k.keeper))
+	}
+	if k.keeper == e.self.Path {
+		e.readAll(k.reads)
+	}
+}
 
 // spaceBarrelFactor is how many times as many stars a barrel needs where it is part of a space. A C# file may well have twenty
 // usings, which are searched sooner than a table is made.
@@ -61,6 +86,7 @@ func (u *Unit) findBarrels(barrelStars int) {
 
 // readTables makes the file being linked depend on all that its own tables do.
 func (e *Resolver) readTables() {
+	e.keepExtensionTables()
 	if e.self.barrels == nil || !e.mayUseTables(e.self) {
 		return
 	}

@@ -311,15 +311,14 @@ func (x *extractor) method(n node) {
 	if extends && flags&facts.Private == 0 { // whoever sees the namespace sees it
 		x.Mark(facts.ExtensionSpace("." + name))
 		alias = x.DeclareIn(x.Decl(x.Current()).Parent, facts.Alias, name, facts.TypeOnly|facts.Static, lang.Point(at), lang.Point(at))
-		x.Decl(alias).Type = x.Ref(id)
 	}
 	x.Enter(id)
 	defer x.Leave()
 	x.attributes(n)
 	x.typeParams(n)
 	x.parameters(n.Field("parameters"))
-	if method := x.Decl(id); alias != 0 && method.TypeParams == nil && len(method.Params) > 0 {
-		x.Decl(alias).Params = []facts.Param{method.Params[0]} // A common name is filed by its receiver.
+	if alias != 0 {
+		x.PassOnExtension(alias, id)
 	}
 	x.Returns(x.typ(n.Field("returns").Or(n.Field("type"))))
 	if !body.OK() {

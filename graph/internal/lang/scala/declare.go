@@ -66,7 +66,7 @@ func (x *extractor) definition(n node) {
 	x.extended = extended
 	for m, end := facts.DeclID(first), facts.DeclID(x.Count()); m < end && modified(n, "implicit"); m++ {
 		if d := x.Decl(m); d.Parent == id && d.Has(facts.Receives) { // whoever sees the class sees its methods
-			x.Decl(x.DeclareIn(outer, facts.Alias, d.Name, 0, lang.Point(n), lang.Point(n))).Type = x.Ref(m)
+			x.PassOnExtension(x.DeclareIn(outer, facts.Alias, d.Name, 0, lang.Point(n), lang.Point(n)), m)
 		}
 	}
 	if n.Is("object_definition") {
