@@ -57,6 +57,7 @@ func TestCases(t *testing.T) {
 				small.Limits.ExtendingFiles = 1
 				small.Limits.EqualInterfaces = 1
 				small.Limits.BundleSize = 1
+				small.Limits.SharedPairs = 1
 				small.Limits.DecodedBytes = 0
 				small.Limits.UnarchivedBytes = 0
 				small.Limits.LoneShards = 0

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,10 @@ func TestSharedEdgesAnswerAsSingleOnes(t *testing.T) {
 			t.Run(fmt.Sprint(name, " ", seed), func(t *testing.T) {
 				sharing := usual()
 				sharing.Limits.BundleSize, sharing.Limits.EqualInterfaces = 2, 2
+				sharing.Limits.SharedPairs = []int{1, 20, 1}[seed%3] // With 20, edits make bundles start and stop being shared.
+				if seed%2 == 1 {                                     // Every few edits make a new archive.
+					sharing.Limits.UnarchivedBytes, sharing.Limits.DecodedBytes = 1500, 5000
+				}
 				random := rand.New(rand.NewPCG(uint64(seed), 0))
 				paths := slices.Sorted(maps.Keys(choices))
 				files := map[string]string{}
@@ -26,20 +31,51 @@ func TestSharedEdgesAnswerAsSingleOnes(t *testing.T) {
 					files[path] = expand(random, choices[path])
 				}
 				shared := newTreeWith(t, files, sharing)
-				for step := range 8 {
-					path := paths[random.IntN(len(paths))]
-					shared.write(path, expand(random, choices[path]))
-					shared.ok(shared.Refresh(t.Context(), nil))
-					single := *shared
-					single.scanning = usual()
-					t.Setenv("KNOCKON_CACHE_DIR", t.TempDir())
-					single.Workspace = single.open()
-					single.ok(single.Refresh(t.Context(), nil))
-					shared.same(fmt.Sprintf("step %d, %s", step, path), shared.answers(name == "requests"), single.answers(name == "requests"))
-					single.must(single.Close())
+				for step := range 12 {
+					edit := shared.editAtRandom(random, choices)
+					if random.IntN(3) == 0 { // Another process starts from the store.
+						shared.must(shared.Close())
+						shared.Workspace = shared.open()
+						shared.ok(shared.Refresh(t.Context(), nil))
+					}
+					shared.same(fmt.Sprintf("step %d, %s", step, edit), shared.answers(name == "requests"), shared.singleAnswers(name == "requests"))
 				}
 			})
 		}
+	}
+}
+
+// singleAnswers returns the answers of a fresh graph with the usual limits, which shares no edges of so small a project.
+func (w *tree) singleAnswers(withDiff bool) []string {
+	cache := os.Getenv("KNOCKON_CACHE_DIR")
+	w.Setenv("KNOCKON_CACHE_DIR", w.TempDir())
+	defer w.Setenv("KNOCKON_CACHE_DIR", cache)
+	single := *w
+	single.scanning = usual()
+	single.Workspace = single.open()
+	defer func() { w.must(single.Close()) }()
+	single.ok(single.Refresh(w.Context(), nil))
+	return single.answers(withDiff)
+}
+
+// Each test below may get to the handler by a guess alone. One that guesses it in two ways is no closer for that.
+func TestASenderOfSeveralBundlesIsRankedAsOneOfSingleEdges(t *testing.T) {
+	const head = "from app import app\ndef test_it(page):\n    client = app.test_client()\n    client.get('/a/' + page.link)\n"
+	sharing := usual()
+	sharing.Limits.BundleSize, sharing.Limits.SharedPairs = 2, 1
+	s := newTreeWith(t, map[string]string{
+		"app.py": "from flask import Flask\napp = Flask(__name__)\n" +
+			numbered("@app.route('/a/N')\ndef aN():\n    return ''\n@app.route('/b/N')\ndef bN():\n    return ''\n", 2),
+		"test_1.py": head,
+		"test_2.py": head + "    client.get(page.link)\n",
+		"test_3.py": head,
+	}, sharing).Snapshot()
+	var files []string
+	for _, test := range answer(s.SelectTests(t.Context(), graph.Seeds{Changed: find(s, "a0")}, graph.SelectOptions{NoFallback: true})).Tests {
+		files = append(files, test.File)
+	}
+	if want := []string{"test_1.py", "test_2.py", "test_3.py"}; !slices.Equal(files, want) {
+		t.Errorf("got %v, want %v", files, want)
 	}
 }
 
@@ -78,6 +114,8 @@ func wideRequests() map[string]string {
 		"app.py":      "from flask import Flask, redirect\napp = Flask(__name__)\n<@app.before_request|>\ndef check():\n    pass\n" + numbered(route, 4),
 		"test_one.py": "from app import app\n" + numbered(test, 6),
 		"test_two.py": "from app import app\n" + numbered(test, 3),
+		"test_end.py": "from app import app\n" + numbered(test, 1),
+		"more.py":     "from app import app, redirect\n" + strings.ReplaceAll(numbered(route, 2), "/a/", "/a/more"),
 	}
 }
 

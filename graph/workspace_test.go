@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -184,11 +185,7 @@ func expand(random *rand.Rand, template string) string {
 }
 
 func TestUpdatesEqualAFreshBuild(t *testing.T) {
-	var paths []string
-	for path := range templates {
-		paths = append(paths, path)
-	}
-	slices.Sort(paths)
+	paths := slices.Sorted(maps.Keys(templates))
 	for seed := range *editSeeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			scanning := usual()
@@ -200,6 +197,7 @@ func TestUpdatesEqualAFreshBuild(t *testing.T) {
 				scanning.Limits.ExtendingFiles = 1
 				scanning.Limits.EqualInterfaces = 1
 				scanning.Limits.BundleSize = 1
+				scanning.Limits.SharedPairs = 4
 				scanning.Limits.DecodedBytes = 5000
 			}
 			if seed%4 > 0 { // Every few edits make a new archive.
@@ -212,7 +210,7 @@ func TestUpdatesEqualAFreshBuild(t *testing.T) {
 			}
 			w := newTreeWith(t, files, scanning)
 			for step := range 30 {
-				edit := w.editAtRandom(random, paths)
+				edit := w.editAtRandom(random, templates)
 				want := w.freshDump()
 				w.same(fmt.Sprintf("step %d, %s", step, edit), w.dump(w.Workspace), want)
 				if random.IntN(4) == 0 {
@@ -230,9 +228,10 @@ func TestUpdatesEqualAFreshBuild(t *testing.T) {
 	}
 }
 
-func (w *tree) editAtRandom(random *rand.Rand, paths []string) string {
+func (w *tree) editAtRandom(random *rand.Rand, choices map[string]string) string {
+	paths := slices.Sorted(maps.Keys(choices))
 	path, ctx := paths[random.IntN(len(paths))], w.Context()
-	touched, text := []string{path}, expand(random, templates[path])
+	touched, text := []string{path}, expand(random, choices[path])
 	kind := []string{"write", "write", "write", "type and save", "type and close", "delete", "rename", "commit"}[random.IntN(8)]
 	switch kind {
 	case "write":

@@ -1,6 +1,10 @@
 package main
 
-import "strings"
+import (
+	"math"
+	"slices"
+	"strings"
+)
 
 // This file has the shapes that frameworks wire together: routes and requests, schemas and documents, keys and their uses.
 // Each is written for one language.
@@ -37,28 +41,73 @@ const (
 	flaskRoute = "@app.route('/r{i}/<int:id>')\ndef r{i}(id):\n    return ''\n"
 )
 
-// computedURLs has n routes, and n tests that request a URL of which nothing is known. Its edit changes a handler.
-func computedURLs(p *project, n int) {
+// oneFile, as a number of tests for each file, puts them all in one.
+const oneFile = math.MaxInt
+
+// addTests adds n tests, numbered as by repeated, with some number in each file. Each file starts with the head.
+func (p *project) addTests(n, perFile int, head, test string) {
+	tests := make([]string, n)
+	for i := range tests {
+		tests[i] = withNumber(test, i)
+	}
+	for i, inFile := range slices.Collect(slices.Chunk(tests, perFile)) {
+		p.add(withNumber("test_{i}.py", i), head+strings.Join(inFile, ""))
+	}
+}
+
+// addComputedURLs adds n tests that request a URL of which nothing is known.
+func (p *project) addComputedURLs(n, perFile int) {
+	p.addTests(n, perFile, "from app import app\n", "def test_{i}(page):\n    app.test_client().get(page.link)\n")
+}
+
+// computedURLs has n routes, and n tests that may request any. Its edit changes a handler.
+func computedURLs(testsPerFile int) func(*project, int) {
+	return func(p *project, n int) {
+		p.addBystander()
+		app := flaskApp + repeated(n, flaskRoute)
+		p.add("app.py", app)
+		p.addComputedURLs(n, testsPerFile)
+		p.beginEdit()
+		p.add("app.py", strings.Replace(app, "''", "'new'", 1))
+	}
+}
+
+// guessedRouteAdded is computedURLs with a file for each test. Its edit adds a route, so that each of those has a new guess.
+func guessedRouteAdded(p *project, n int) {
 	p.addBystander()
-	app := flaskApp + repeated(n, flaskRoute)
-	p.add("app.py", app)
-	p.add("test_app.py", "from app import app\n"+repeated(n, "def test_{i}(page):\n    app.test_client().get(page.link)\n"))
+	p.add("app.py", flaskApp+repeated(n, flaskRoute))
+	p.addComputedURLs(n, 1)
 	p.beginEdit()
-	p.add("app.py", strings.Replace(app, "''", "'new'", 1))
+	p.add("app.py", flaskApp+repeated(n+1, flaskRoute))
+}
+
+// guessedRouteFiles is computedURLs with a file for each test and for each route. Its edit changes a function that all handlers
+// call, and adds one that nothing calls to its file, which all of theirs load.
+func guessedRouteFiles(p *project, n int) {
+	const page = "def page():\n    return ''\n"
+	p.addBystander()
+	p.add("app.py", flaskApp)
+	p.add("pages.py", page)
+	p.addEach(n, "routes/r{i}.py", "from app import app\nfrom pages import page\n"+strings.Replace(flaskRoute, "''", "page()", 1))
+	p.addComputedURLs(n, 1)
+	p.beginEdit()
+	p.add("pages.py", strings.Replace(page, "''", "'new'", 1)+"def unused():\n    pass\n")
 }
 
 // followedRedirects has n pages, and a test of each that follows redirects. Its edit changes a view.
-func followedRedirects(p *project, n int) {
-	p.addBystander()
-	views := "from django.shortcuts import render\n" + repeated(n, "def v{i}(r):\n    return render(r, 'p{i}.html')\n")
-	p.add("manage.py", "import django\n")
-	p.add("views.py", views)
-	p.add("urls.py", "from django.urls import path\nimport views\nurlpatterns = [\n"+repeated(n, "path('p{i}/', views.v{i}, name='p{i}'),\n")+"]\n")
-	p.addEach(n, "templates/p{i}.html", "{% url 'p{half}' %}")
-	p.add("tests.py", "from django.test import TestCase\nfrom django.urls import reverse\nclass T(TestCase):\n"+
-		repeated(n, "    def test_{i}(self):\n        self.client.get(reverse('p{i}'), follow=True)\n"))
-	p.beginEdit()
-	p.add("views.py", strings.Replace(views, "html')", "html', {})", 1))
+func followedRedirects(testsPerFile int) func(*project, int) {
+	return func(p *project, n int) {
+		p.addBystander()
+		views := "from django.shortcuts import render\n" + repeated(n, "def v{i}(r):\n    return render(r, 'p{i}.html')\n")
+		p.add("manage.py", "import django\n")
+		p.add("views.py", views)
+		p.add("urls.py", "from django.urls import path\nimport views\nurlpatterns = [\n"+repeated(n, "path('p{i}/', views.v{i}, name='p{i}'),\n")+"]\n")
+		p.addEach(n, "templates/p{i}.html", "{% url 'p{half}' %}")
+		p.addTests(n, testsPerFile, "from django.test import TestCase\nfrom django.urls import reverse\nclass T(TestCase):\n",
+			"    def test_{i}(self):\n        self.client.get(reverse('p{i}'), follow=True)\n")
+		p.beginEdit()
+		p.add("views.py", strings.Replace(views, "html')", "html', {})", 1))
+	}
 }
 
 // manyRoutes has one function that adds Express routes, each with middleware for its own path. Its edit changes a handler.

@@ -12,28 +12,47 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 )
 
-// DifferingEdges compares the edges of a file in two graphs that share their ids, and returns those that only the first has
-// and those that only the second has. It looks only at the edges that count. Edges are the same if they have the same
-// kind and the same ends, and of several such in one graph it returns the first.
-func DifferingEdges(first, second *Graph, file FileID, counts func(Edge) bool) (onlyFirst, onlySecond []Edge) {
-	same := sameSections(first, second, file)
-	mayDiffer := func(e Edge) bool { return !same[e.To.File] && counts(e) }
-	a, b := newEdgeSet(first, file, mayDiffer), newEdgeSet(second, file, mayDiffer)
-	return a.without(b), b.without(a)
+// A Difference compares the edges of two graphs that share their ids. Edges are the same if they have the same kind and the
+// same ends. Two bundles are compared once for all their senders. It is not safe for concurrent use.
+type Difference struct {
+	first, second *Graph
+	counts        func(Edge) bool
+	bundles       map[uint64]bundle // By key.
+	lacking       map[string][]Edge // See lackedBy.
 }
 
-// sameSections marks, by FileID, the files into which one has the same edges in two graphs. After an edit most are.
-func sameSections(first, second *Graph, file FileID) []bool {
-	same := make([]bool, max(first.Size(), second.Size()))
-	firstDecls, secondDecls := first.At(file).Outline().Decls, second.At(file).Outline().Decls
+// A bundle holds those of its edges that count.
+type bundle map[edgeEnd]Edge
+
+// NewDifference returns a Difference that looks only at the edges that count.
+func NewDifference(first, second *Graph, counts func(Edge) bool) *Difference {
+	return &Difference{first, second, counts, map[uint64]bundle{}, map[string][]Edge{}}
+}
+
+// Of returns the edges of a file that only the first graph has, and those that only the second has. Of several same ones in
+// one graph it returns the first.
+func (d *Difference) Of(file FileID) (onlyFirst, onlySecond []Edge) {
+	same := d.sameSections(file)
+	a, b := d.newEdgeSet(d.first, file, same), d.newEdgeSet(d.second, file, same)
+	return d.without(a, b), d.without(b, a)
+}
+
+// sameSections marks the files into which one has the same edges in both graphs. After an edit most are. It marks none if
+// the file sends other bundles, as those may lead anywhere.
+func (d *Difference) sameSections(file FileID) map[FileID]bool {
+	firstDecls, secondDecls := d.first.At(file).Outline().Decls, d.second.At(file).Outline().Decls
 	sameStart := func(a, b facts.DeclID) bool { return firstDecls[a].Key == secondDecls[b].Key }
-	sameBundles := slices.EqualFunc(first.Bundles(file), second.Bundles(file), func(a, b []stored.Sender) bool {
+	sameSenders := func(a, b []stored.Sender) bool {
 		return slices.EqualFunc(a, b, func(x, y stored.Sender) bool { return sameStart(x.From, y.From) })
-	})
-	others := maps.Collect(bySection(second.Edges(file)))
-	for to, edges := range bySection(first.Edges(file)) {
+	}
+	if !slices.Equal(d.first.BundleKeys(file), d.second.BundleKeys(file)) || !slices.EqualFunc(d.first.Bundles(file), d.second.Bundles(file), sameSenders) {
+		return nil
+	}
+	same := map[FileID]bool{}
+	others := maps.Collect(bySection(d.second.Edges(file)))
+	for to, edges := range bySection(d.first.Edges(file)) {
 		same[to] = slices.EqualFunc(edges, others[to], func(a, b Edge) bool {
-			isSame := sameStart(a.From, b.From) && (a.Bundle == 0 || sameBundles)
+			isSame := sameStart(a.From, b.From)
 			a.From = b.From
 			return isSame && a.SameButForPosition(b)
 		})
@@ -69,70 +88,41 @@ type edgeKey struct {
 
 // An edgeSet holds the edges of one file. Its bundles stay whole.
 type edgeSet struct {
-	decls   []facts.Decl
-	single  map[edgeKey]Edge
-	bundles []bundle
-	joined  map[uint64][]int // By a declaration's key: the places of its bundles.
+	graph  *Graph
+	single map[edgeKey]Edge
+	joined map[uint64][]sending // By a declaration's key, and then by rank.
 }
 
-type bundle struct {
-	senders []stored.Sender
-	edges   map[edgeEnd]Edge
-}
-
-func newEdgeSet(g *Graph, file FileID, counts func(Edge) bool) *edgeSet {
-	s := &edgeSet{decls: g.At(file).Outline().Decls, single: map[edgeKey]Edge{}, joined: map[uint64][]int{}}
-	for place, senders := range g.Bundles(file) {
-		s.bundles = append(s.bundles, bundle{senders, map[edgeEnd]Edge{}})
-		for _, sender := range senders {
-			key := s.decls[sender.From].Key
-			s.joined[key] = append(s.joined[key], place)
-		}
+// newEdgeSet leaves out the single edges into some files.
+func (d *Difference) newEdgeSet(g *Graph, file FileID, leftOut map[FileID]bool) *edgeSet {
+	decls := g.At(file).Outline().Decls
+	s := &edgeSet{graph: g, single: map[edgeKey]Edge{}, joined: map[uint64][]sending{}}
+	for _, sent := range g.sendingsOf(file, nil) {
+		key := decls[sent.From].Key
+		s.joined[key] = append(s.joined[key], sent)
 	}
-	for _, e := range slices.Backward(g.Edges(file)) {
-		switch end := (edgeEnd{e.Kind, e.To, e.Other}); {
-		case !counts(e):
-		case e.Bundle == 0:
-			s.single[edgeKey{s.decls[e.From].Key, end}] = e
-		default:
-			s.bundles[e.Bundle-1].edges[end] = e
+	for to, edges := range bySection(g.Edges(file)) {
+		if leftOut[to] {
+			continue
+		}
+		for _, e := range slices.Backward(edges) {
+			if e.Bundle == 0 && d.counts(e) {
+				s.single[edgeKey{decls[e.From].Key, endOf(e)}] = e
+			}
 		}
 	}
 	return s
 }
 
-func (s *edgeSet) has(key edgeKey) bool {
-	_, isSingle := s.single[key]
-	return isSingle || s.anyHas(s.joined[key.from], key.edgeEnd)
-}
+func endOf(e Edge) edgeEnd { return edgeEnd{e.Kind, e.To, e.Other} }
 
-// anyHas reports whether any of the bundles at some places has an edge.
-func (s *edgeSet) anyHas(places []int, end edgeEnd) bool {
-	return slices.ContainsFunc(places, func(place int) bool {
-		_, ok := s.bundles[place].edges[end]
-		return ok
-	})
-}
-
-// without returns the edges that another set lacks. The senders of a bundle are mostly in the same bundles of the other
-// set, so the two are compared once for them all.
-func (s *edgeSet) without(other *edgeSet) []Edge {
+// without returns the edges of one set that another lacks.
+func (d *Difference) without(s, other *edgeSet) []Edge {
 	found := map[edgeKey]Edge{}
-	for _, b := range slices.Backward(s.bundles) {
-		if len(b.edges) == 0 {
-			continue
-		}
-		lacking := map[string][]edgeEnd{} // By the places of a sender's bundles in the other set.
-		for _, sender := range b.senders {
-			from := s.decls[sender.From].Key
-			places := fmt.Sprint(other.joined[from])
-			if _, known := lacking[places]; !known {
-				lacking[places] = slices.DeleteFunc(slices.Collect(maps.Keys(b.edges)), func(end edgeEnd) bool {
-					return other.anyHas(other.joined[from], end)
-				})
-			}
-			for _, end := range lacking[places] {
-				found[edgeKey{from, end}] = sentBy(b.edges[end], sender)
+	for from, sendings := range s.joined {
+		for _, sent := range slices.Backward(sendings) {
+			for _, e := range d.lackedBy(other, from, s.graph, sent.bundle) {
+				found[edgeKey{from, endOf(e)}] = SentBy(e, sent.Sender)
 			}
 		}
 	}
@@ -141,8 +131,60 @@ func (s *edgeSet) without(other *edgeSet) []Edge {
 			found[key] = e
 		}
 	}
-	maps.DeleteFunc(found, func(key edgeKey, _ Edge) bool { return other.has(key) })
+	maps.DeleteFunc(found, func(key edgeKey, _ Edge) bool {
+		_, isSingle := other.single[key]
+		return isSingle || d.isBundled(other, key)
+	})
 	return slices.Collect(maps.Values(found))
+}
+
+// lackedBy returns the edges of a graph's bundle that a declaration has in none of its bundles in a set. Most senders of one
+// bundle have the same others, so the answer is kept by the keys of them all.
+func (d *Difference) lackedBy(s *edgeSet, from uint64, g *Graph, b BundleID) []Edge {
+	keys := []uint64{g.BundleKey(b)}
+	for _, sent := range s.joined[from] {
+		keys = append(keys, s.graph.BundleKey(sent.bundle))
+	}
+	if slices.Contains(keys[1:], keys[0]) {
+		return nil
+	}
+	name := fmt.Sprint(keys)
+	if _, known := d.lacking[name]; !known {
+		d.lacking[name] = slices.DeleteFunc(slices.Collect(maps.Values(d.edgesOf(g, b))), func(e Edge) bool {
+			return d.isBundled(s, edgeKey{from, endOf(e)})
+		})
+	}
+	return d.lacking[name]
+}
+
+// isBundled reports whether a set has an edge in a bundle.
+func (d *Difference) isBundled(s *edgeSet, key edgeKey) bool {
+	return slices.ContainsFunc(s.joined[key.from], func(sent sending) bool {
+		_, ok := d.edgesOf(s.graph, sent.bundle)[key.edgeEnd]
+		return ok
+	})
+}
+
+// edgesOf reads all bundles of a holder when the first is asked for.
+func (d *Difference) edgesOf(g *Graph, held BundleID) bundle {
+	if known, ok := d.bundles[g.BundleKey(held)]; ok {
+		return known
+	}
+	read := map[uint64]bundle{}
+	for _, e := range g.Edges(held.File) {
+		if e.Bundle == 0 {
+			continue
+		}
+		key := g.BundleKey(BundleID{File: held.File, Number: e.Bundle})
+		if read[key] == nil {
+			read[key] = bundle{}
+		}
+		if d.counts(e) {
+			read[key][endOf(e)] = e
+		}
+	}
+	maps.Copy(d.bundles, read)
+	return read[g.BundleKey(held)]
 }
 
 func isBefore(a, b facts.Pos) bool { return cmp.Or(a.Line-b.Line, a.Column-b.Column) < 0 }

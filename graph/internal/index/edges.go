@@ -22,10 +22,10 @@ func Origin(o link.Origin) model.Origin {
 
 // EdgesOnto returns the edges from a file to one node.
 func (g *Graph) EdgesOnto(from FileID, to Node) []Edge {
-	return g.Unbundle(from, g.BundledOnto(from, to), nil)
+	return g.unbundle(from, func(in FileID) []Edge { return g.BundledOnto(in, to) }, nil)
 }
 
-// BundledOnto is EdgesOnto with a bundled edge there only once.
+// BundledOnto is EdgesOnto with a bundled edge there only once, and only in the bundle's holder.
 func (g *Graph) BundledOnto(from FileID, to Node) []Edge { return g.onto(from, g.target(to)) }
 
 func (g *Graph) onto(from FileID, t Target) []Edge {
@@ -62,15 +62,38 @@ func (g *Graph) Guesses(keys []uint64) iter.Seq2[FileID, Edge] {
 func (g *Graph) edgesOnto(targets ...Target) iter.Seq2[FileID, Edge] {
 	return func(yield func(FileID, Edge) bool) {
 		for _, t := range targets {
-			for _, from := range g.SourcesOf(t) {
-				for _, e := range g.Unbundle(from, g.onto(from, t), nil) {
-					if !yield(from, e) {
-						return
-					}
-				}
+			if !g.yieldOnto(t, yield) {
+				return
 			}
 		}
 	}
+}
+
+// yieldOnto yields the edges to one target, and reports whether more are wanted.
+func (g *Graph) yieldOnto(t Target, yield func(FileID, Edge) bool) bool {
+	sources := g.SourcesOf(t)
+	var bundles []BundleID
+	ofSenders := map[FileID][]Edge{} // A holder's edges are asked for by each file that shares them.
+	for _, from := range sources {
+		if len(g.BundleKeys(from)) > 0 {
+			ofSenders[from] = g.onto(from, t)
+			bundles = appendBundles(bundles, from, ofSenders[from])
+		}
+	}
+	pick := func(from FileID) []Edge {
+		if len(g.BundleKeys(from)) > 0 {
+			return ofSenders[from]
+		}
+		return g.onto(from, t)
+	}
+	for _, from := range g.withSharers(sources, bundles) {
+		for _, e := range g.unbundle(from, pick, nil) {
+			if !yield(from, e) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (g *Graph) target(n Node) Target {

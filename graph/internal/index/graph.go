@@ -22,6 +22,7 @@ type Graph struct {
 	topology      *Topology
 	incoming      []atomic.Pointer[incoming] // by FileID; nil until it is needed
 	incomingBytes *atomic.Int64              // about what those hold
+	bundlesInto   sync.Map                   // from a FileID to its []BundleID
 	warming       sync.Mutex
 	bytes         atomic.Int64 // see Bytes; 0 until it is asked for
 }
@@ -57,7 +58,7 @@ func New(files *stored.Graph) *Graph {
 }
 
 // Next returns the graph that follows an earlier one. It keeps what that knew of all files but the dirty ones, which have
-// other declarations or incoming edges now.
+// other declarations, senders or incoming edges now.
 func Next(earlier *Graph, files *stored.Graph, dirty []FileID) *Graph {
 	g := &Graph{Graph: files, topology: earlier.topology, incoming: make([]atomic.Pointer[incoming], files.Size()), incomingBytes: earlier.incomingBytes}
 	for id := range FileID(len(earlier.incoming)) {

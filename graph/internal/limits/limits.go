@@ -24,9 +24,10 @@ type Limits struct {
 	BarrelStars int
 	// ClassParts is the number of declarations from which those of one reopened class are thinned out.
 	ClassParts int
-	// BundleSize is the number of senders in one file, and of guessed targets, from which a request's guesses are stored
-	// once for all those senders.
+	// BundleSize is the number of guesses from which those of a request are a bundle.
 	BundleSize int
+	// SharedPairs is the number of a bundle's guesses times that of its senders in all files, from which it is stored once.
+	SharedPairs int
 	// EqualInterfaces is the number of interfaces with the same methods from which a type is linked only to the first.
 	EqualInterfaces int
 	// ExtendingFiles is the number of files from which their extensions of one name are sorted by type once, into a table.
@@ -53,6 +54,7 @@ func Default() Limits {
 		BarrelStars:       16,
 		ClassParts:        16,
 		BundleSize:        16,
+		SharedPairs:       4096,
 		EqualInterfaces:   32,
 		ExtendingFiles:    100,
 		ExactReachBytes:   3 << 20,

@@ -26,7 +26,7 @@ func (s *Scan) IsOpaqueTest(g *index.Graph, id index.FileID) bool {
 	if !file.InTest() || file.HasTests() || !file.IsSource() {
 		return false
 	}
-	isUsed := slices.ContainsFunc(g.Sources(id), func(user index.FileID) bool { return user != id })
+	isUsed := len(g.OtherSources(id)) > 0
 	if isUsed && !testName().MatchString(path.Base(file.Path())) {
 		return false
 	}

@@ -11,19 +11,13 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 )
 
-// Match returns the edges that a file's needs lead to. A request's guesses are bundled if they and the places that send it
-// both number at least bundleSize.
-func (t *Table) Match(needs Needs, bundleSize int) ([]Edge, []*Bundle) {
+// Match returns the edges that a file's needs lead to, and its bundles.
+func (t *Table) Match(needs Needs, bundling Bundling) ([]Edge, []*Bundle) {
 	m := spareMatchers.Get().(*matcher)
 	defer m.release()
-	m.table, m.sent = t, map[facts.DeclID][]*wideRequest{}
-	wide := t.findWide(needs.Requests, bundleSize)
+	m.table, m.byKey, m.joined = t, map[uint64]*Bundle{}, map[facts.DeclID][]joining{}
 	for _, r := range needs.Requests {
-		if w := wide[r.withoutPlace()]; w != nil {
-			m.addWide(r.Site, w)
-		} else {
-			m.add(r.Site, link.FromRoute, t.stepsOf(r))
-		}
+		m.addRequest(r, bundling)
 	}
 	var steps []step
 	for i, met := range t.meet(needs.Keys) {
@@ -36,7 +30,6 @@ func (t *Table) Match(needs Needs, bundleSize int) ([]Edge, []*Bundle) {
 		}
 		m.add(needs.Keys[i].Site, needs.Keys[i].Origin, steps)
 	}
-	slices.SortStableFunc(m.bundles, func(a, b *Bundle) int { return a.rank - b.rank })
 	return slices.Clone(m.links), m.bundles
 }
 
@@ -66,7 +59,8 @@ type matcher struct {
 	links   []Edge
 	seen    hashmap.Set[linkKey]
 	bundles []*Bundle
-	sent    map[facts.DeclID][]*wideRequest
+	byKey   map[uint64]*Bundle
+	joined  map[facts.DeclID][]joining // by sender
 }
 
 var spareMatchers = sync.Pool{New: func() any { return new(matcher) }}
@@ -91,19 +85,24 @@ func (k linkKey) hash() uint64 {
 
 func (m *matcher) add(at Site, origin link.Origin, steps []step) {
 	for _, s := range steps {
-		l := m.edge(at, origin, s)
-		key := linkKey{from: int32(l.From), to: s.to, manner: int32(l.Kind)<<16 | int32(origin)<<8 | int32(l.Flags)}
-		if l.Flags&link.Possible == 0 { // One site is enough for a guess.
-			key.line, key.column = l.Pos.Line, l.Pos.Column
-		}
-		if !m.isBundled(l, s) && m.seen.Add(key.hash(), key) {
-			m.links = append(m.links, l)
-		}
+		m.addEarlierGuesses(at.From, s.to)
+		m.addStep(at, origin, s)
 	}
 }
 
-func (m *matcher) edge(at Site, origin link.Origin, s step) Edge {
-	e := Edge{To: &m.table.symbols[s.to], From: at.From, Kind: s.kind, Origin: origin}
+func (m *matcher) addStep(at Site, origin link.Origin, s step) {
+	l := m.table.edge(at, origin, s)
+	key := linkKey{from: int32(l.From), to: s.to, manner: int32(l.Kind)<<16 | int32(origin)<<8 | int32(l.Flags)}
+	if l.Flags&link.Possible == 0 { // One site is enough for a guess.
+		key.line, key.column = l.Pos.Line, l.Pos.Column
+	}
+	if m.seen.Add(key.hash(), key) {
+		m.links = append(m.links, l)
+	}
+}
+
+func (t *Table) edge(at Site, origin link.Origin, s step) Edge {
+	e := Edge{To: &t.symbols[s.to], From: at.From, Kind: s.kind, Origin: origin}
 	if at.Possible || s.possible {
 		e.Flags = link.Possible | at.Flags
 	}

@@ -7,6 +7,8 @@ package build
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
@@ -80,28 +82,49 @@ func (u update) relink(ctx context.Context, stale []index.FileID, progress func(
 
 // rewire sets the links of the waiting files. If any offer has changed, it also links again each other file whose needs now
 // lead elsewhere. For example, a test that requests /cart gets an edge when another file adds that route.
+//
+// Last it sets those again that have another part in a bundle now. For example, when the first of the files that request a
+// computed URL is deleted, the second gets its edges.
 func (u update) rewire(ctx context.Context, waiting map[index.FileID]*stored.Linked) error {
-	offersDiffer := u.RenewWiring(waiting)
-	var withNeeds []index.FileID
-	for id := range u.Files() {
-		if waiting[id] != nil || offersDiffer && u.HasNeeds(id) {
-			withNeeds = append(withNeeds, id)
-		}
-	}
-	return parallel.For(ctx, len(withNeeds), func(i int) error {
-		id := withNeeds[i]
-		if file := waiting[id]; file != nil {
-			return u.SetLinks(id, file)
-		}
-		if !u.MatchesDiffer(id) {
-			return nil
-		}
-		file, err := linkFile(u.Graph, id)
+	files := slices.Collect(maps.Keys(waiting))
+	if u.RenewWiring(waiting) {
+		others, err := u.matchedOtherwise(ctx, waiting)
 		if err != nil {
 			return err
 		}
-		return u.SetLinks(id, file)
+		files = append(files, others...)
+	}
+	if err := u.setLinks(ctx, files, waiting); err != nil {
+		return err
+	}
+	return u.setLinks(ctx, u.RenewHolders(), waiting)
+}
+
+// matchedOtherwise returns the files that do not wait, and whose needs now lead elsewhere.
+func (u update) matchedOtherwise(ctx context.Context, waiting map[index.FileID]*stored.Linked) ([]index.FileID, error) {
+	differs, err := parallel.Map(ctx, u.Size(), func(i int) bool {
+		id := index.FileID(i)
+		return waiting[id] == nil && u.HasNeeds(id) && u.MatchesDiffer(id)
 	})
+	var files []index.FileID
+	for id := range differs {
+		if differs[id] {
+			files = append(files, index.FileID(id))
+		}
+	}
+	return files, err
+}
+
+// setLinks sets the links of some files that have needs. It first links those that do not wait, and adds them to the waiting.
+func (u update) setLinks(ctx context.Context, files []index.FileID, waiting map[index.FileID]*stored.Linked) error {
+	unlinked := slices.DeleteFunc(slices.Clone(files), func(id index.FileID) bool { return waiting[id] != nil })
+	linked, err := u.relink(ctx, unlinked, nil)
+	if err != nil {
+		return err
+	}
+	maps.Copy(waiting, linked)
+	slices.Sort(files)
+	return parallel.For(ctx, len(files), func(i int) error { return u.SetLinks(files[i], waiting[files[i]]) })
 }
 
 func linkFile(g *stored.Graph, id index.FileID) (file *stored.Linked, err error) {

@@ -47,6 +47,7 @@ func mutate(random *rand.Rand, text []byte) []byte {
 func TestUpdatesOfEveryCase(t *testing.T) {
 	small := limits.Default()
 	small.GainedKeys = 8 // so that the table of keys is both added to and built anew
+	small.BundleSize, small.SharedPairs = 1, 4
 	cases, _ := filepath.Glob("../../../testdata/*.txtar")
 	for _, name := range cases {
 		t.Run(filepath.Base(name), func(t *testing.T) {
@@ -184,5 +185,34 @@ func TestIncrementalParsesEqualWholeOnes(t *testing.T) {
 				f.Data = text
 			}
 		}
+	}
+}
+
+func TestTheGuessesOfARequestAreStoredOnceForAllFiles(t *testing.T) {
+	storedBytes := func(n int) (size int) {
+		app := "from flask import Flask\napp = Flask(__name__)\n"
+		var files []*index.File
+		for i := range n {
+			app += fmt.Sprintf("@app.route('/r%d')\ndef r%d():\n    return ''\n", i, i)
+			test := "from app import app\ndef test_it(page):\n    app.test_client().get(page.link)\n"
+			files = append(files, newFile(fmt.Sprintf("test_%d.py", i), []byte(test), true))
+		}
+		files = append(files, newFile("app.py", []byte(app), false))
+		small := limits.Default()
+		small.BundleSize, small.SharedPairs = 2, 2
+		g, _, err := build.Update(t.Context(), index.Empty(small), files, nil, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if requests := len(navigate.Edges(g, "test_9.py")); requests < n {
+			t.Fatalf("the last test has %d edges, for %d routes", requests, n)
+		}
+		for _, f := range files {
+			size += len(stored.RecordOf(g.Graph, f.Path(), nil).Links)
+		}
+		return size
+	}
+	if few, many := storedBytes(10), storedBytes(100); many > 15*few {
+		t.Errorf("ten times the tests and routes take %d bytes, and not about ten times %d", many, few)
 	}
 }

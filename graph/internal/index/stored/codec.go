@@ -59,7 +59,10 @@ var spareLinksEncoders = sync.Pool{New: func() any { return new(linksEncoder) }}
 func encodeLinks(file *Linked, matched matches) []byte {
 	e := spareLinksEncoders.Get().(*linksEncoder)
 	defer spareLinksEncoders.Put(e)
-	wired := wiringHead{offers: digestOfOffers(file.offers), hasNeeds: file.HasNeeds(), matched: matched.digest()}
+	wired := wiringHead{offers: digestOfOffers(file.offers), hasNeeds: file.HasNeeds(), matched: matched.digest(), weights: matched.weights}
+	for _, b := range matched.shared {
+		wired.bundles = append(wired.bundles, b.Key)
+	}
 	var head wire.Writer
 	wired.write(&head)
 	e.edges = append(appendStored(e.edges[:0], file.unit, file.edges), matched.edges...)

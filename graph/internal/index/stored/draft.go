@@ -3,6 +3,7 @@ package stored
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 	"github.com/knockon-lsp/knockon/graph/internal/resolve"
@@ -16,11 +17,12 @@ type Draft struct {
 	// Changed are the files that were added, removed or replaced.
 	Changed []FileID
 	earlier *Graph
+	holders func() holders // Those of the earlier graph, until RenewHolders.
 }
 
 // NewDraft starts the graph that has some files put in and some paths removed.
 func NewDraft(g *Graph, put []*File, remove []string) *Draft {
-	d := &Draft{earlier: g, Graph: &Graph{
+	d := &Draft{earlier: g, holders: sync.OnceValue(g.chooseHolders), Graph: &Graph{
 		limits: g.limits, ids: g.ids, wiring: g.wiring, connections: g.connections,
 		files: slices.Clone(g.files), links: slices.Clone(g.links), sources: slices.Clone(g.sources), includes: slices.Clone(g.includes),
 	}}
@@ -89,7 +91,9 @@ func (l *Linked) HasNeeds() bool { return !l.needs.Empty() }
 // SetLinks stores a file's edges, with those that its needs lead to. So if it has needs, RenewWiring must come first.
 // Different goroutines may set different files.
 func (d *Draft) SetLinks(id FileID, file *Linked) error {
-	l, err := d.loadLinks(d.files[id].path, encodeLinks(file, d.match(file.needs)), nil)
+	matched := d.match(id, file.needs)
+	d.addHeld(id, &matched)
+	l, err := d.loadLinks(d.files[id].path, encodeLinks(file, matched), nil)
 	if d.links[id] == nil || d.links[id].body.digest != l.body.digest { // Equal links stay, with all that is decoded of them.
 		d.links[id] = l
 	}
@@ -128,11 +132,11 @@ func (d *Draft) HasNeeds(id FileID) bool {
 
 // MatchesDiffer reports whether a file's stored needs now lead to other edges than it has.
 func (d *Draft) MatchesDiffer(id FileID) bool {
-	return d.match(d.Needs(id)).digest() != d.links[id].wiring.matched
+	return d.match(id, d.Needs(id)).digest() != d.links[id].wiring.matched
 }
 
 // Finish completes the graph. It returns the paths whose Records differ from the earlier graph's, removed ones aside, and
-// the files and buckets that have other declarations or other edges into them.
+// the files and buckets that have other declarations, other senders of bundles, or other edges into them.
 func (d *Draft) Finish() (rewritten []string, dirty []FileID) {
 	gained, lost := map[FileID][]FileID{}, map[FileID][]FileID{} // by target: its sources
 	isDirty := map[FileID]bool{}
@@ -147,13 +151,18 @@ func (d *Draft) Finish() (rewritten []string, dirty []FileID) {
 		if before == now {
 			continue
 		}
+		if !slices.Equal(d.BundleKeys(id), d.earlier.BundleKeys(id)) {
+			d.connections = new(Connections)
+		}
+		if !SameSenders(d.Graph, d.earlier, id) {
+			isDirty[id] = true
+		}
 		had, has := before.targetsOrNil(), now.targetsOrNil()
-		sameSenders := SameSenders(d.Graph, d.earlier, id)
 		for _, to := range had {
 			if !slices.Contains(has, to) {
 				lost[to] = append(lost[to], id)
 				isDirty[to] = true
-			} else if !sameSenders || !isDirty[to] && !slices.EqualFunc(before.into(to), now.into(to), Edge.SameButForPosition) {
+			} else if !isDirty[to] && !slices.EqualFunc(before.into(to), now.into(to), Edge.SameButForPosition) {
 				isDirty[to] = true
 			}
 		}

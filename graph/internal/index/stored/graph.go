@@ -24,13 +24,14 @@ type Graph struct {
 	includes []*includeList
 	keys     *postings
 	wiring   *lazyWiring
+	sharers  sharerTable
 	tables   resolve.Tables
 
 	connections     *Connections
 	byKeys, byReads searcher
 }
 
-// Connections is a token that graphs share while each file has the same Sources.
+// Connections is a token that graphs share while each file has the same Sources and BundleKeys.
 type Connections struct{ _ byte }
 
 // Connections returns the graph's token.

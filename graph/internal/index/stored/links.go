@@ -14,8 +14,8 @@ type Edge struct {
 	To, Other Target // see link.Edge for Other
 	From      facts.DeclID
 	Pos       facts.Pos
-	// Bundle, unless it is 0, says that this is a guess which all senders of the file's bundle of that number make.
-	// From and Pos are then those of the first.
+	// Bundle, unless it is 0, says that this is a guess which all senders of the file's bundle of that number make,
+	// in any file. From and Pos are then those of the first.
 	Bundle int32
 	Kind   link.Kind
 	Flags  link.Flags
@@ -106,7 +106,8 @@ func (l *links) into(id FileID) []Edge {
 	return d.edges[d.starts[place]:d.starts[place+1]]
 }
 
-// Edges returns the edges that start in a file. Those with one target stand together. A bundled one is there once.
+// Edges returns the edges that start in a file. Those with one target stand together. A bundled one is there once, and
+// only in the bundle's holder.
 func (g *Graph) Edges(from FileID) []Edge { return g.links[from].decoded().edges }
 
 // Supertypes returns the Inherits edges that start in a file. It keeps no others, and does not decode the guesses, since

@@ -15,20 +15,38 @@ import (
 type wiringHead struct {
 	offers   uint64 // a digest, or 0 if there are none
 	hasNeeds bool
-	matched  uint64 // a digest of the edges that the needs gave
+	matched  uint64   // a digest of the edges that the needs gave
+	weights  []weight // of all its bundles
+	bundles  []uint64 // the keys of the shared ones
 }
 
 func (h wiringHead) write(w *wire.Writer) {
 	w.Uint64(h.offers)
-	if h.hasNeeds {
-		w.Hash(h.matched)
+	if !h.hasNeeds {
+		return
+	}
+	w.Hash(h.matched)
+	w.Int(len(h.weights))
+	for _, weight := range h.weights {
+		w.Hash(weight.key)
+		w.Uint64(uint64(weight.pairs))
+	}
+	for _, key := range h.bundles {
+		w.Hash(key)
 	}
 }
 
 func readWiringHead(r *wire.Reader) wiringHead {
 	h := wiringHead{offers: r.Uint64()}
-	if h.hasNeeds = len(r.Data) > 0; h.hasNeeds {
-		h.matched = r.Hash()
+	if h.hasNeeds = len(r.Data) > 0; !h.hasNeeds {
+		return h
+	}
+	h.matched = r.Hash()
+	for range r.Count() {
+		h.weights = append(h.weights, weight{r.Hash(), int(r.Uint64())})
+	}
+	for len(r.Data) > 0 {
+		h.bundles = append(h.bundles, r.Hash())
 	}
 	return h
 }
@@ -50,21 +68,37 @@ func digestOfOffers(offers []byte) uint64 {
 // matches are the edges that a file's needs lead to.
 type matches struct {
 	edges   []storedEdge
-	senders wire.Writer // Those of each bundle, encoded.
+	weights []weight
+	shared  []*wiring.Bundle
+	senders wire.Writer // Those of each shared bundle, encoded.
 }
 
-func (g *Graph) match(needs wiring.Needs) matches {
+// match returns what the needs of a file lead to, without the edges of its shared bundles.
+func (d *Draft) match(in FileID, needs wiring.Needs) matches {
 	var m matches
 	if needs.Empty() {
 		return m
 	}
-	single, bundles := g.wiring.table().Match(needs, g.limits.BundleSize)
+	isShared := func(key uint64) bool { return d.holders().isShared(key) }
+	single, bundles := d.wiring.table().Match(needs, wiring.Bundling{Size: d.limits.BundleSize, Family: d.files[in].lang.Family, IsShared: isShared})
 	m.add(single, 0)
-	for i, b := range bundles {
-		m.add(b.Edges, int32(i+1))
-		writeSenders(&m.senders, b.Senders)
+	for _, b := range bundles {
+		m.weights = append(m.weights, weight{b.Key, b.Pairs})
+		if len(b.Senders) > 0 {
+			m.shared = append(m.shared, b)
+			writeSenders(&m.senders, b.Senders)
+		}
 	}
 	return m
+}
+
+// addHeld adds the edges of the bundles that a file holds.
+func (d *Draft) addHeld(id FileID, m *matches) {
+	for i, b := range m.shared {
+		if d.holders()[b.Key] == id {
+			m.add(b.Edges(), int32(i+1))
+		}
+	}
 }
 
 func (m *matches) add(edges []wiring.Edge, bundle int32) {
@@ -76,14 +110,22 @@ func (m *matches) add(edges []wiring.Edge, bundle int32) {
 	}
 }
 
+// digest is the same whichever bundles the file holds, since a key stands for the edges.
 func (m matches) digest() uint64 {
 	sum := xxhash.Sum64(m.senders)
+	for _, w := range m.weights {
+		sum = facts.Mix(sum, w.key)
+		sum = facts.Mix(sum, uint64(w.pairs))
+	}
 	for i := range m.edges {
 		e := &m.edges[i]
+		if e.bundled {
+			continue
+		}
 		sum = facts.Mix(sum, e.to.file)
 		sum = facts.Mix(sum, e.to.key)
 		sum = facts.Mix(sum, uint64(e.pack()))
-		sum = facts.Mix(sum, uint64(e.bundle)<<32|uint64(e.from))
+		sum = facts.Mix(sum, uint64(e.from))
 		sum = facts.Mix(sum, uint64(e.pos.Line)<<32|uint64(e.pos.Column))
 	}
 	return sum

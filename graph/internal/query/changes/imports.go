@@ -112,7 +112,7 @@ func (r *rebinder) removedImportsWithEffects(id index.FileID) []model.Symbol {
 
 // importedByName reports whether any importer of a file may take the name from it.
 func (r *rebinder) importedByName(id index.FileID, name string) bool {
-	return slices.ContainsFunc(r.now.Sources(id), func(from index.FileID) bool {
+	return slices.ContainsFunc(r.now.Users(id), func(from index.FileID) bool {
 		u := r.now.At(from).Unit()
 		return from != id && slices.ContainsFunc(u.Exprs, func(e facts.Expr) bool {
 			if e.Op != facts.OpMember || u.Name(e) != name {

@@ -19,12 +19,14 @@ type rebinder struct {
 	edited    map[string]bool        // ids, old and new, of the changed symbols that still exist
 	removed   map[string]bool        // ids
 	before    map[string]*index.File // the changed files, as at the base
+	edges     *index.Difference      // of now and the base
 	found     navigate.EdgeList      // from the user to the cause
 }
 
 func (c *comparison) rebound(ctx context.Context) ([]model.Edge, error) {
 	base, now, before := c.base, c.now, c.before
 	r := rebinder{base: base, now: now, edited: map[string]bool{}, removed: map[string]bool{}, before: before}
+	r.edges = index.NewDifference(now, base, bindsCode)
 	for _, ch := range c.changes {
 		if ch.how == model.Removed {
 			r.removed[ch.ID] = true
@@ -89,11 +91,14 @@ func (r *rebinder) addClassOfRemoved(c change) {
 	}
 }
 
+// bindsCode reports whether an edge says what some code means.
+func bindsCode(e index.Edge) bool {
+	return !e.To.File.IsBucket() && e.Flags&link.Demoted == 0 && e.Kind != link.ImportsName && e.Kind != link.Imports && e.Kind != link.Overrides &&
+		!link.Grouping.Has(e.Kind)
+}
+
 func (r *rebinder) compareEdges(file index.FileID) {
-	gained, lost := index.DifferingEdges(r.now, r.base, file, func(e index.Edge) bool {
-		return !e.To.File.IsBucket() && e.Flags&link.Demoted == 0 && e.Kind != link.ImportsName && e.Kind != link.Imports && e.Kind != link.Overrides &&
-			!link.Grouping.Has(e.Kind)
-	})
+	gained, lost := r.edges.Of(file)
 	for _, e := range gained {
 		r.addEdge(r.now, file, e)
 	}

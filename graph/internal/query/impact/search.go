@@ -67,7 +67,7 @@ func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, within bo
 			if s.hasEnough() {
 				return s, nil
 			}
-			from := level[i]
+			from, queued, passed := level[i], len(next), len(s.passed)
 			s.dependents(from, func(v walk.Vertex) {
 				if s.hasEnough() {
 					return
@@ -87,6 +87,9 @@ func newSearch(ctx context.Context, g *index.Graph, seeds model.Seeds, within bo
 					s.functions++
 				}
 			})
+			if len(s.passed) > passed {
+				s.SortByFile(next[queued:])
+			}
 		}
 		level, next = next, nil
 	}
@@ -225,8 +228,8 @@ func (s *search) visitStarts(e index.InEdge, visit func(walk.Vertex)) {
 		visit(walk.Vertex{Node: e.From})
 	} else if !s.passed[bundle] {
 		s.passed[bundle] = true
-		for _, sender := range s.Graph.Senders(bundle) {
-			visit(walk.Vertex{Node: index.Node{File: bundle.File, Decl: sender.From}})
+		for in, sender := range s.Graph.Senders(bundle) {
+			visit(walk.Vertex{Node: index.Node{File: in, Decl: sender.From}})
 		}
 	}
 }

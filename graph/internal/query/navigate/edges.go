@@ -223,7 +223,7 @@ func (l *EdgeList) addUsesIn(g *index.Graph, in index.FileID, pass func(from ind
 	isWanted := func(from facts.DeclID, _ facts.Pos) bool {
 		return pass(index.Node{File: in, Decl: from}, link.Implies) || pass(index.Node{File: in, Decl: from}, link.Runs)
 	}
-	for _, e := range g.Unbundle(in, g.Edges(in), isWanted) {
+	for _, e := range g.SingleEdges(in, isWanted) {
 		if !link.Shown.Has(e.Kind) || e.Kind == link.Overrides || !pass(index.Node{File: in, Decl: e.From}, e.Kind) {
 			continue
 		}

@@ -125,7 +125,7 @@ func At(g *index.Graph, file string, line, column int) []index.Node {
 	// What is written counts before what it implies: at `Store()` the class is meant, not its constructor.
 	var written, implied []index.Node
 	in := nodes[0].File
-	for _, e := range g.Unbundle(in, g.Edges(in), func(_ facts.DeclID, at facts.Pos) bool { return covers(at) }) {
+	for _, e := range g.SingleEdges(in, func(_ facts.DeclID, at facts.Pos) bool { return covers(at) }) {
 		guess := e.To.File.IsBucket() && e.Kind != link.Imports
 		if !link.Positioned.Has(e.Kind) || !covers(e.Pos) || guess {
 			continue

@@ -25,8 +25,7 @@ type useSets struct {
 
 // bundledUses names the edges of one kind in a bundle of guesses, which are the same for each of its targets.
 type bundledUses struct {
-	in     index.FileID
-	bundle int32
+	bundle index.BundleID
 	kind   link.Kind
 }
 
@@ -125,12 +124,13 @@ func (s *useSets) ownSets(n index.Node) []*useSet {
 }
 
 func (s *useSets) setOfBundle(in index.FileID, bundled index.Edge) *useSet {
-	key := bundledUses{in, bundled.Bundle, bundled.Kind}
+	key := bundledUses{index.BundleID{File: in, Number: bundled.Bundle}, bundled.Kind}
 	if s.byBundle[key] == nil {
 		s.byBundle[key] = &useSet{}
-		for _, e := range s.graph.Unbundle(in, []index.Edge{bundled}, nil) {
-			e.Bundle = bundled.Bundle // See usesBy.
-			s.byBundle[key].add(s.graph, in, e, "")
+		for file, sender := range s.graph.Senders(key.bundle) {
+			e := index.SentBy(bundled, sender)
+			e.Bundle = sender.Rank + 1 // See usesBy.
+			s.byBundle[key].add(s.graph, file, e, "")
 		}
 	}
 	return s.byBundle[key]
@@ -146,7 +146,7 @@ func (s *useSets) collectOverrides(leader index.Node) *useSet {
 	return set
 }
 
-// usesBy returns one user's uses in some sets. As in Graph.Unbundle, a bundled guess gives way to the same one made before.
+// usesBy returns one user's uses in some sets. As in Graph.SingleEdges, a bundled guess gives way to the same one made before.
 func usesBy(user index.Node, sets []*useSet) []use {
 	var all []use
 	for _, set := range sets {

@@ -104,6 +104,9 @@ func findComponents(g *index.Graph) []index.FileID {
 		for _, from := range g.Sources(id) {
 			parents[root(from)] = root(id)
 		}
+		for _, holder := range g.Holders(id) {
+			parents[root(holder)] = root(id)
+		}
 	}
 	for id := range parents {
 		parents[id] = root(index.FileID(id))

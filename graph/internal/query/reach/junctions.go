@@ -40,8 +40,8 @@ func (s *Slice) startOf(e index.InEdge) walk.Vertex {
 	}
 	if _, known := s.ofBundle[bundle]; !known {
 		var senders []walk.Vertex
-		for _, sender := range s.Graph.Senders(bundle) {
-			senders = append(senders, walk.Vertex{Node: index.Node{File: bundle.File, Decl: sender.From}})
+		for in, sender := range s.Graph.Senders(bundle) {
+			senders = append(senders, walk.Vertex{Node: index.Node{File: in, Decl: sender.From}})
 		}
 		s.ofBundle[bundle] = s.join(senders)
 	}
@@ -62,18 +62,4 @@ func (s *Slice) dispatchOf(method index.Node, e index.InEdge) walk.Vertex {
 		s.ofGroup[base] = s.join(dispatches)
 	}
 	return s.ofGroup[base]
-}
-
-// reachedBefore returns, by junction, the vertices that lead to it and that a test gets to.
-func (s *Slice) reachedBefore() map[int32][]int32 {
-	reached := map[int32][]int32{}
-	for junction := range s.joined {
-		number, _ := s.Number(junction)
-		for _, e := range s.into(number) {
-			if s.row(e.from)[0] != 0 {
-				reached[number] = append(reached[number], e.from)
-			}
-		}
-	}
-	return reached
 }

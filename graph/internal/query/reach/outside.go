@@ -136,7 +136,7 @@ func (u *usersOfFile) has(g *index.Graph, user, used index.FileID) bool {
 	if v.used == used && !v.isKnown {
 		v.isKnown, v.isUser = true, g.HasEdges(user, used)
 	}
-	return v.used == used && v.isUser
+	return v.used == used && v.isUser || g.SendsInto(user, used)
 }
 
 // isGroupOfData reports whether a declaration only holds others in a file without code. The string "cart.title" does not ask

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/index"
+	"github.com/knockon-lsp/knockon/graph/internal/link"
 )
 
 // Ways returns a function that gives the declarations on a shortest way from a vertex to any of some nodes, or nil if
@@ -50,8 +51,8 @@ func (s *Slice) shortestWays(nodes []index.Node, pass func(edge) bool) []int32 {
 		next[s.Find(n)] = s.Find(n)
 		queue = append(queue, s.Find(n))
 	}
-	var stepBack func(vertex int32)
-	stepBack = func(vertex int32) {
+	var stepBack func(vertex int32) (passedBundle bool)
+	stepBack = func(vertex int32) (passedBundle bool) {
 		for _, e := range s.into(vertex) {
 			if next[e.from] >= 0 || !pass(e) {
 				continue
@@ -59,13 +60,18 @@ func (s *Slice) shortestWays(nodes []index.Node, pass func(edge) bool) []int32 {
 			next[e.from] = e.to
 			if s.Vertices[e.from].IsJunction() { // It makes no way longer.
 				stepBack(e.from)
+				passedBundle = passedBundle || e.origin == link.FromRoute
 			} else {
 				queue = append(queue, e.from)
 			}
 		}
+		return passedBundle
 	}
 	for i := 0; i < len(queue); i++ {
-		stepBack(queue[i])
+		queued := len(queue)
+		if stepBack(queue[i]) {
+			s.SortByFile(queue[queued:])
+		}
 	}
 	return next
 }

@@ -10,19 +10,27 @@ import (
 )
 
 // A loadGroup is some files that load each other. Whatever loads one loads them all, so they share their tests.
-type loadGroup = cycles.Component[index.FileID]
+type loadGroup = cycles.Component[loader]
+
+// A loader is a file, or a junction between the files that send a bundle and those that its edges lead into.
+type loader struct {
+	file   index.FileID
+	bundle index.BundleID // Zero for a file.
+}
+
+func (l loader) isFile() bool { return l.bundle == index.BundleID{} }
 
 // loading holds what is known of who loads which file. If a package imports its thousand modules, the tests that load the
 // package are found once, and not for each module.
 type loading struct {
 	loaders map[index.FileID][]index.FileID
-	groups  *cycles.Finder[index.FileID]
+	groups  *cycles.Finder[loader]
 	tests   map[*loadGroup]*big.Int // A bit for each of the testFiles.
 	lists   map[string][]string     // The paths of such bits, by their bytes.
 }
 
 func newLoading(s *suite) loading {
-	return loading{map[index.FileID][]index.FileID{}, cycles.NewFinder(s.loadersOf), map[*loadGroup]*big.Int{}, map[string][]string{}}
+	return loading{map[index.FileID][]index.FileID{}, cycles.NewFinder(s.before), map[*loadGroup]*big.Int{}, map[string][]string{}}
 }
 
 func (s *suite) loadersOf(file index.FileID) []index.FileID {
@@ -34,11 +42,42 @@ func (s *suite) loadersOf(file index.FileID) []index.FileID {
 	return loaders
 }
 
+// before returns the loaders that lead straight to one.
+func (s *suite) before(l loader) []loader {
+	var found []loader
+	if !l.isFile() {
+		for _, sharer := range s.graph.Sharers(l.bundle) {
+			found = append(found, loader{file: sharer.File})
+		}
+		return found
+	}
+	for _, file := range s.loadersOf(l.file) {
+		found = append(found, loader{file: file})
+	}
+	for _, bundle := range s.graph.BundlesInto(l.file) {
+		found = append(found, loader{bundle: bundle})
+	}
+	return found
+}
+
+func (s *suite) groupOf(file index.FileID) *loadGroup { return s.loading.groups.Of(loader{file: file}) }
+
+// filesOf returns the members of a group that are files.
+func filesOf(group *loadGroup) []index.FileID {
+	var files []index.FileID
+	for _, member := range group.Members {
+		if member.isFile() {
+			files = append(files, member.file)
+		}
+	}
+	return files
+}
+
 // testFilesLoading returns the test files in whose process any of some files may be loaded. Equal answers share one list.
 func (s *suite) testFilesLoading(files ...index.FileID) []string {
 	bits := new(big.Int)
 	for _, file := range files {
-		bits.Or(bits, s.bitsOfTestsLoading(s.loading.groups.Of(file)))
+		bits.Or(bits, s.bitsOfTestsLoading(s.groupOf(file)))
 	}
 	key := string(bits.Bytes())
 	tests, known := s.loading.lists[key]
@@ -58,7 +97,7 @@ func (s *suite) bitsOfTestsLoading(group *loadGroup) *big.Int {
 		return bits
 	}
 	var own []string
-	for _, id := range group.Members {
+	for _, id := range filesOf(group) {
 		if file := s.graph.At(id); file.HasTests() {
 			own = append(own, file.Path())
 		}

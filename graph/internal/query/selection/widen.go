@@ -251,7 +251,7 @@ func (w *widener) testsOfDeadEnd(id index.FileID) widerGroup {
 	if len(group.files) == 0 && w.graph.At(id).Language().Native {
 		group.files = w.foreignCallers(file)
 	}
-	if len(group.files) == 0 && w.originsOf(w.loading.groups.Of(id)) != fromProgram {
+	if len(group.files) == 0 && w.originsOf(w.groupOf(id)) != fromProgram {
 		group.files = w.projectTests(file)
 		w.isWhole[id] = true
 	}
@@ -272,7 +272,7 @@ func (w *widener) originsOf(group *loadGroup) origins {
 	if known {
 		return found
 	}
-	for _, id := range group.Members {
+	for _, id := range filesOf(group) {
 		if w.isProgram(w.graph.At(id)) {
 			found |= fromProgram
 		} else if len(w.loadersOf(id)) == 0 {

@@ -2,8 +2,10 @@
 package walk
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
@@ -97,6 +99,21 @@ func (m *Numbering) Junction() Vertex {
 	v := Vertex{Node: index.Node{Decl: ^facts.DeclID(len(m.Vertices))}}
 	m.Vertices = append(m.Vertices, v)
 	return v
+}
+
+// SortByFile orders some vertices by their files' paths and their places there, with names last. Edges come in about that order,
+// but a bundle's senders come together. So with this a walk chooses among equally short ways as it would without bundles.
+func (m *Numbering) SortByFile(numbers []int32) {
+	const afterAllPaths = "\xff"
+	pathOf := func(number int32) string {
+		if file := m.Vertices[number].File; !file.IsBucket() {
+			return m.Graph.At(file).Path()
+		}
+		return afterAllPaths
+	}
+	slices.SortStableFunc(numbers, func(a, b int32) int {
+		return cmp.Or(strings.Compare(pathOf(a), pathOf(b)), cmp.Compare(m.Vertices[a].Decl, m.Vertices[b].Decl))
+	})
 }
 
 // Find returns a declaration's number, or -1.
@@ -204,9 +221,10 @@ func TestFiles(g *index.Graph) []string {
 	return files
 }
 
-// Loaders returns the other files that may load one: those that have any edge into it, or into its package.
+// Loaders returns the other files that may load one: those that have any edge into it, or into its package. Of those
+// that send a bundle, it may have only the holder.
 func Loaders(g *index.Graph, file index.FileID) []index.FileID {
-	loaders := slices.Clone(g.Sources(file))
+	loaders := g.OtherSources(file)
 	for pkg := range g.Names(index.Node{File: file}) {
 		for _, e := range g.Incoming(pkg) {
 			loaders = append(loaders, e.From.File)

@@ -215,7 +215,7 @@ func knownMentions(v *scan.View, file string, about *subject) map[lineOfName]int
 	if !ok {
 		return known
 	}
-	for _, e := range v.Graph.Unbundle(id, v.Graph.Edges(id), nil) {
+	for _, e := range v.Graph.SingleEdges(id, nil) {
 		if e.Pos.Line == 0 || !isUnparsed(v.Facts(file), int(e.Pos.Line)) {
 			continue
 		}
