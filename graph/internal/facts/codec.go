@@ -116,6 +116,11 @@ func (f *File) encodeOutline() []byte {
 		w.Hash(i.Hash)
 		w.pos(i.Pos, &line)
 	}
+	w.Int(len(f.Errors))
+	for _, lines := range f.Errors {
+		w.Int(int(lines.First))
+		w.Int(int(lines.Last))
+	}
 	return w.finish()
 }
 
@@ -212,11 +217,6 @@ func (f *File) encodeDetail() []byte {
 		w.pos(h.Start, &last.Pos.Line)
 		w.pos(h.End, &last.Pos.Line)
 	}
-	w.Int(len(f.Errors))
-	for _, lines := range f.Errors {
-		w.Int(int(lines.First))
-		w.Int(int(lines.Last))
-	}
 	return w.finish()
 }
 
@@ -289,6 +289,7 @@ func DecodeOutline(path string, outline []byte, spare []Decl) (*File, error) {
 		}
 	}
 	f.Imports = list(r, func() Import { return Import{r.name(), r.Hash(), r.pos(&line)} })
+	f.Errors = list(r, func() Lines { return Lines{int32(r.Int()), int32(r.Int())} })
 	if len(f.Decls) == 0 || f.Decls[0].Kind != FileKind || !f.Decls[0].Visible() {
 		r.Fail()
 	}
@@ -364,7 +365,6 @@ func Decode(path string, outline, detail []byte) (*File, error) {
 	f.Words = list(r, func() Word { return Word{r.Hash(), decl()} })
 	f.Docs = list(r, func() Doc { return Doc{decl(), uint32(r.Uint64()), r.Int() == 1} })
 	f.Handlers = list(r, func() Handler { return Handler{expr(), r.pos(&last.Pos.Line), r.pos(&last.Pos.Line)} })
-	f.Errors = list(r, func() Lines { return Lines{int32(r.Int()), int32(r.Int())} })
 	if len(f.Exprs) <= int(Nothing) {
 		r.Fail()
 	}

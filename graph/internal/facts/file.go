@@ -27,7 +27,7 @@ type File struct {
 	Docs     []Doc
 	// Handlers are the stretches of code that expect a failure.
 	Handlers []Handler
-	// Errors are the stretches that could not be parsed, if the file has SyntaxErrors.
+	// Errors are the stretches that could not be parsed, if the file has SyntaxErrors. They are a part of the outline.
 	Errors []Lines
 	// Marks are names whose mere existence matters, such as a namespace or a folder.
 	Marks []string

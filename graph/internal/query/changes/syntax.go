@@ -24,7 +24,7 @@ func (c *comparison) syntaxErrors() []model.SyntaxError {
 		}
 		// A new file among tests is often wrong on purpose.
 		isNew := old == nil && !now.InTest() || old != nil && stoppedParsing(old, now)
-		for _, lines := range now.Unit().Errors {
+		for _, lines := range now.Outline().Errors {
 			if isNew || isInAny(lines, edited[path], now.Unit().Decls) {
 				found = append(found, model.SyntaxError{File: path, Line: int(lines.First), IsNew: isNew})
 				break

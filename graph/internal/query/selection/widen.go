@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/knockon-lsp/knockon/graph/internal/filter"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
@@ -87,11 +88,15 @@ func (w *widener) widen(ctx context.Context, things []thing, why bool) ([]wideni
 		return nil, nil
 	}
 	var starts []index.Node
+	isUntested := map[index.Node]bool{}
 	for i := range things {
+		for _, n := range things[i].nodes {
+			isUntested[n] = true
+		}
 		things[i].nodes = w.startsOf(things[i])
 		starts = append(starts, things[i].nodes...)
 	}
-	if err := w.searchBack(ctx, starts); err != nil {
+	if err := w.searchBack(ctx, starts, isUntested); err != nil {
 		return nil, err
 	}
 	w.markLedTo()
@@ -126,7 +131,8 @@ func (w *widener) startsOf(t thing) []index.Node {
 
 // searchBack fills before and holders. Each round asks which of some declarations the tests get to, and goes back from the
 // others as far as sure edges lead: what leads by those to code that no test gets to has no tests either.
-func (w *widener) searchBack(ctx context.Context, asked []index.Node) error {
+// It does not ask about those that are known to be untested.
+func (w *widener) searchBack(ctx context.Context, asked []index.Node, isUntested map[index.Node]bool) error {
 	seen := map[index.Node]bool{}
 	unseen := func(nodes []index.Node) (fresh []index.Node) {
 		for _, n := range nodes {
@@ -138,13 +144,17 @@ func (w *widener) searchBack(ctx context.Context, asked []index.Node) error {
 		return fresh
 	}
 	for asked = unseen(asked); len(asked) > 0; {
-		reaches, err := w.reach.Reach(ctx, w.graph, asked)
+		unsure := filter.Keep(asked, func(n index.Node) bool { return !isUntested[n] })
+		reaches, err := w.reach.Reach(ctx, w.graph, unsure)
 		if err != nil {
 			return err
 		}
+		for i, n := range unsure {
+			isUntested[n] = reaches[i] == model.ReachNone
+		}
 		var untested, next []index.Node
-		for i, n := range asked {
-			if reaches[i] == model.ReachNone {
+		for _, n := range asked {
+			if isUntested[n] {
 				untested = append(untested, n)
 			} else {
 				w.holders = append(w.holders, n)

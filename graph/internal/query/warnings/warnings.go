@@ -145,7 +145,7 @@ const recoveryLines = 2
 
 // isUnparsed reports whether a line is in or just after a syntax error. Line 0 stands for any.
 func isUnparsed(file *index.File, line int) bool {
-	return file == nil || line == 0 || slices.ContainsFunc(file.Unit().Errors, func(l facts.Lines) bool { return l.Overlaps(line-recoveryLines, line) })
+	return file == nil || line == 0 || slices.ContainsFunc(file.Outline().Errors, func(l facts.Lines) bool { return l.Overlaps(line-recoveryLines, line) })
 }
 
 // hiddenIn returns a name of the subject that a file spells at a syntax error, where the graph does not account for it, or "". Of many names,
