@@ -10,7 +10,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/link"
 )
 
-// Where a request makes many guesses, each is stored once for all its senders, as an edge of a bundle in one of their files.
+// Where a need leads to many symbols, each edge is stored once for all its senders, as an edge of a bundle in one of their files.
 // See stored.BundleID. This file gives the single edges back.
 
 // A BundleID names a bundle in one Graph.
@@ -136,23 +136,24 @@ func (g *Graph) unbundle(in FileID, pick func(FileID) []Edge, wanted func(from f
 	if len(g.BundleKeys(in)) == 0 {
 		return pick(in)
 	}
-	type guess struct {
-		from  facts.DeclID
-		to    Target
-		kind  link.Kind
-		flags link.Flags
+	type sameEdge struct {
+		from   facts.DeclID
+		to     Target
+		kind   link.Kind
+		flags  link.Flags
+		origin link.Origin
 	}
 	edges := slices.DeleteFunc(slices.Clone(pick(in)), func(e Edge) bool { return e.Bundle != 0 })
-	made := map[guess]bool{}
+	made := map[sameEdge]bool{}
 	for _, e := range edges {
-		if e.Origin == link.FromRoute {
-			made[guess{e.From, e.To, e.Kind, e.Flags}] = true
+		if e.Origin != link.Written {
+			made[sameEdge{e.From, e.To, e.Kind, e.Flags, e.Origin}] = true
 		}
 	}
 	bundles := bundledEdges{pick: pick}
 	for _, s := range g.sendingsOf(in, wanted) {
 		for _, e := range bundles.of(s.bundle) {
-			if key := (guess{s.From, e.To, e.Kind, e.Flags}); !made[key] {
+			if key := (sameEdge{s.From, e.To, e.Kind, e.Flags, e.Origin}); !made[key] {
 				made[key] = true
 				edges = append(edges, SentBy(e, s.Sender))
 			}

@@ -13,7 +13,7 @@ type indexes struct {
 	channels   sync.Map // from a channel to its *channelIndex
 	namesakes  sync.Map // from a member's Key to its namesakes
 	routeSteps sync.Map // from a *FullRoute to its *routeSteps
-	wide       sync.Map // from a Request without its place to its *wideRequest
+	wide       sync.Map // from a Request or a Need, without its place, to its *wideNeed
 }
 
 // A channelIndex finds the offers of one channel by the start of their names.

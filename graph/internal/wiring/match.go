@@ -15,22 +15,25 @@ import (
 func (t *Table) Match(needs Needs, bundling Bundling) ([]Edge, []*Bundle) {
 	m := spareMatchers.Get().(*matcher)
 	defer m.release()
-	m.table, m.byKey, m.joined = t, map[uint64]*Bundle{}, map[facts.DeclID][]joining{}
+	m.table, m.bundling, m.byKey, m.joined = t, bundling, map[uint64]*Bundle{}, map[facts.DeclID][]joining{}
 	for _, r := range needs.Requests {
-		m.addRequest(r, bundling)
+		m.addRequest(r)
 	}
-	var steps []step
 	for i, met := range t.meet(needs.Keys) {
-		steps = steps[:0]
-		for _, offer := range met.offers {
-			steps = t.appendSteps(steps, offer.Kind, offer.Possible || !met.sure, offer.To)
-		}
-		for _, offer := range met.guesses {
-			steps = t.appendSteps(steps, offer.Kind, true, offer.To)
-		}
-		m.add(needs.Keys[i].Site, needs.Keys[i].Origin, steps)
+		m.addNeed(needs.Keys[i], met)
 	}
 	return slices.Clone(m.links), m.bundles
+}
+
+// appendMet appends the steps to what meets a need.
+func (t *Table) appendMet(steps []step, met meeting) []step {
+	for _, offer := range met.offers {
+		steps = t.appendSteps(steps, offer.Kind, offer.Possible || !met.sure, offer.To)
+	}
+	for _, offer := range met.guesses {
+		steps = t.appendSteps(steps, offer.Kind, true, offer.To)
+	}
+	return steps
 }
 
 // A step is an edge without its start. Many tests send the same request, so its steps are worked out once.
@@ -55,12 +58,14 @@ func (t *Table) chainSteps(c Chain) []step {
 }
 
 type matcher struct {
-	table   *Table
-	links   []Edge
-	seen    hashmap.Set[linkKey]
-	bundles []*Bundle
-	byKey   map[uint64]*Bundle
-	joined  map[facts.DeclID][]joining // by sender
+	table    *Table
+	bundling Bundling
+	steps    []step // of the need at hand
+	links    []Edge
+	seen     hashmap.Set[linkKey]
+	bundles  []*Bundle
+	byKey    map[uint64]*Bundle
+	joined   map[facts.DeclID][]joining // by sender
 }
 
 var spareMatchers = sync.Pool{New: func() any { return new(matcher) }}
@@ -85,7 +90,7 @@ func (k linkKey) hash() uint64 {
 
 func (m *matcher) add(at Site, origin link.Origin, steps []step) {
 	for _, s := range steps {
-		m.addEarlierGuesses(at.From, s.to)
+		m.addEarlierBundled(at.From, s.to)
 		m.addStep(at, origin, s)
 	}
 }

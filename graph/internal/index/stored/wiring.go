@@ -80,7 +80,8 @@ func (d *Draft) match(in FileID, needs wiring.Needs) matches {
 		return m
 	}
 	isShared := func(key uint64) bool { return d.holders().isShared(key) }
-	single, bundles := d.wiring.table().Match(needs, wiring.Bundling{Size: d.limits.BundleSize, Family: d.files[in].lang.Family, IsShared: isShared})
+	bundling := wiring.Bundling{Size: d.limits.BundleSize, Family: d.files[in].lang.Family, InTest: d.files[in].InTest(), IsShared: isShared}
+	single, bundles := d.wiring.table().Match(needs, bundling)
 	m.add(single, 0)
 	for _, b := range bundles {
 		m.weights = append(m.weights, weight{b.Key, b.Pairs})

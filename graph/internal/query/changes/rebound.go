@@ -132,7 +132,8 @@ func (r *rebinder) addEdge(g *index.Graph, file index.FileID, e index.Edge) {
 
 // hasLoadEffects reports whether loading a file runs any of the repository's code, or statements of its own.
 func hasLoadEffects(g *index.Graph, file index.FileID) bool {
-	return slices.ContainsFunc(g.Edges(file), func(e index.Edge) bool {
+	atTopLevel := func(from facts.DeclID, _ facts.Pos) bool { return from == 0 }
+	return slices.ContainsFunc(g.SingleEdges(file, atTopLevel), func(e index.Edge) bool {
 		return e.From == 0 && (link.Calling.Has(e.Kind) || link.Running.Has(e.Kind) && !e.To.File.IsBucket() && g.Resolve(e.To).Decl != 0)
 	}) || slices.ContainsFunc(g.At(file).Unit().Uses, func(u facts.Use) bool { return u.Owner == 0 && u.Kind == facts.UseCall })
 }

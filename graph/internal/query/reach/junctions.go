@@ -10,12 +10,13 @@ import (
 // of 500 routes add 600 edges to a slice, and not 50,000. See walk.Numbering.Junction.
 type junctions struct {
 	ofBundle map[index.BundleID]walk.Vertex
+	isBundle map[walk.Vertex]bool
 	ofGroup  map[index.Node]walk.Vertex    // By the method of the leader of some equal interfaces.
 	joined   map[walk.Vertex][]walk.Vertex // By junction: the vertices that lead to it.
 }
 
 func newJunctions() junctions {
-	return junctions{map[index.BundleID]walk.Vertex{}, map[index.Node]walk.Vertex{}, map[walk.Vertex][]walk.Vertex{}}
+	return junctions{map[index.BundleID]walk.Vertex{}, map[walk.Vertex]bool{}, map[index.Node]walk.Vertex{}, map[walk.Vertex][]walk.Vertex{}}
 }
 
 // join returns a new junction to which some vertices lead.
@@ -44,6 +45,7 @@ func (s *Slice) startOf(e index.InEdge) walk.Vertex {
 			senders = append(senders, walk.Vertex{Node: index.Node{File: in, Decl: sender.From}})
 		}
 		s.ofBundle[bundle] = s.join(senders)
+		s.isBundle[s.ofBundle[bundle]] = true
 	}
 	return s.ofBundle[bundle]
 }

@@ -167,7 +167,7 @@ func (s *Slice) addRunners(number int32) {
 		case link.PartOf:
 			s.add(number, walk.Vertex{Node: g.Other(at.Node, e)}, 0)
 		case link.Loads:
-			s.add(number, from, doubtsOf(e)|loading)
+			s.add(number, s.startOf(e), doubtsOf(e)|loading)
 		case link.Mentions: // Naming a type runs nothing, unless a framework or a decoder then constructs it.
 			if own.Kind == facts.Class && own.Has(facts.Callback) {
 				s.add(number, from, guessed)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/knockon-lsp/knockon/graph/internal/index"
-	"github.com/knockon-lsp/knockon/graph/internal/link"
 )
 
 // Ways returns a function that gives the declarations on a shortest way from a vertex to any of some nodes, or nil if
@@ -60,7 +59,7 @@ func (s *Slice) shortestWays(nodes []index.Node, pass func(edge) bool) []int32 {
 			next[e.from] = e.to
 			if s.Vertices[e.from].IsJunction() { // It makes no way longer.
 				stepBack(e.from)
-				passedBundle = passedBundle || e.origin == link.FromRoute
+				passedBundle = passedBundle || s.isBundle[s.Vertices[e.from]]
 			} else {
 				queue = append(queue, e.from)
 			}
