@@ -12,10 +12,11 @@ import (
 	"github.com/knockon-lsp/knockon/graph"
 )
 
-// Requests that many tests send are bundled, and equal interfaces are grouped. After each random edit, a graph that does so
+// Needs that many tests have are bundled, and equal interfaces are grouped. After each random edit, a graph that does so
 // must answer as a fresh one that has an edge for each pair.
 func TestSharedEdgesAnswerAsSingleOnes(t *testing.T) {
-	for name, choices := range map[string]map[string]string{"requests": wideRequests(), "interfaces": equalInterfaces()} {
+	projects := map[string]map[string]string{"requests": wideRequests(), "keys": wideKeys(), "interfaces": equalInterfaces()}
+	for name, choices := range projects {
 		for seed := range *editSeeds {
 			t.Run(fmt.Sprint(name, " ", seed), func(t *testing.T) {
 				sharing := usual()
@@ -38,7 +39,7 @@ func TestSharedEdgesAnswerAsSingleOnes(t *testing.T) {
 						shared.Workspace = shared.open()
 						shared.ok(shared.Refresh(t.Context(), nil))
 					}
-					shared.same(fmt.Sprintf("step %d, %s", step, edit), shared.answers(name == "requests"), shared.singleAnswers(name == "requests"))
+					shared.same(fmt.Sprintf("step %d, %s", step, edit), shared.answers(name != "interfaces"), shared.singleAnswers(name != "interfaces"))
 				}
 			})
 		}
@@ -102,6 +103,28 @@ func (w *tree) answers(withDiff bool) []string {
 		lines = append(lines, fmt.Sprintf("%s: %v, %d in %d, %+v %+v", symbol.ID, tests, functions, files, s.Outgoing(symbol), s.Implementations(symbol)))
 	}
 	return append(lines, fmt.Sprintf("%+v", answer(s.UsersOf(ctx, all))), fmt.Sprintf("%+v", answer(s.FirstUses(ctx, all, 1000))))
+}
+
+// wideKeys has tests that start an application, which loads each migration and may run each receiver, and code that sends any task.
+func wideKeys() map[string]string {
+	const (
+		migration = "from django.db import migrations\ndef fill(apps, editor):\n    pass\n" +
+			"class Migration(migrations.Migration):\n    operations = [<migrations.RunPython(fill)|>]\n"
+		receiver = "<@receiver(post_save)|@receiver(post_save)|>\ndef onN(sender):\n    pass\n"
+		task     = "<@app.task|@app.task|>\ndef jobN():\n    pass\n"
+		sender   = "def sendN(name):\n    <app.send_task(name)|app.send_task(name)|job0.delay()>\n"
+		test     = "class TN(<TestCase|TestCase|object>):\n    def test_it(self):\n        <send0('a')|Cart.objects.create()|pass>\n"
+		tests    = "from django.test import TestCase\nfrom shop.models import Cart\nfrom shop.tasks import send0\n"
+	)
+	return map[string]string{
+		"manage.py":            "import django\n",
+		"shop/models.py":       "from django.db import models\nclass Cart(models.Model):\n    pass\n",
+		"shop/migrations/a.py": migration, "shop/migrations/b.py": migration, "shop/migrations/c.py": migration,
+		"shop/signals.py": "from django.db.models.signals import post_save\nfrom django.dispatch import receiver\n" + numbered(receiver, 3),
+		"shop/tasks.py":   "from celery import Celery\napp = Celery()\n" + numbered(task, 3) + numbered(sender, 2),
+		"shop/more.py":    "from shop.tasks import app, job0\n" + numbered(sender, 1),
+		"shop/test_a.py":  tests + numbered(test, 2), "shop/test_b.py": tests + numbered(test, 1), "shop/test_c.py": tests + numbered(test, 2),
+	}
 }
 
 func wideRequests() map[string]string {

@@ -110,6 +110,42 @@ func followedRedirects(testsPerFile int) func(*project, int) {
 	}
 }
 
+// loadedMigrations has n Django migrations, and n test files that each start the application. Its edit changes a migration.
+func loadedMigrations(p *project, n int) {
+	const migration = "from django.db import migrations\ndef fill(apps, editor):\n    return 1\n" +
+		"class Migration(migrations.Migration):\n    operations = [migrations.RunPython(fill)]\n"
+	p.addBystander()
+	p.add("manage.py", "import django\n")
+	p.addEach(n, "shop/migrations/m{i}.py", migration)
+	p.addEach(n, "shop/test_{i}.py", "from django.test import TestCase\nclass T(TestCase):\n    def test_it(self):\n        pass\n")
+	p.beginEdit()
+	p.addEach(1, "shop/migrations/m{i}.py", strings.Replace(migration, "1", "2", 1))
+}
+
+// startedBeans has n Spring services of one interface, and n tests that start them all and have one injected. Its edit changes a service.
+func startedBeans(p *project, n int) {
+	const service = "package app;\n@org.springframework.stereotype.Service\nclass S{i} implements Task { public int run() { return 1; } }\n"
+	p.add("src/main/java/app/Task.java", "package app;\ninterface Task { int run(); }\n")
+	p.addEach(n, "src/main/java/app/S{i}.java", service)
+	p.addEach(n, "src/test/java/app/S{i}Test.java", "package app;\nimport org.junit.jupiter.api.Test;\n"+
+		"import org.springframework.beans.factory.annotation.Autowired;\nimport org.springframework.boot.test.context.SpringBootTest;\n"+
+		"@SpringBootTest\nclass S{i}Test { @Autowired Task task; @Test void runs() { task.run(); } }\n")
+	p.asked = "S0.run"
+	p.beginEdit()
+	p.addEach(1, "src/main/java/app/S{i}.java", strings.Replace(service, "return 1", "return 2", 1))
+}
+
+// computedTasks has n Celery tasks, and n functions that send one by a computed name. Its edit changes a task.
+func computedTasks(p *project, n int) {
+	const tasks = "from worker import app\n@app.task\ndef job{i}():\n    return 1\ndef send(name):\n    app.send_task(name)\n"
+	p.add("worker.py", "from celery import Celery\napp = Celery()\n")
+	p.addEach(n, "a{i}/tasks.py", tasks)
+	p.addEach(n, "a{i}/test_tasks.py", "from a{i}.tasks import send\ndef test_it(name):\n    send(name)\n")
+	p.asked = "job0"
+	p.beginEdit()
+	p.addEach(1, "a{i}/tasks.py", strings.Replace(tasks, "return 1", "return 2", 1))
+}
+
 // manyRoutes has one function that adds Express routes, each with middleware for its own path. Its edit changes a handler.
 func manyRoutes(p *project, n int) {
 	p.addBystander()

@@ -24,9 +24,9 @@ type Limits struct {
 	BarrelStars int
 	// ClassParts is the number of declarations from which those of one reopened class are thinned out.
 	ClassParts int
-	// BundleSize is the number of guesses from which those of a request are a bundle.
+	// BundleSize is the number of edges from which those of one need, such as a request, are a bundle.
 	BundleSize int
-	// SharedPairs is the number of a bundle's guesses times that of its senders in all files, from which it is stored once.
+	// SharedPairs is the number of a bundle's edges times that of its senders in all files, from which it is stored once.
 	SharedPairs int
 	// EqualInterfaces is the number of interfaces with the same methods from which a type is linked only to the first.
 	EqualInterfaces int

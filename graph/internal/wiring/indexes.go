@@ -12,6 +12,7 @@ type indexes struct {
 	routes     routeIndex
 	channels   sync.Map // from a channel to its *channelIndex
 	namesakes  sync.Map // from a member's Key to its namesakes
+	spelled    sync.Map // from a Key that is a path or has a hole to its offers
 	routeSteps sync.Map // from a *FullRoute to its *routeSteps
 	wide       sync.Map // from a Request or a Need, without its place, to its *wideNeed
 }

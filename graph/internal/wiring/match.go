@@ -200,11 +200,15 @@ func (t *Table) offersFor(k Key) (offers []Offer, sure bool) {
 	if sure && k.Channel != Files {
 		return spelledAs(k.Name, t.keys[lookupKey(k)]), true
 	}
-	pieces := strings.Split(k.Name, facts.Hole)
-	if k.Channel == Files {
-		pieces[0] = strings.TrimSuffix(path.Clean("/"+pieces[0]+"x"), "x")
+	known, ok := t.indexes.spelled.Load(k)
+	if !ok {
+		pieces := strings.Split(k.Name, facts.Hole)
+		if k.Channel == Files {
+			pieces[0] = strings.TrimSuffix(path.Clean("/"+pieces[0]+"x"), "x")
+		}
+		known, _ = t.indexes.spelled.LoadOrStore(k, t.offersSpelled(k.Channel, pieces))
 	}
-	offers = t.offersSpelled(k.Channel, pieces)
+	offers = known.([]Offer)
 	return offers, sure && len(offers) == 1
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/knockon-lsp/knockon/graph/internal/wiring"
 )
 
-// The guesses of a shared wiring.Bundle are stored once for the graph. Of the files that send it, the first by path is its holder,
+// The edges of a shared wiring.Bundle are stored once for the graph. Of the files that send it, the first by path is its holder,
 // and has its edges. Each of them has the bundle's key in its head, and its own senders after its edges.
 //
 // For example, if a_test.py and b_test.py both request a computed URL, only a_test.py has edges to the handlers.

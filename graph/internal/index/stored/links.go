@@ -14,7 +14,7 @@ type Edge struct {
 	To, Other Target // see link.Edge for Other
 	From      facts.DeclID
 	Pos       facts.Pos
-	// Bundle, unless it is 0, says that this is a guess which all senders of the file's bundle of that number make,
+	// Bundle, unless it is 0, says that this is an edge which all senders of the file's bundle of that number have,
 	// in any file. From and Pos are then those of the first.
 	Bundle int32
 	Kind   link.Kind
