@@ -24,15 +24,14 @@ import (
 // folder serves one working tree. Its worker is the only one to change the graph.
 type folder struct {
 	queue
-	server    *server
-	root      string // With symbolic links resolved.
-	alias     alias
-	openedAs  []string // The workspace folders that lie in it. Guarded by server.opening.
-	ctx       context.Context
-	stop      context.CancelFunc
-	ended     chan struct{} // Closed when the worker has sent its last message.
-	latest    atomic.Pointer[view]
-	preparing atomic.Bool // See prepareLenses.
+	server   *server
+	root     string // With symbolic links resolved.
+	alias    alias
+	openedAs []string // The workspace folders that lie in it. Guarded by server.opening.
+	ctx      context.Context
+	stop     context.CancelFunc
+	ended    chan struct{} // Closed when the worker has sent its last message.
+	latest   atomic.Pointer[view]
 
 	// These belong to the worker.
 	workspace   *graph.Workspace
@@ -44,6 +43,7 @@ type folder struct {
 	marks       marks
 	published   map[uri.URI][]protocol.Diagnostic
 	complaint   string
+	preparing   *preparation       // The latest, or nil.
 	stopWarming context.CancelFunc // See warmWhenIdle.
 }
 

@@ -68,7 +68,7 @@ func (g *Graph) BundlesInto(to FileID) []BundleID {
 	}
 	var bundles []BundleID
 	for _, from := range g.Sources(to) {
-		if len(g.BundleKeys(from)) > 0 {
+		if g.IsHolder(from) {
 			bundles = appendBundles(bundles, from, g.EdgesBetween(from, to))
 		}
 	}
@@ -121,7 +121,8 @@ func (g *Graph) withSharers(files []FileID, bundles []BundleID) []FileID {
 
 // SendsInto reports whether a file sends a bundle that has edges into another.
 func (g *Graph) SendsInto(from, to FileID) bool {
-	return slices.ContainsFunc(g.heldBundles(from), func(b BundleID) bool { return slices.Contains(g.BundlesInto(to), b) })
+	sent := g.BundleKeys(from)
+	return len(sent) > 0 && slices.ContainsFunc(g.BundlesInto(to), func(b BundleID) bool { return slices.Contains(sent, g.BundleKey(b)) })
 }
 
 // SingleEdges returns the edges that start in a file, with those of its bundles for each sender that is wanted. With

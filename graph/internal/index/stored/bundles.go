@@ -45,6 +45,11 @@ func (g *Graph) BundleKey(b BundleID) uint64 { return g.BundleKeys(b.File)[b.Num
 // Sharers returns a bundle as each file that sends it names it, in the order of their paths. So the first is its holder.
 func (g *Graph) Sharers(b BundleID) []BundleID { return g.sharersByKey()[g.BundleKey(b)] }
 
+// IsHolder reports whether a file has the edges of any bundle.
+func (g *Graph) IsHolder(in FileID) bool {
+	return slices.ContainsFunc(g.BundleKeys(in), func(key uint64) bool { return g.sharersByKey()[key][0].File == in })
+}
+
 // A sharerTable is built when it is first needed.
 type sharerTable struct {
 	once  sync.Once
