@@ -12,7 +12,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 	bolt "go.etcd.io/bbolt"
@@ -45,10 +44,16 @@ type Archive struct {
 	size int64
 	db   *bolt.DB
 
-	recent [recentBlocks]atomic.Pointer[block] // By the hash of their last key.
+	recent [recentBlocks]blockSlot // By the hash of their last key.
 
 	mu     sync.Mutex
 	mapped map[uintptr]bool // The chunks that have been read.
+}
+
+// A blockSlot holds one decoded block, whose memory the next one takes over.
+type blockSlot struct {
+	mu sync.Mutex
+	block
 }
 
 func openArchive(file string) (archive *Archive, err error) {
@@ -75,29 +80,34 @@ func (a *Archive) Get(key []byte) (value []byte, err error) {
 			err = errPages
 		}
 	}()
-	err = a.db.View(func(tx *bolt.Tx) error {
-		b, err := a.block(tx.Bucket(entriesBucket).Cursor().Seek(key))
-		if err == nil {
-			value, err = b.get(key)
-		}
+	err = a.db.View(func(tx *bolt.Tx) (err error) {
+		lastKey, stored := tx.Bucket(entriesBucket).Cursor().Seek(key)
+		value, err = a.getFrom(lastKey, stored, key)
 		return err
 	})
 	runtime.KeepAlive(a)
 	return value, err
 }
 
-// block decodes a stored block, unless it is among the recent ones. It is valid until the transaction ends.
-func (a *Archive) block(lastKey, stored []byte) (*block, error) {
+// getFrom is Get from one stored block, which it decodes unless that is among the recent ones.
+func (a *Archive) getFrom(lastKey, stored, key []byte) ([]byte, error) {
 	slot := &a.recent[xxhash.Sum64(lastKey)%recentBlocks]
-	if b := slot.Load(); b != nil && bytes.Equal(b.lastKey, lastKey) {
-		return b, nil
+	slot.mu.Lock()
+	defer slot.mu.Unlock()
+	if slot.starts != nil && bytes.Equal(slot.lastKey, lastKey) {
+		return slot.get(key)
 	}
 	a.noteRead(stored)
-	b, isPlain, err := decodeBlock(lastKey, stored)
-	if err == nil && !isPlain && len(b.entries) <= 2*blockSize {
-		slot.Store(b)
+	b := slot.block
+	slot.block = block{} // So it stays if decoding fails.
+	isPlain, err := b.decode(lastKey, stored)
+	if err != nil {
+		return nil, err
 	}
-	return b, err
+	if !isPlain && len(b.entries) <= 2*blockSize {
+		slot.block = b
+	}
+	return b.get(key)
 }
 
 // noteRead keeps what has been read of a large archive from counting as the process's memory for ever.

@@ -93,19 +93,19 @@ func (b *block) encode(compress bool) []byte {
 	return stored
 }
 
-// decodeBlock is the reverse of encode. A plain block shares the memory of stored, so its entries are not copied.
-func decodeBlock(lastKey, stored []byte) (b *block, isPlain bool, err error) {
+// decode is the reverse of encode, and reuses the block's memory. A plain block shares that of stored instead.
+func (b *block) decode(lastKey, stored []byte) (isPlain bool, err error) {
 	if len(stored) <= crc32.Size || !hasValidChecksum(lastKey, stored) {
-		return nil, false, errRecord
+		return false, errRecord
 	}
 	form, entries := stored[crc32.Size], stored[crc32.Size+1:]
 	if form == compressed {
-		entries, err = decoder().DecodeAll(entries, nil)
+		entries, err = decoder().DecodeAll(entries, slices.Grow(b.entries[:0], blockSize+blockSize/8))
 	}
-	b = &block{lastKey: bytes.Clone(lastKey), entries: entries}
+	b.lastKey, b.entries, b.starts = append(b.lastKey[:0], lastKey...), entries, b.starts[:0]
 	for r := (wire.Reader{Data: entries}); len(r.Data) > 0; r.Bytes() {
 		b.starts = append(b.starts, int32(len(entries)-len(r.Data)))
 		r.Bytes()
 	}
-	return b, form != compressed, err
+	return form != compressed, err
 }
