@@ -124,14 +124,12 @@ func changeAnalysis(ctx context.Context, env Env, in ChangeAnalysisInput) (*Chan
 	r.Summary.Ignored += change.locateLostGuards(sources, lines)
 	r.Summary.OpenedRoutes = len(change.opened)
 	var ranking []evidence
-	// The long walks of the graph run side by side.
-	err = parallel.Do(func() error {
-		r.Warnings = slices.Concat(change.hiddenUses(ctx, env), change.Warnings)
-		return nil
-	}, func() (err error) {
+	// The long walks of the graph run in two rows. In each, a later walk takes over the memory of an earlier one.
+	err = parallel.Do(func() (err error) {
 		r.Summary.AffectedTests, err = countTests(ctx, s, change.Seeds)
 		return err
 	}, func() (err error) {
+		r.Warnings = slices.Concat(change.hiddenUses(ctx, env), change.Warnings)
 		ranking, err = r.addImpact(ctx, ranker{Change: change, snapshot: s, sources: sources, lines: lines, routes: s.Routes()})
 		return err
 	})
