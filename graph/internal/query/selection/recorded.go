@@ -246,7 +246,10 @@ func (s Selector) Outdated(ctx context.Context, ignored []string) ([]model.TestH
 	seeds.Changed = slices.DeleteFunc(slices.Clone(drift.Edited), func(of model.Symbol) bool { return s.Recorded.Verdict(of.ID) == evidence.Never })
 	seeds, guesses := s.withoutGuessedReaders(seeds)
 	outdated := newList(newSuite(s.View), false)
-	_, err = s.addKnown(ctx, outdated, seeds, thingsOf(s.View.Graph, seeds))
+	slice, err := s.addKnown(ctx, outdated, seeds, thingsOf(s.View.Graph, seeds))
+	if err == nil {
+		slice.Release()
+	}
 	for _, fallback := range fallbacksOf(seeds.Tests) {
 		outdated.addWidening(fallback)
 	}

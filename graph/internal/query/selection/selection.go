@@ -51,14 +51,20 @@ func (s Selector) Select(ctx context.Context, seeds model.Seeds, options model.S
 	things := thingsOf(s.View.Graph, seeds)
 	selected := newList(newSuite(s.View), options.Why)
 	selected.isOrdered = !options.Unordered
-	unfound, err := s.addKnown(ctx, selected, seeds, things)
+	slice, err := s.addKnown(ctx, selected, seeds, things)
+	if err != nil {
+		return model.Selection{}, err
+	}
+	wider := newWidener(selected.suite, s.Reach, seeds)
+	err = wider.search(ctx, s.unfound(seeds, things, slice), slice)
+	slice.Release()
 	if err != nil {
 		return model.Selection{}, err
 	}
 	if err := s.addReaders(ctx, selected, seeds, guesses); err != nil {
 		return model.Selection{}, err
 	}
-	widenings, err := newWidener(selected.suite, s.Reach, seeds).widen(ctx, unfound, options.Why)
+	widenings, err := wider.widen(ctx, options.Why)
 	if err != nil {
 		return model.Selection{}, err
 	}
@@ -86,9 +92,9 @@ func (s Selector) Select(ctx context.Context, seeds model.Seeds, options model.S
 	return result, nil
 }
 
-// addKnown adds the tests that the graph, the recording or a convention ties to a change. It returns the things for which
-// the invariant does not hold yet.
-func (s Selector) addKnown(ctx context.Context, selected *list, seeds model.Seeds, things []thing) (unfound []thing, err error) {
+// addKnown adds the tests that the graph, the recording or a convention ties to a change. It returns the change's slice,
+// which the caller releases.
+func (s Selector) addKnown(ctx context.Context, selected *list, seeds model.Seeds, things []thing) (*reach.Slice, error) {
 	nodes := nodesToRun(s.View.Graph, model.Seeds{WholeFiles: seeds.WholeFiles, Users: seeds.Users})
 	for _, t := range things {
 		nodes = append(nodes, t.nodes...)
@@ -97,7 +103,6 @@ func (s Selector) addKnown(ctx context.Context, selected *list, seeds model.Seed
 	if err != nil {
 		return nil, err
 	}
-	defer slice.Release()
 	chosen := withGone(choose(slice, nodes, s.Recorded), seeds.Gone, s.Recorded)
 	if selected.why {
 		explain(slice, nodes, seeds, things, chosen)
@@ -106,17 +111,24 @@ func (s Selector) addKnown(ctx context.Context, selected *list, seeds model.Seed
 		weigh(slice, things, chosen)
 	}
 	selected.addChosen(chosen)
-	hasGroup := map[string]bool{}
 	for _, group := range seeds.Tests {
-		hasGroup[group.Cause] = true
 		if !group.IsFallback() {
 			selected.addFiles(group.Files, false, []string{group.Cause})
 		}
 	}
+	return slice, nil
+}
+
+// unfound returns the things for which the invariant does not hold after addKnown.
+func (s Selector) unfound(seeds model.Seeds, things []thing, slice *reach.Slice) []thing {
+	hasGroup := map[string]bool{}
+	for _, group := range seeds.Tests {
+		hasGroup[group.Cause] = true
+	}
 	return slices.DeleteFunc(slices.Clone(things), func(t thing) bool {
 		isHarmlessData := !s.View.Graph.File(t.File).IsSource() && isHarmless(t.File)
 		return hasGroup[t.File] || isHarmlessData || slices.ContainsFunc(t.nodes, slice.IsReached)
-	}), nil
+	})
 }
 
 // fallbacksOf returns the groups that stand in for files which could not be followed.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/knockon-lsp/knockon/graph/internal/filter"
 	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
 	"github.com/knockon-lsp/knockon/graph/internal/link"
@@ -56,6 +55,7 @@ const maxUntested = 5000
 type widener struct {
 	*suite
 	reach     *reach.Cache
+	things    []thing
 	readers   map[string][]index.Node     // By source file: the code that has its path in a string.
 	before    map[index.Node][]index.Node // By declaration that no test gets to: what may run it or holds it.
 	holders   []index.Node                // Where the search met code that tests get to.
@@ -82,22 +82,25 @@ func newWidener(s *suite, cache *reach.Cache, seeds model.Seeds) *widener {
 	return w
 }
 
-// widen returns a widening for each thing that some test's process may load.
-func (w *widener) widen(ctx context.Context, things []thing, why bool) ([]widening, error) {
+// search goes back from the things that no test is known to run. Known is the slice of the change, which answers for most
+// of what is met.
+func (w *widener) search(ctx context.Context, things []thing, known *reach.Slice) error {
 	if len(things) == 0 || len(w.testFiles()) == 0 {
-		return nil, nil
+		return nil
 	}
 	var starts []index.Node
-	isUntested := map[index.Node]bool{}
 	for i := range things {
-		for _, n := range things[i].nodes {
-			isUntested[n] = true
-		}
 		things[i].nodes = w.startsOf(things[i])
 		starts = append(starts, things[i].nodes...)
 	}
-	if err := w.searchBack(ctx, starts, isUntested); err != nil {
-		return nil, err
+	w.things = things
+	return w.searchBack(ctx, starts, known)
+}
+
+// widen returns a widening for each thing of the search that some test's process may load.
+func (w *widener) widen(ctx context.Context, why bool) ([]widening, error) {
+	if len(w.things) == 0 {
+		return nil, nil
 	}
 	w.markLedTo()
 	slice, err := w.reach.Solve(ctx, w.graph, w.holders)
@@ -106,7 +109,7 @@ func (w *widener) widen(ctx context.Context, things []thing, why bool) ([]wideni
 	}
 	defer slice.Release()
 	var widenings []widening
-	for _, t := range things {
+	for _, t := range w.things {
 		if found := w.widenOne(t, slice, why); found.reason != "" {
 			widenings = append(widenings, found)
 		}
@@ -131,8 +134,7 @@ func (w *widener) startsOf(t thing) []index.Node {
 
 // searchBack fills before and holders. Each round asks which of some declarations the tests get to, and goes back from the
 // others as far as sure edges lead: what leads by those to code that no test gets to has no tests either.
-// It does not ask about those that are known to be untested.
-func (w *widener) searchBack(ctx context.Context, asked []index.Node, isUntested map[index.Node]bool) error {
+func (w *widener) searchBack(ctx context.Context, asked []index.Node, known *reach.Slice) error {
 	seen := map[index.Node]bool{}
 	unseen := func(nodes []index.Node) (fresh []index.Node) {
 		for _, n := range nodes {
@@ -144,13 +146,9 @@ func (w *widener) searchBack(ctx context.Context, asked []index.Node, isUntested
 		return fresh
 	}
 	for asked = unseen(asked); len(asked) > 0; {
-		unsure := filter.Keep(asked, func(n index.Node) bool { return !isUntested[n] })
-		reaches, err := w.reach.Reach(ctx, w.graph, unsure)
+		isUntested, err := w.findUntested(ctx, asked, known)
 		if err != nil {
 			return err
-		}
-		for i, n := range unsure {
-			isUntested[n] = reaches[i] == model.ReachNone
 		}
 		var untested, next []index.Node
 		for _, n := range asked {
@@ -169,6 +167,24 @@ func (w *widener) searchBack(ctx context.Context, asked []index.Node, isUntested
 		asked = next
 	}
 	return nil
+}
+
+// findUntested returns those of some declarations that no test gets to.
+func (w *widener) findUntested(ctx context.Context, nodes []index.Node, known *reach.Slice) (map[index.Node]bool, error) {
+	isUntested := map[index.Node]bool{}
+	var others []index.Node
+	for _, n := range nodes {
+		if known.Find(n) >= 0 {
+			isUntested[n] = !known.IsReached(n)
+		} else {
+			others = append(others, n)
+		}
+	}
+	reaches, err := w.reach.Reach(ctx, w.graph, others)
+	for i := range reaches {
+		isUntested[others[i]] = reaches[i] == model.ReachNone
+	}
+	return isUntested, err
 }
 
 // stepBack returns what runs a declaration, and what only holds it: its class, or code that registers or names it.
