@@ -53,7 +53,8 @@ func (c *Cache) components(g *index.Graph) []index.FileID {
 	return known.components
 }
 
-// A codebase is a component that stands by itself, as it has both tests and other code. It is named by one of its files.
+// A codebase is a component that stands by itself, as it has both tests and other code, or is a program that a build or a runner
+// starts, such as a build.rs. It is named by one of its files.
 //
 // Any other component may be part of any codebase. For example, a file that only extends String, or a test that loads its
 // subject by name, is tied to the rest by guesses alone.
@@ -64,11 +65,12 @@ const noCodebase = ^codebase(0)
 // codebases returns the codebase of each file.
 func (c *Cache) codebases(g *index.Graph) []codebase {
 	known := c.byTopology.For(g)
-	known.findCodebases.Do(func() { known.codebases = findCodebases(g, c.components(g)) })
+	known.findCodebases.Do(func() { known.codebases = c.findCodebases(g) })
 	return known.codebases
 }
 
-func findCodebases(g *index.Graph, components []index.FileID) []codebase {
+func (c *Cache) findCodebases(g *index.Graph) []codebase {
+	components := c.components(g)
 	hasTests, hasOtherCode := make([]bool, g.Size()), make([]bool, g.Size()) // by component
 	for id := range g.Files() {
 		if g.At(id).HasTests() {
@@ -76,6 +78,11 @@ func findCodebases(g *index.Graph, components []index.FileID) []codebase {
 		}
 		if !g.At(id).InTest() {
 			hasOtherCode[components[id]] = true
+		}
+	}
+	for id, file := range g.Files() {
+		if !hasTests[components[id]] && !file.InTest() && c.isEntry(g, id) {
+			hasTests[components[id]] = true // A slice takes such a file for a test.
 		}
 	}
 	codebases := slices.Repeat([]codebase{noCodebase}, g.Size())

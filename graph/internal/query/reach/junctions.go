@@ -26,6 +26,11 @@ func (s *Slice) join(starts []walk.Vertex) walk.Vertex {
 	return junction
 }
 
+// onlyJoins reports whether a vertex was made by join. Any other junction stands for a name, and is a step as that is.
+func (s *Slice) onlyJoins(vertex int32) bool {
+	return s.Vertices[vertex].IsJunction() && s.joined[s.Vertices[vertex]] != nil
+}
+
 // addJoined adds the edges into a junction.
 func (s *Slice) addJoined(number int32) {
 	for _, from := range s.joined[s.Vertices[number]] {

@@ -57,7 +57,7 @@ func (s *Slice) shortestWays(nodes []index.Node, pass func(edge) bool) []int32 {
 				continue
 			}
 			next[e.from] = e.to
-			if s.Vertices[e.from].IsJunction() { // It makes no way longer.
+			if s.onlyJoins(e.from) { // It makes no way longer.
 				stepBack(e.from)
 				passedBundle = passedBundle || s.isBundle[s.Vertices[e.from]]
 			} else {

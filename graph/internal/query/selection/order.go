@@ -45,6 +45,12 @@ func (l *list) order(seeds model.Seeds) {
 	slices.SortStableFunc(l.hits, byScore)
 }
 
+// logOfShare is rounded, so that two tests that are as close are not told apart by the order in which their weights were summed.
+func logOfShare(share float64) float64 {
+	const steps = 1 << 20
+	return math.Round(steps*math.Log10(max(share, leastCloseness))) / steps
+}
+
 func byPlace(a, b model.TestHit) int {
 	return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.ID, b.ID))
 }
@@ -75,7 +81,7 @@ func (l *list) scores(seeds model.Seeds) map[string]float64 {
 	scores := make(map[string]float64, len(l.hits))
 	for i, hit := range l.hits {
 		scores[hit.ID] = editedWeight*count(isEdited[hit.ID]) + bodyWeight*body[i] + nameWeight*name[i] + subjectWeight*ofSubject[i] +
-			closenessWeight*math.Log10(max(l.closeness[hit.ID]/greatest, leastCloseness)) +
+			closenessWeight*logOfShare(l.closeness[hit.ID]/greatest) +
 			recordedWeight*count(hit.FromRun) - possibleWeight*count(hit.Possible)
 	}
 	return scores
