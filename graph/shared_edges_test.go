@@ -15,7 +15,7 @@ import (
 // Needs that many tests have are bundled, and equal interfaces are grouped. After each random edit, a graph that does so
 // must answer as a fresh one that has an edge for each pair.
 func TestSharedEdgesAnswerAsSingleOnes(t *testing.T) {
-	projects := map[string]map[string]string{"requests": wideRequests(), "keys": wideKeys(), "interfaces": equalInterfaces()}
+	projects := map[string]map[string]string{"requests": wideRequests(), "keys": wideKeys(), "modules": wideModules(), "interfaces": equalInterfaces()}
 	for name, choices := range projects {
 		for seed := range *editSeeds {
 			t.Run(fmt.Sprint(name, " ", seed), func(t *testing.T) {
@@ -124,6 +124,22 @@ func wideKeys() map[string]string {
 		"shop/tasks.py":   "from celery import Celery\napp = Celery()\n" + numbered(task, 3) + numbered(sender, 2),
 		"shop/more.py":    "from shop.tasks import app, job0\n" + numbered(sender, 1),
 		"shop/test_a.py":  tests + numbered(test, 2), "shop/test_b.py": tests + numbered(test, 1), "shop/test_c.py": tests + numbered(test, 2),
+	}
+}
+
+// wideModules has modules that every request may run, and requests that are sure, guessed or served by no route.
+func wideModules() map[string]string {
+	const (
+		head   = "import { Controller, Get, Module } from '@nestjs/common'\n"
+		module = "@Controller('<a|a|b>N')\nexport class CN {\n  @Get()\n  list() {}\n}\n<@Module({ controllers: [CN] })|@Module({})|>\nexport class MN {}\n"
+		send   = "  await request(server).get(<'/a0'|'/a1'|'/gone'|page.link|'/a' + page.link>)\n"
+		tests  = "import request from 'supertest'\n"
+		test   = "test('N', async () => {\n" + send + send + "})\n"
+	)
+	return map[string]string{
+		"src/app.ts": head + numbered(module, 3), "src/more.ts": head + numbered(module, 1),
+		"src/page.ts":    "export function load() { return fetch('/<a0|a1|gone>') }\n",
+		"test/a.test.ts": tests + numbered(test, 3), "test/b.test.ts": tests + numbered(test, 1),
 	}
 }
 

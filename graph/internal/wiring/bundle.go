@@ -120,14 +120,23 @@ func bit(isSet bool) uint64 {
 	return 0
 }
 
-// addRequest adds the edges of a request, or puts its site in a bundle for the guesses.
+// addRequest adds the edges of a request, or puts its site in bundles: one for its own guesses, and one for each pack.
 func (m *matcher) addRequest(r Request) {
 	steps := m.table.stepsOf(r)
+	key := r
+	key.Site = Site{Possible: r.Possible}
+	m.addRequestSteps(r, key, steps.own, step.isGuessedUse)
+	for _, entry := range steps.packs {
+		r.Possible = key.Possible || entry.possible
+		m.addRequestSteps(r, packEntry{entry.pack, r.Possible}, m.table.always[entry.pack], step.needsNoSite)
+	}
+}
+
+// addRequestSteps adds some steps of a request. All requests with one key have the same.
+func (m *matcher) addRequestSteps(r Request, key any, steps []step, isBundled func(step) bool) {
 	var w *wideNeed
 	if len(steps) >= m.bundling.Size {
-		key := r
-		key.Site = Site{Possible: r.Possible}
-		w = m.table.wideNeed(key, m.bundling.Size, func() *wideNeed { return m.table.splitSteps(steps, r.Possible, step.isGuessedUse) })
+		w = m.table.wideNeed(key, m.bundling.Size, func() *wideNeed { return m.table.splitSteps(steps, r.Possible, isBundled) })
 	}
 	if w == nil {
 		m.add(r.Site, link.FromRoute, steps)

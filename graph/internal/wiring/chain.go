@@ -23,6 +23,11 @@ func (t *Table) globalChain(r *FullRoute) Chain {
 	return chain
 }
 
+// onlyRunsAlways reports whether a hook with no router gives each route of its pack the same, and that is only code which runs.
+func (h Hook) onlyRunsAlways() bool {
+	return h.If == "" && h.Prefix == "" && !h.Rule && len(h.Middleware)+len(h.Guards)+len(h.Demands) == 0
+}
+
 // covers reports whether a hook's prefix, such as /admin, may apply to a route's path.
 func (h Hook) covers(routePath string) bool {
 	if h.Prefix == "" {

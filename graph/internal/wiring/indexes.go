@@ -14,7 +14,7 @@ type indexes struct {
 	namesakes  sync.Map // from a member's Key to its namesakes
 	spelled    sync.Map // from a Key that is a path or has a hole to its offers
 	routeSteps sync.Map // from a *FullRoute to its *routeSteps
-	wide       sync.Map // from a Request or a Need, without its place, to its *wideNeed
+	wide       sync.Map // from a packEntry, or a Request or a Need without its place, to its *wideNeed
 }
 
 // A channelIndex finds the offers of one channel by the start of their names.

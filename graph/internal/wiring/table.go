@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/knockon-lsp/knockon/graph/internal/link"
 )
 
 // A Table holds the offers of all files, with every route at its full path. It is safe for concurrent use.
@@ -15,13 +17,15 @@ type Table struct {
 	procedures []*FullRoute
 	byName     map[string][]*FullRoute
 	waysIn     waysIn
-	global     []Hook // those for every request
+	global     []Hook // those with no router, but for the ones in always
+	// always has, by pack, what runs for each of its routes and guards none. See Hook.onlyRunsAlways.
+	always map[string][]step
 	// outermost are the hooks of routers that are mounted in no other, which may see a request that no route takes.
 	outermost []Chain
 	keys      map[Key][]Offer
 	channel   map[string][]Offer
 	members   map[Key][]Offer // by their own names, whatever their owners
-	steps     sync.Map        // from a Request without its Site to its []step
+	steps     sync.Map        // from a Request without its Site to its *requestSteps
 	indexes   indexes
 
 	symbols     []Symbol // all that an edge may lead to
@@ -52,7 +56,7 @@ const (
 // NewTable joins the offers, which are given by file.
 func NewTable(files map[string]Offers) *Table {
 	t := &Table{byName: map[string][]*FullRoute{}, keys: map[Key][]Offer{}, channel: map[string][]Offer{}, symbolIndex: map[Symbol]int32{}}
-	t.waysIn, t.members, t.files = newWaysIn(), map[Key][]Offer{}, map[string]bool{}
+	t.waysIn, t.members, t.files, t.always = newWaysIn(), map[Key][]Offer{}, map[string]bool{}, map[string][]step{}
 	m := mounter{mounts: map[string][]located[Mount]{}, hooks: map[string][]located[Hook]{}}
 	paths := slices.Sorted(maps.Keys(files))
 	for _, file := range paths {
@@ -62,10 +66,13 @@ func NewTable(files map[string]Offers) *Table {
 			m.mounts[mount.Child] = append(m.mounts[mount.Child], located[Mount]{mount, file})
 		}
 		for _, hook := range files[file].Hooks {
-			if hook.Router == "" {
-				t.global = append(t.global, hook)
-			} else {
+			switch {
+			case hook.Router != "":
 				m.hooks[hook.Router] = append(m.hooks[hook.Router], located[Hook]{hook, file})
+			case hook.onlyRunsAlways():
+				t.always[hook.Pack] = t.appendSteps(t.always[hook.Pack], link.Runs, false, hook.Runs...)
+			default:
+				t.global = append(t.global, hook)
 			}
 		}
 		for _, offer := range files[file].Keys {
