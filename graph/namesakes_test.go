@@ -3,6 +3,7 @@ package graph_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/knockon-lsp/knockon/graph"
@@ -67,6 +68,101 @@ func TestACommonImplIsFoundByItsType(t *testing.T) {
 		w.write("src/error7.rs", step.text)
 		if target := w.fileCalledBy("run"); target != step.target {
 			t.Errorf("after %q, run calls into %q, want %q", step.text, target, step.target)
+		}
+	}
+}
+
+// Each file has an overload for its own type. The caller is in one of them, and the edit gives the last by path another parameter.
+func TestACommonOverloadIsFoundByItsFirstArgument(t *testing.T) {
+	for name, c := range map[string]struct {
+		path, overload, caller string
+		others                 map[string]string
+	}{
+		"rust": {
+			path: "src/dN.rs", overload: "use crate::*;\npub struct DN;\nimpl From<TYPE> for Error { fn from(_: TYPE) -> Self { Error } }\n",
+			caller: "pub fn run(u: User) { Error::from(u); }\n",
+			others: map[string]string{
+				"Cargo.toml": "[package]\nname = \"app\"\n",
+				"src/lib.rs": "pub struct Error;\npub struct User;\n" + numbered("mod dN;\n", manyNamesakes),
+			},
+		},
+		"kotlin": {
+			path: "DN.kt", overload: "package app\nclass DN\nfun show(it: TYPE) {}\n", caller: "fun run(u: User) { show(u) }\n",
+			others: map[string]string{"User.kt": "package app\nclass User\n"},
+		},
+		"cpp": {
+			path: "dN.cpp", overload: "#include \"user.hpp\"\nstruct DN {};\nvoid show(const TYPE& it) {}\n", caller: "void run(User u) { show(u); }\n",
+			others: map[string]string{"user.hpp": "struct User {};\nvoid show(const User& it);\n"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			file := func(i int, parameter string) (path, text string) {
+				fill := strings.NewReplacer("TYPE", parameter, "DN", fmt.Sprint("D", i), "dN", fmt.Sprint("d", i))
+				return fill.Replace(c.path), fill.Replace(c.overload)
+			}
+			files := c.others
+			for i := range manyNamesakes {
+				path, text := file(i, fmt.Sprint("D", i))
+				files[path] = text
+			}
+			callerPath, _ := file(5, "")
+			files[callerPath] += c.caller
+			w := newTree(t, files)
+			for _, parameter := range []string{"User", "D99", "User"} {
+				path, text := file(99, parameter)
+				w.write(path, text)
+				if target := w.fileCalledBy("run"); (target == path) != (parameter == "User") {
+					t.Errorf("where %s takes a %s, run calls into %q", path, parameter, target)
+				}
+			}
+		})
+	}
+}
+
+func TestACallOfAVisitorWithManyOverloadsReachesTheirOverrides(t *testing.T) {
+	s := newTree(t, map[string]string{
+		"Nodes.java":   numbered("class DN {}\n", manyNamesakes),
+		"Visitor.java": "interface Visitor {\n" + numbered("void visit(DN node);\n", manyNamesakes) + "}\n",
+		"Printer.java": "abstract class Printer implements Visitor { public void visit(D7 node) {} }\n",
+		"Walk.java":    "class Walk { void run(Visitor v, D7 node) { v.visit(node); } }\n",
+	}).Snapshot()
+	callers := answer(s.Incoming(t.Context(), find(s, "Printer.visit")[0]))
+	if len(callers) != 1 || callers[0].From.Name != "run" {
+		t.Errorf("the callers are %+v, want run", callers)
+	}
+}
+
+// Nothing tells these apart, so the call of one file's own is also a guess at the others.
+func TestACallOfACommonMethodMayMeanAnyOfItsOverloads(t *testing.T) {
+	files := map[string]string{}
+	for i := range manyNamesakes {
+		files[fmt.Sprintf("D%d.swift", i)] = fmt.Sprintf("struct D%d {}\nextension Array where Element == D%[1]d { func total() {} }\n", i)
+	}
+	files["D5.swift"] += "func run(all: [D99]) { all.total() }\n"
+	s := newTree(t, files).Snapshot()
+	callers := answer(s.Incoming(t.Context(), find(s, "D99.swift::Array.total")[0]))
+	if len(callers) != 1 || callers[0].From.Name != "run" {
+		t.Errorf("the callers are %+v, want run", callers)
+	}
+}
+
+// The one part that names another supertype comes after more parts than a lineage has room for.
+func TestAClassOfManyPartsHasTheSupertypeOfEach(t *testing.T) {
+	files := map[string]string{
+		"lib/base.rb": "class Base\nend\n",
+		"lib/log.rb":  "module Log\n  def note\n  end\nend\n",
+		"lib/use.rb":  "def run\n  Shop.new.note\nend\n",
+	}
+	for i := range manyNamesakes {
+		files[fmt.Sprintf("lib/part%d.rb", i)] = "class Shop < Base\nend\n"
+	}
+	w := newTree(t, files)
+	for _, body := range []string{"include Log", ""} {
+		w.write("lib/part99.rb", "class Shop < Base\n"+body+"\nend\n")
+		s := w.ok(w.Refresh(t.Context(), nil))
+		calls := slices.ContainsFunc(s.Outgoing(find(s, "run")[0]), func(e graph.Edge) bool { return e.To.Name == "note" && !e.Possible })
+		if calls != (body != "") {
+			t.Errorf("with %q in a part, run calls note: %v", body, calls)
 		}
 	}
 }

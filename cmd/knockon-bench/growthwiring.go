@@ -188,3 +188,14 @@ func translationKeys(p *project, n int) {
 	p.beginEdit()
 	p.add("locales/en.json", strings.ReplaceAll(keys, "title", "heading"))
 }
+
+// nestModules has n Nest modules, each with a route and a test of it. Every request may run every module. Its edit changes a handler.
+func nestModules(p *project, n int) {
+	const module = "import { Controller, Get, Module } from '@nestjs/common'\n@Controller('r{i}')\n" +
+		"export class C{i} {\n  @Get()\n  list() { return 1 }\n}\n@Module({ controllers: [C{i}] })\nexport class M{i} {}\n"
+	p.addBystander()
+	p.addEach(n, "src/m{i}.ts", module)
+	p.addEach(n, "test/m{i}.test.ts", "import request from 'supertest'\ntest('lists', async () => { await request(server).get('/r{i}') })\n")
+	p.beginEdit()
+	p.addEach(1, "src/m{i}.ts", strings.Replace(module, "return 1", "return 2", 1))
+}

@@ -14,7 +14,8 @@ func (c *checker) checkCall(call facts.Expr) {
 	if call.Op != facts.OpCall {
 		return
 	}
-	at, callee := c.self.CallSite(call), c.Denote(c.self, facts.ExprID(call.A))
+	at := c.self.CallSite(call)
+	callee, _ := c.ForCall(c.Denote(c.self, facts.ExprID(call.A)), at)
 	functions := callee.Functions()
 	switch instance := c.Instance(callee); {
 	case callee.Kind == resolve.KindClass && instance.Kind == resolve.KindInstance:

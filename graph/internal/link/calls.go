@@ -29,6 +29,7 @@ func (l *linker) linkCall(call facts.Expr) {
 	}
 	for _, v := range options {
 		l.noteImport(callee, v)
+		v = l.amongOverloads(kind, v, at)
 		if v.Kind == resolve.KindModule {
 			if whole := l.ModuleValue(v); whole != nil {
 				v = whole
@@ -59,6 +60,15 @@ func (l *linker) linkCall(call facts.Expr) {
 	if l.use.Kind == facts.UseDecorate {
 		l.linkRegistration(callee, facts.ExprID(call.A))
 	}
+}
+
+// amongOverloads returns what a callee means for a call. Where that is only the nearest of very many methods, it guesses the rest.
+func (l *linker) amongOverloads(kind Kind, callee *resolve.Value, at resolve.CallSite) *resolve.Value {
+	v, isSettled := l.ForCall(callee, at)
+	if nearest := v.Declarations(); !isSettled && kind == Calls && nearest != nil && nearest[0].Decl().Kind == facts.Method {
+		l.guess(Calls, callKey(l.self.Lang, nearest[0].Decl().Name))
+	}
+	return v
 }
 
 // linkInferred links a call whose receiver is known only by inference, and reports whether it could. A caller that knockon

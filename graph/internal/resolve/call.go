@@ -19,6 +19,7 @@ func (u *Unit) CallSite(call facts.Expr) CallSite { return CallSite{u, u.List(ca
 
 // call returns the result of calling a value.
 func (e *Resolver) call(callee *Value, at CallSite) *Value {
+	callee, _ = e.ForCall(callee, at)
 	switch callee.Kind {
 	case kindUnion:
 		return each(callee, func(option *Value) *Value { return e.call(option, at) })

@@ -92,6 +92,9 @@ func (e *Resolver) definition(prototype *Value) *Value {
 			return e.TypeOf(e.dependOn(ref.Parent())).vague()
 		}))
 	}
+	if len(found) > maxNamesakes { // They may be only a sample.
+		found = ownThen(found, e.overloadsFor(e.ParamType(prototype, 0), prototype.Ref))
+	}
 	found = filter.Keep(found, func(ref Ref) bool {
 		return ref.Decl().Callable() && ref.Decl().Has(facts.HasBody) && e.sameSignature(e.DenoteDecl(ref), prototype)
 	})

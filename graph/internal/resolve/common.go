@@ -16,18 +16,76 @@ import (
 
 // publishedNear is published, but of a common name it gives only the declarations near a file.
 func (f *finder) publishedNear(from *Unit, space, name string) []Ref {
-	key := SpaceKey(from.Lang, space, name)
-	paths, isCommon := f.world.Tables().commonNames.Load(key)
-	if !isCommon {
-		found := f.published(from.Lang, space, name)
-		if len(found) <= maxNamesakes || name == facts.Star || strings.HasPrefix(name, "=") || !f.world.Has(key) {
-			return found
-		}
-		paths = pathsOf(found)
-		f.world.Tables().commonNames.Store(key, paths)
+	found, paths := f.publishedOrPaths(from.Lang, space, name)
+	if paths == nil {
+		return found
 	}
-	f.read(key)
-	return f.filedIn(f.nearest(from, paths.([]string)), key, name)
+	paths = f.sample(f.nearest(from, paths), func(u *Unit) bool { return f.mayMean(from, u) })
+	return f.filedIn(paths, SpaceKey(from.Lang, space, name), name)
+}
+
+// publishedOrPaths returns what is published under a name, or for a common one only the sorted paths of those files.
+func (f *finder) publishedOrPaths(l *lang.Language, space, name string) (found []Ref, paths []string) {
+	if !isSpelled(name) {
+		return f.published(l, space, name), nil
+	}
+	key := SpaceKey(l, space, name)
+	if known, isCommon := f.world.Tables().commonNames.Load(key); isCommon {
+		f.read(key)
+		return nil, known.([]string)
+	}
+	found = f.published(l, space, name)
+	if len(found) <= maxNamesakes || !f.world.Has(key) {
+		return found, nil
+	}
+	paths = pathsOf(found)
+	f.world.Tables().commonNames.Store(key, paths)
+	return nil, paths
+}
+
+// isSpelled is false for the names under which declarations are filed beside their own, such as EveryMethod.
+func isSpelled(name string) bool { return name != facts.Star && !strings.HasPrefix(name, "=") }
+
+// publishing returns the sorted paths of the files that publish a key. The caller must not change them.
+func (r *reader) publishing(key uint64) []string {
+	if known, isCommon := r.world.Tables().commonNames.Load(key); isCommon {
+		return known.([]string)
+	}
+	paths := r.world.Publishing(key)
+	if len(paths) > maxNamesakes {
+		r.world.Tables().commonNames.Store(key, paths)
+	}
+	return paths
+}
+
+// sample returns enough of some sorted paths for denoteAll, which takes only the nearest of more than maxNamesakes. Those are the
+// path of the file being linked, and the others folder by folder outwards, until more than maxNamesakes of them count.
+func (f *finder) sample(paths []string, counts func(*Unit) bool) []string {
+	if len(paths) <= maxNamesakes {
+		return paths
+	}
+	var taken, inner []string
+	if _, isAmong := slices.BinarySearch(paths, f.self.Path); isAmong {
+		taken = append(taken, f.self.Path)
+	}
+	counted := 0
+	for folder := range lang.Dirs(f.self.Path) {
+		near := inFolder(folder, paths)
+		for _, path := range near {
+			if _, isTaken := slices.BinarySearch(inner, path); isTaken {
+				continue
+			}
+			taken = append(taken, path)
+			if u := f.world.Unit(path); f.mayMean(f.self, u) && counts(u) {
+				counted++
+			}
+			if counted > maxNamesakes {
+				return taken
+			}
+		}
+		inner = near
+	}
+	return paths
 }
 
 // nearest returns those of some sorted paths that are in the nearest folder with one that a file may mean.
@@ -40,70 +98,6 @@ func (f *finder) nearest(from *Unit, paths []string) []string {
 		}
 	}
 	return near
-}
-
-// writtenFor returns the extensions of a common name whose receivers are written with the name of a value's type, or of a
-// supertype. For example, of a thousand functions `toDto` a User needs only `fun User.toDto()` and the generic ones.
-// It reports false if the name is not common in the space, or if there is no value.
-func (e *Resolver) writtenFor(of *Value, from *Unit, space, name string) ([]Ref, bool) {
-	if of == nil || of.TypeName() == "" || space == "" || from.Outside || from.Lang.Resolver.Includes {
-		return nil, false
-	}
-	key := SpaceKey(from.Lang, space, name)
-	byType := e.byReceiver(key, name)
-	if byType == nil {
-		return nil, false
-	}
-	types := []string{anyReceiver, e.rules.Top, of.TypeName()}
-	if of.Kind == KindInstance {
-		for _, ancestor := range e.Lineage(of.Ref) {
-			types = append(types, ancestor.TypeName())
-		}
-	}
-	var paths []string
-	for _, typeName := range types {
-		paths = append(paths, e.nearest(from, byType[typeName])...)
-	}
-	return e.filedIn(paths, key, name), true
-}
-
-// anyReceiver stands for the type of an extension that has type parameters, as `fun <T> T.also()` has.
-const anyReceiver = "=any"
-
-// byReceiver returns the sorted paths of a key's publishers by the types that they extend, or nil if they are few.
-func (f *finder) byReceiver(key uint64, name string) map[string][]string {
-	f.read(key)
-	if known, ok := f.world.Tables().receivers.Load(key); ok {
-		return known.(map[string][]string)
-	}
-	if f.world.Count(key) <= maxNamesakes {
-		return nil
-	}
-	byType := map[string][]string{}
-	for _, ref := range f.filedIn(f.world.Publishing(key), key, name) {
-		d := ref.Decl()
-		types := []string{anyReceiver}
-		isExtension := d.Has(facts.Receives) || d.Kind == facts.Alias // See facts.Builder.PassOnExtension.
-		if isExtension && len(d.Params) > 0 && d.TypeParams == nil {
-			types = ref.Unit.typeNames(d.Params[0].Type)
-		}
-		for _, typeName := range types {
-			byType[typeName] = append(byType[typeName], ref.Unit.Path)
-		}
-	}
-	f.world.Tables().receivers.Store(key, byType)
-	return byType
-}
-
-// typeNames returns the names in a written type, without those of its type arguments: List for `List<User>`.
-func (u *Unit) typeNames(id facts.ExprID) []string {
-	switch x := u.Exprs[id]; x.Op {
-	case facts.OpName, facts.OpMember, facts.OpBuiltin:
-		return []string{u.Name(x)}
-	case facts.OpInstance, facts.OpGeneric:
-		return u.typeNames(facts.ExprID(x.A))
-	}
-	return []string{anyReceiver}
 }
 
 // pathsOf returns the distinct files of declarations that are in the order of their paths.

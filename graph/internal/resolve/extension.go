@@ -69,7 +69,7 @@ func (e *Resolver) extensions(from Ref, name string, of *Value) (found []*Value,
 	for in := from; ; in = in.Parent() {
 		if e.dependOn(in).Decl().HoldsMethods() {
 			add(e.implicitMember(in, name, facts.WantMethod))
-		} else if written, isCommon := e.writtenFor(of, in.Unit, in.Decl().Inner, name); isCommon {
+		} else if written, isCommon := e.extensionsWrittenFor(of, in.Unit, in.Decl().Inner, name); isCommon {
 			isAll = false
 			addAll(append(e.Children(in, name), written...))
 		} else {
@@ -84,7 +84,7 @@ func (e *Resolver) extensions(from Ref, name string, of *Value) (found []*Value,
 			if source.Kind == KindSpace && !star.Decl().Has(facts.SelfNamed) {
 				space = source.Name
 			}
-			if written, isCommon := e.writtenFor(of, star.Unit, space, name); isCommon {
+			if written, isCommon := e.extensionsWrittenFor(of, star.Unit, space, name); isCommon {
 				isAll = false
 				addAll(written)
 			} else {

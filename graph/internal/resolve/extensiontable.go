@@ -10,7 +10,7 @@ import (
 // An extensionTable sorts the extensions that publish one key by the type that they extend, where those are many. For example,
 // a thousand crates may each have an `impl Default for Error`, and a lookup in one Error then evaluates no other's.
 type extensionTable struct {
-	byType map[typeID][]string // The paths of the files.
+	byType map[typeID][]string // The sorted paths of the files.
 	keeping
 }
 
@@ -29,14 +29,22 @@ func typeIDOf(v *Value) typeID {
 }
 
 // publishedFor returns what the extensions of all types with one's name publish under a name. Where those are many, it may
-// leave out the other types'.
-func (e *Resolver) publishedFor(class *Value, name string) []Ref {
+// leave out the other types', and gives only a sample of the type's own.
+func (e *Resolver) publishedFor(class *Value, name string) (found []Ref) {
 	space := facts.ExtensionSpace(class.TypeName())
 	key := SpaceKey(e.self.Lang, space, name)
+	var paths []string
 	if table := e.extensionTable(key); table != nil {
-		return e.filedIn(table.byType[typeIDOf(class)], key, name)
+		paths = table.byType[typeIDOf(class)]
+	} else if found, paths = e.publishedOrPaths(e.self.Lang, space, name); paths == nil {
+		return found
 	}
-	return e.published(e.self.Lang, space, name)
+	if isSpelled(name) {
+		paths = e.sample(paths, func(u *Unit) bool {
+			return slices.ContainsFunc(u.filed(nil, key), func(member Ref) bool { return e.extends(e.dependOn(member.Parent()), class) })
+		})
+	}
+	return e.filedIn(paths, key, name)
 }
 
 // extensionTable returns nil if few files publish the key. It does so too in a language without HomeExtensions, where the type
@@ -105,6 +113,10 @@ func newExtensionTable(w World, key uint64) *extensionTable {
 				t.byType[extended] = append(t.byType[extended], u.Path)
 			}
 		}
+	}
+	for extended, paths := range t.byType {
+		slices.Reverse(paths)
+		t.byType[extended] = slices.Compact(paths)
 	}
 	t.keeping = keeping{publishers[0].Path, builder.readSoFar()}
 	return t

@@ -62,7 +62,10 @@ func (f *finder) visible(from *Unit, own []Ref, space, name string) []Ref {
 	if settles(found) {
 		return found
 	}
-	if others := f.world.Publishing(externalKey(key)); others != nil {
+	if others := f.publishing(externalKey(key)); others != nil {
+		if isSpelled(name) {
+			others = f.sample(others, func(*Unit) bool { return true })
+		}
 		found = ownThen(own, f.filedIn(append(paths, others...), key, name))
 	}
 	return f.amongIncluded(from, found)

@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"slices"
+
 	"github.com/knockon-lsp/knockon/graph/internal/facts"
 	"github.com/knockon-lsp/knockon/graph/internal/filter"
 	"github.com/knockon-lsp/knockon/graph/internal/lang"
@@ -21,6 +23,9 @@ func (e *Resolver) denoteAll(found []Ref, under *env) *Value {
 		found = filter.Prefer(found, func(ref Ref) bool { return preferred(e.project(e.self), e.self.Path, ref.Unit.Path) })
 	}
 	if len(found) > maxNamesakes {
+		if !slices.ContainsFunc(found, func(ref Ref) bool { return !e.isFreeOverload(ref) }) {
+			return e.nearestOverloads(found, under)
+		}
 		found = e.nearestDecls(found)
 		if len(found) > maxNamesakes {
 			return unknown

@@ -301,9 +301,14 @@ func (e *Resolver) extending(class *Value, name string) []Ref {
 		if name != parts {
 			ref = e.dependOn(ref.Parent())
 		}
-		target := e.TypeOf(ref)
-		return target.Kind == class.Kind && target.Ref == class.Ref && target.Name == class.Name
+		return e.extends(ref, class)
 	})
+}
+
+// extends reports whether an extension is for a type, whatever its type arguments.
+func (e *Resolver) extends(extension Ref, class *Value) bool {
+	target := e.TypeOf(extension)
+	return target.Kind == class.Kind && target.Ref == class.Ref && target.Name == class.Name
 }
 
 func (e *Resolver) extensionMember(of *Value, name string, want facts.Want) *Value {

@@ -35,7 +35,7 @@ func (e *Resolver) Overrides(owner Ref) []Override {
 	case d.Kind != facts.Class || d.Has(facts.Interface|facts.TypeAlias) || class.Kind != KindInstance:
 	case d.Has(facts.Embeds):
 		o.findStructural(e.generic(owner))
-	case len(supers) > 1 && !e.rules.SeparateSupertypes:
+	case len(supers) > 1 && !e.rules.SeparateSupertypes && (class.Ref == owner || !e.hasManyParts(owner)):
 		o.findMixedIn(class)
 	}
 	return o.found

@@ -24,8 +24,8 @@ func (r *reader) sampledParts(key uint64, name string) []Ref {
 	return found
 }
 
-// sampleParts returns all that was found under a key, unless it is many parts of one class. Of those it keeps the ones
-// that name supertypes, and the first with each set of flags, in test files and outside them.
+// sampleParts returns all that was found under a key, unless it is many parts of one class. Of those it keeps the first of each
+// sort, and those that name other supertypes than the earlier ones, as far as a lineage has room for them.
 func (r *reader) sampleParts(l *lang.Language, key uint64, name string, found []Ref) []Ref {
 	// Where a file sees only some others, it matters which of them holds a part. Open classes are seen by all but for tests.
 	if len(found) < r.world.Limits().ClassParts || l.Resolver.WholeClasses || l.Resolver.Includes || l.Visible != nil && !l.Resolver.OpenClasses {
@@ -38,14 +38,19 @@ func (r *reader) sampleParts(l *lang.Language, key uint64, name string, found []
 	var kept []Ref
 	var parts []container
 	type sort struct {
-		flags      facts.Flags
-		inTestFile bool
+		flags                 facts.Flags
+		inTestFile, hasSupers bool
 	}
-	seen := map[sort]bool{}
+	seen, named := map[sort]bool{}, map[uint64]bool{}
 	for _, ref := range found {
 		d := ref.Decl()
-		own := sort{d.Flags, l.IsTest(ref.Unit.Path)}
-		if d.Supers != nil || d.TypeParams != nil || !seen[own] {
+		own := sort{d.Flags, l.IsTest(ref.Unit.Path), d.Supers != nil}
+		addsSupers := false
+		if d.Supers != nil && len(kept) < maxLineage {
+			supers := facts.NewHasher(ref.Unit.File).Of(d.Supers...)
+			addsSupers, named[supers] = !named[supers], true
+		}
+		if addsSupers || d.TypeParams != nil || !seen[own] {
 			kept, parts = append(kept, ref), append(parts, container{ref.Unit.Path, ref.ID})
 			seen[own] = true
 		}
@@ -57,4 +62,11 @@ func (r *reader) sampleParts(l *lang.Language, key uint64, name string, found []
 type partsKey struct {
 	key  uint64
 	name string
+}
+
+// hasManyParts reports whether so many files have a part of a class that only its Canonical one should do work for the whole.
+func (r *reader) hasManyParts(class Ref) bool {
+	key := SpaceKey(class.Unit.Lang, class.Decl().Inner, parts)
+	r.read(key)
+	return len(r.publishing(key)) > maxNamesakes
 }

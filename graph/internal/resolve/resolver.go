@@ -26,6 +26,7 @@ type Resolver struct {
 	*memo
 	starHolders map[Ref][]Ref  // see holdersOfStars
 	aliases     map[*Value]Ref // see noteAlias
+	passedOver  map[Ref][]Ref  // see nearestOverloads
 	depth       int
 	tables      *Tables     // nil in a Resolver that builds one
 	underway    []lookupKey // the modules being searched through star imports
