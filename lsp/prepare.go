@@ -24,9 +24,10 @@ func (f *folder) prepareLenses(b *batch) {
 		return
 	}
 	file := slices.Collect(maps.Keys(b.buffers))[0]
-	if last := f.preparing; last != nil && last.file == file && last.ctx.Err() == nil {
-		return
-	} else if last != nil {
+	if last := f.preparing; last != nil {
+		if last.file == file && last.ctx.Err() == nil {
+			return
+		}
 		last.stop()
 	}
 	ctx, stop := context.WithCancel(f.ctx)

@@ -126,7 +126,10 @@ func (x *editIndex) opening(route graph.RouteChange) EditPlace {
 		guard = strings.TrimPrefix(guard, graph.FileOf(guard)+"::")
 		names = append(names, guardWord().FindAllString(guard, -1)...)
 	}
-	places := slices.Concat(x.bestByText(names), x.byFile[route.Handler.File], x.byFile[route.File])
+	places := slices.Concat(x.byFile[route.Handler.File], x.byFile[route.File])
+	if len(x.edits) > 0 {
+		places = append(places, x.bestByText(names))
+	}
 	slices.Sort(places)
 	best, most := EditPlace{route.Handler.ID, route.File, route.Line}, 0
 	for _, place := range slices.Compact(places) {
@@ -138,20 +141,20 @@ func (x *editIndex) opening(route graph.RouteChange) EditPlace {
 	return best
 }
 
-// bestByText returns the place of the first edit whose text has most signs, unless there is no edit.
-func (x *editIndex) bestByText(guardNames []string) []int {
-	if len(x.edits) == 0 {
-		return nil
-	}
+// bestByText returns the place of the first edit whose text has most signs. There must be an edit.
+func (x *editIndex) bestByText(guardNames []string) int {
 	key := strings.Join(guardNames, " ")
-	best, isKnown := x.byGuards[key]
-	for i, most := 0, 0; !isKnown && i < len(x.edits); i++ {
-		if signs := x.edits[i].signsInText(guardNames); signs > most {
-			best, most = i, signs
+	if known, ok := x.byGuards[key]; ok {
+		return known
+	}
+	best, most := 0, 0
+	for place := range x.edits {
+		if signs := x.edits[place].signsInText(guardNames); signs > most {
+			best, most = place, signs
 		}
 	}
 	x.byGuards[key] = best
-	return []int{best}
+	return best
 }
 
 func (e *editedLine) signsInText(guardNames []string) int {

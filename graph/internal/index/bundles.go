@@ -99,7 +99,7 @@ func (g *Graph) Users(to FileID) []FileID { return g.withSharers(g.Sources(to), 
 // is a holder these are its other Users. The caller may change the slice.
 func (g *Graph) OtherSources(to FileID) []FileID {
 	sources := g.Sources(to)
-	if slices.Contains(g.Holders(to), to) {
+	if g.IsHolder(to) {
 		sources = g.Users(to)
 	}
 	return slices.DeleteFunc(slices.Clone(sources), func(from FileID) bool { return from == to })

@@ -23,7 +23,7 @@ type useSets struct {
 	byBundle  map[bundledUses]*useSet
 }
 
-// bundledUses names the edges of one kind in a bundle of guesses, which are the same for each of its targets.
+// bundledUses names the edges of one kind in a bundle, which are the same for each of its targets.
 type bundledUses struct {
 	bundle index.BundleID
 	kind   link.Kind
@@ -146,7 +146,7 @@ func (s *useSets) collectOverrides(leader index.Node) *useSet {
 	return set
 }
 
-// usesBy returns one user's uses in some sets. As in Graph.SingleEdges, a bundled guess gives way to the same one made before.
+// usesBy returns one user's uses in some sets. As in Graph.SingleEdges, a bundled edge gives way to the same one made before.
 func usesBy(user index.Node, sets []*useSet) []use {
 	var all []use
 	for _, set := range sets {
