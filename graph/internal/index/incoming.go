@@ -22,8 +22,11 @@ type incoming struct {
 	others []Target
 	names  []uint64                // of a bucket: its keys, sorted
 	places map[uint64]facts.DeclID // of a bucket: where each is among the names
-	keys   []uint64                // of a file: the NameKeys of all its declarations
 	decls  []DeclInfo              // of a file
+
+	// keys are the NameKeys of a file's declarations, and keyStarts says where those of each start. Most C files have neither.
+	keys      []uint64
+	keyStarts []int32
 
 	hasBundles bool
 	leaders    map[facts.DeclID]Target   // see Leader
@@ -54,8 +57,6 @@ type DeclInfo struct {
 	Flags    facts.Flags
 	NameHash uint64
 	Parent   facts.DeclID
-	keyStart int32
-	keyCount uint8
 	Kind     facts.Kind
 }
 
@@ -105,8 +106,10 @@ func (g *Graph) nameKeys(n Node) []uint64 {
 		return g.At(n.File).NameKeys(0)
 	}
 	in := g.incomingOf(n.File)
-	d := in.decls[n.Decl]
-	return in.keys[d.keyStart:][:d.keyCount]
+	if in.keys == nil {
+		return nil
+	}
+	return in.keys[in.keyStarts[n.Decl]:in.keyStarts[n.Decl+1]]
 }
 
 // unfilledIncomingOf returns a file's incoming, which may be yet to fill.

@@ -3,7 +3,6 @@ package index
 import (
 	"context"
 	"maps"
-	"math"
 	"slices"
 	"sync"
 
@@ -72,7 +71,7 @@ var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
 // About how many bytes the parts of an incoming take.
 const (
 	bytesPerInEdge   = 16
-	bytesPerDeclInfo = 36
+	bytesPerDeclInfo = 28
 )
 
 func (in *incoming) fill(g *Graph, id FileID, sections []stored.Section) {
@@ -211,8 +210,14 @@ func (in *incoming) listDecls(f *File, decls []facts.Decl) {
 	in.decls = make([]DeclInfo, len(decls))
 	for id := range decls {
 		d := &decls[id]
-		keys := link.GuessKeys(f.Language(), d)
-		in.decls[id] = DeclInfo{d.Flags, facts.HashText(d.Name), d.Parent, int32(len(in.keys)), uint8(min(len(keys), math.MaxUint8)), d.Kind}
-		in.keys = append(in.keys, keys...)
+		in.decls[id] = DeclInfo{d.Flags, facts.HashText(d.Name), d.Parent, d.Kind}
+		in.keys = append(in.keys, link.GuessKeys(f.Language(), d)...)
+		if in.keys == nil {
+			continue
+		}
+		if in.keyStarts == nil {
+			in.keyStarts = make([]int32, len(decls)+1)
+		}
+		in.keyStarts[id+1] = int32(len(in.keys))
 	}
 }

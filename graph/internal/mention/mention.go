@@ -74,8 +74,8 @@ func (n *Names) Any() string {
 	return slices.Min(names)
 }
 
-// In yields the mentions in a text, which is UTF-8 if it has a known encoding.
-func (n *Names) In(text []byte) iter.Seq[Mention] {
+// In yields the mentions in the wanted lines of a text, which is UTF-8 if it has a known encoding.
+func (n *Names) In(text []byte, isWanted func(line int) bool) iter.Seq[Mention] {
 	return func(yield func(Mention) bool) {
 		// In Latin-1 or Shift JIS, for example, a name that is not ASCII has other bytes.
 		if n.beyondASCII.Text != "" && !utf8.Valid(text) && !yield(n.beyondASCII) {
@@ -88,6 +88,9 @@ func (n *Names) In(text []byte) iter.Seq[Mention] {
 		number := 0
 		for line := range bytes.Lines(text) {
 			number++
+			if !isWanted(number) {
+				continue
+			}
 			for word := range bytes.FieldsFuncSeq(line, endsWord) {
 				if name := n.words[string(word)]; name != "" && !yield(Mention{string(word), name, number}) {
 					return

@@ -11,13 +11,10 @@ import (
 
 	"github.com/knockon-lsp/knockon/graph/internal/config"
 	"github.com/knockon-lsp/knockon/graph/internal/extract"
-	"github.com/knockon-lsp/knockon/graph/internal/facts"
-	"github.com/knockon-lsp/knockon/graph/internal/index"
 	"github.com/knockon-lsp/knockon/graph/internal/mention"
 	"github.com/knockon-lsp/knockon/graph/internal/model"
 	"github.com/knockon-lsp/knockon/graph/internal/query/impact"
 	"github.com/knockon-lsp/knockon/graph/internal/scan"
-	"github.com/knockon-lsp/knockon/internal/parallel"
 )
 
 // All names every skipped file, and what else is wrong with the working tree.
@@ -110,7 +107,7 @@ func skippedUsers(ctx context.Context, v *scan.View, about *subject) map[string]
 		}
 		// Minified code is full of words of one or two letters, which say nothing.
 		minified := extract.Unfit(file, text) == extract.Minified
-		for found := range names.In(text) {
+		for found := range names.In(text, func(int) bool { return true }) {
 			if !minified || len(found.Text) > 2 {
 				return false
 			}
@@ -118,112 +115,6 @@ func skippedUsers(ctx context.Context, v *scan.View, about *subject) map[string]
 		return true
 	})
 	return skipped
-}
-
-// syntaxWarnings names the files whose syntax errors may hide a use of the subject.
-func syntaxWarnings(ctx context.Context, v *scan.View, about *subject) []string {
-	var users, names []string
-	partial := v.Partial()
-	hidden, err := parallel.Map(ctx, len(partial), func(i int) string { return hiddenIn(v, partial[i], about) })
-	if err != nil && ctx.Err() == nil {
-		panic(err) // It was one, in a worker.
-	}
-	for i, name := range hidden {
-		if name != "" {
-			users, names = append(users, partial[i]), append(names, name)
-		}
-	}
-	if users == nil {
-		return nil
-	}
-	slices.Sort(names)
-	return []string{fmt.Sprintf("syntax errors may hide a use of %s in %s", firstFew(slices.Compact(names)), firstFew(users))}
-}
-
-// recoveryLines is how far past a syntax error the parser may still misread the code.
-const recoveryLines = 2
-
-// isUnparsed reports whether a line is in or just after a syntax error. Line 0 stands for any.
-func isUnparsed(file *index.File, line int) bool {
-	return file == nil || line == 0 || slices.ContainsFunc(file.Outline().Errors, func(l facts.Lines) bool { return l.Overlaps(line-recoveryLines, line) })
-}
-
-// hiddenIn returns a name of the subject that a file spells at a syntax error, where the graph does not account for it, or "". Of many names,
-// some are always found by chance, so then only those of the file's own language count.
-func hiddenIn(v *scan.View, file string, about *subject) string {
-	names := about.only
-	if names == nil {
-		names = about.byFamily[v.Family(file)]
-	}
-	if names == nil || !names.MayBeIn(wordsOf(v, file)) {
-		return ""
-	}
-	text := v.Text(file)
-	if text == nil {
-		return names.Any()
-	}
-	var known map[lineOfName]int
-	for found := range names.In(text) {
-		if !isUnparsed(v.Facts(file), found.Line) {
-			continue
-		}
-		if known == nil {
-			known = knownMentions(v, file, about)
-		}
-		at := lineOfName{found.Line, found.Text}
-		if known[at] == 0 {
-			return found.Name
-		}
-		known[at]--
-	}
-	return ""
-}
-
-// A lineOfName is a line, and a word or operator on it.
-type lineOfName struct {
-	line int
-	text string
-}
-
-// knownMentions counts the places at which the graph knows a file to declare the subject, or to use it at a syntax error.
-func knownMentions(v *scan.View, file string, about *subject) map[lineOfName]int {
-	known := map[lineOfName]int{}
-	type place struct {
-		lineOfName
-		column int
-	}
-	seen := map[place]bool{}
-	note := func(n index.Node, pos facts.Pos) {
-		if !about.has(n) {
-			return
-		}
-		for _, word := range spellingOf(v.Graph, n).words() {
-			for _, part := range mention.Parts(word) {
-				if at := (place{lineOfName{int(pos.Line), part}, int(pos.Column)}); !seen[at] {
-					seen[at] = true
-					known[at.lineOfName]++
-				}
-			}
-		}
-	}
-	for _, n := range v.Graph.Nodes(file) {
-		if pos := v.Graph.Decl(n).Pos; isUnparsed(v.Facts(file), int(pos.Line)) {
-			note(n, pos)
-		}
-	}
-	id, ok := v.Graph.ID(file)
-	if !ok {
-		return known
-	}
-	for _, e := range v.Graph.SingleEdges(id, nil) {
-		if e.Pos.Line == 0 || !isUnparsed(v.Facts(file), int(e.Pos.Line)) {
-			continue
-		}
-		for _, to := range v.Graph.Ends(e) {
-			note(to, e.Pos)
-		}
-	}
-	return known
 }
 
 // firstFew lists the first few of many names.
