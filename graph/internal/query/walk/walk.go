@@ -31,18 +31,16 @@ func (v Vertex) IsJunction() bool { return v.Decl < 0 }
 type Numbering struct {
 	Graph    *index.Graph
 	Vertices []Vertex
-	starts   []int32 // by file: where its vertices start in numbers, or 0 before the first is met
-	numbers  []int32 // 0 for none, else the number plus 1
-	files    int     // how many have been met
-	isWarm   bool    // see WarmIfWide
+	numbers  [][]int32 // by file that has been met, and then two for each declaration: 0 for none, else the number plus 1
+	files    int       // how many have been met
+	isWarm   bool      // see WarmIfWide
 }
 
 // Reset starts a walk of a graph, and keeps the memory of the last one.
 func (m *Numbering) Reset(g *index.Graph) {
 	m.Graph = g
 	m.Vertices = m.Vertices[:0]
-	m.starts = Zeroed(m.starts, g.Size())
-	m.numbers = append(m.numbers[:0], 0)
+	m.numbers = Zeroed(m.numbers, g.Size())
 	m.files, m.isWarm = 0, false
 }
 
@@ -51,27 +49,20 @@ func (m *Numbering) Number(v Vertex) (int32, bool) {
 	if v.IsJunction() {
 		return int32(^v.Decl), false
 	}
-	if m.starts[v.File] == 0 {
-		m.meet(v.File)
+	if m.numbers[v.File] == nil {
+		m.numbers[v.File] = make([]int32, 2*m.Graph.NodeCount(v.File))
+		m.files++
 	}
-	at := m.starts[v.File] + 2*int32(v.Decl)
+	numbers, at := m.numbers[v.File], 2*v.Decl
 	if v.Dispatch {
 		at++
 	}
-	if m.numbers[at] != 0 {
-		return m.numbers[at] - 1, false
+	if numbers[at] != 0 {
+		return numbers[at] - 1, false
 	}
 	m.Vertices = append(WithRoom(m.Vertices, 1), v)
-	m.numbers[at] = int32(len(m.Vertices))
-	return m.numbers[at] - 1, true
-}
-
-// meet makes room for the numbers of a file's vertices.
-func (m *Numbering) meet(file index.FileID) {
-	count := 2 * m.Graph.NodeCount(file)
-	m.files++
-	m.starts[file] = int32(len(m.numbers))
-	m.numbers = append(WithRoom(m.numbers, count), make([]int32, count)...)
+	numbers[at] = int32(len(m.Vertices))
+	return numbers[at] - 1, true
 }
 
 // WithRoom returns s with room for n more. It doubles a full one, where append would add only a quarter, and so copy a
@@ -118,10 +109,10 @@ func (m *Numbering) SortByFile(numbers []int32) {
 
 // Find returns a declaration's number, or -1.
 func (m *Numbering) Find(n index.Node) int32 {
-	if int(n.File) >= len(m.starts) || m.starts[n.File] == 0 {
+	if int(n.File) >= len(m.numbers) || m.numbers[n.File] == nil {
 		return -1
 	}
-	return m.numbers[m.starts[n.File]+2*int32(n.Decl)] - 1
+	return m.numbers[n.File][2*n.Decl] - 1
 }
 
 // Zeroed returns n zeros, in the memory of s if that has room.
