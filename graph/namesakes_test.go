@@ -21,8 +21,8 @@ func TestACommonExtensionIsFoundByItsReceiver(t *testing.T) {
 		files[fmt.Sprintf("D%d.kt", i)] = fmt.Sprintf("package app\nclass D%d\nfun D%d.toDto() {}\n", i, i)
 	}
 	w := newTree(t, files)
-	for _, step := range []struct{ receiver, target string }{{"User", "D7.kt"}, {"Other", ""}, {"Base", "D7.kt"}, {"Person", "D7.kt"}} {
-		w.write("D7.kt", "package app\nclass Other\nfun "+step.receiver+".toDto() {}\n")
+	for _, step := range []struct{ receiver, target string }{{"User", "D99.kt"}, {"Other", ""}, {"Base", "D99.kt"}, {"Person", "D99.kt"}} {
+		w.write("D99.kt", "package app\nclass Other\nfun "+step.receiver+".toDto() {}\n")
 		if target := w.fileCalledBy("run"); target != step.target {
 			t.Errorf("with an extension of %s, run calls into %q, want %q", step.receiver, target, step.target)
 		}

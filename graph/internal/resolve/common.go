@@ -20,8 +20,17 @@ func (f *finder) publishedNear(from *Unit, space, name string) []Ref {
 	if paths == nil {
 		return found
 	}
-	paths = f.sample(f.nearest(from, paths), func(u *Unit) bool { return f.mayMean(from, u) })
-	return f.filedIn(paths, SpaceKey(from.Lang, space, name), name)
+	key := SpaceKey(from.Lang, space, name)
+	// No number of extension functions is enough, as each may be for another type.
+	counts := func(u *Unit) bool {
+		return f.mayMean(from, u) && !slices.ContainsFunc(u.filed(nil, key), mayBeExtensionFunction)
+	}
+	return f.filedIn(f.sample(f.nearest(from, paths), counts), key, name)
+}
+
+// mayBeExtensionFunction is also true for an alias, which may pass one on. See facts.Builder.PassOnExtension.
+func mayBeExtensionFunction(ref Ref) bool {
+	return ref.Decl().Has(facts.Receives) || ref.Decl().Kind == facts.Alias
 }
 
 // publishedOrPaths returns what is published under a name, or for a common one only the sorted paths of those files.

@@ -52,7 +52,7 @@ func (f *finder) byReceiver(key uint64, name string) map[string][]string {
 	for _, ref := range f.filedIn(f.world.Publishing(key), key, name) {
 		d := ref.Decl()
 		types := []string{anyReceiver}
-		if len(d.Params) > 0 && d.TypeParams == nil { // An alias may have one too: see facts.Builder.PassOnExtension.
+		if len(d.Params) > 0 && d.TypeParams == nil {
 			types = ref.Unit.typeNames(d.Params[0].Type)
 		}
 		for _, typeName := range types {
