@@ -11,13 +11,14 @@ const (
 	scalaExtension  = "package app\nclass D{i}\nimplicit class M{i}(d: D{i}) { def toDto: Int = 1 + new D{half}().toDto }\n"
 )
 
-// namesakeExtensions returns a shape of n such classes in one package. Its edit changes one extension.
-func namesakeExtensions(path, class string) func(*project, int) {
+// numberedFiles returns a shape of n files from one text, in which the callers of a name are asked for. Its edit turns the
+// first 1 in the first file into a 2.
+func numberedFiles(path, text, asked string) func(*project, int) {
 	return func(p *project, n int) {
-		p.addEach(n, path, class)
-		p.asked = "toDto"
+		p.addEach(n, path, text)
+		p.asked = asked
 		p.beginEdit()
-		p.addEach(1, path, strings.Replace(class, "1 +", "2 +", 1))
+		p.addEach(1, path, strings.Replace(text, " 1", " 2", 1))
 	}
 }
 
@@ -61,8 +62,7 @@ func namesakeImpls(p *project, n int) {
 func namesakeInterfaces(p *project, n int) { addInterfaces(p, n, "Get{i}") }
 
 // equalInterfaces is namesakeInterfaces with the same methods in all, so that each type implements each interface.
-// Every such pair is an edge, so it has only a fifth of the packages.
-func equalInterfaces(p *project, n int) { addInterfaces(p, n/5, "Get") }
+func equalInterfaces(p *project, n int) { addInterfaces(p, n, "Get") }
 
 func addInterfaces(p *project, n int, method string) {
 	source := "package p{i}\ntype Store interface {\n\tClose() error\n\t" + method + "() error\n}\ntype Disk struct{}\n" +

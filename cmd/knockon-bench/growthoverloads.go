@@ -1,7 +1,5 @@
 package main
 
-import "strings"
-
 // This file has the shapes in which many files add to one type or namespace. Each is written for one language.
 
 // Each of these is a type with an overload for it, and a function that calls that of another type.
@@ -17,31 +15,15 @@ const (
 func convertedErrors(p *project, n int) {
 	p.add("Cargo.toml", "[package]\nname = \"app\"\n")
 	p.add("src/lib.rs", "pub struct Error;\n"+repeated(n, "mod d{i};\n")+"fn main() { d0::run0(d0::D0); }\n")
-	manyOverloads("src/d{i}.rs", rustOverload)(p, n)
-}
-
-// manyOverloads returns a shape of n files that each have an overload of one name. Its edit changes a caller.
-func manyOverloads(path, text string) func(*project, int) {
-	return func(p *project, n int) {
-		p.addEach(n, path, text)
-		p.asked = "run0"
-		p.beginEdit()
-		p.addEach(1, path, strings.Replace(text, " 1", " 2", 1))
-	}
+	numberedFiles("src/d{i}.rs", rustOverload, "run0")(p, n)
 }
 
 // announcedOverloads has n C++ types, each with a header that announces an overload for it.
 func announcedOverloads(p *project, n int) {
 	p.addEach(n, "d{i}.hpp", "struct D{i} {};\nvoid show(const D{i}& d);\nint run{i}();\n")
-	manyOverloads("d{i}.cpp", "#include \"d{i}.hpp\"\n#include \"d{half}.hpp\"\nvoid show(const D{i}& d) {}\n"+
-		"int run{i}() { D{half} d; show(d); run{half}(); return 1; }\n")(p, n)
+	numberedFiles("d{i}.cpp", "#include \"d{i}.hpp\"\n#include \"d{half}.hpp\"\nvoid show(const D{i}& d) {}\n"+
+		"int run{i}() { D{half} d; show(d); run{half}(); return 1; }\n", "run0")(p, n)
 }
 
-// includedModules has n Ruby files that each open one class to include a module of their own.
-func includedModules(p *project, n int) {
-	const part = "module M{i}\n  def run{i}\n    1\n  end\nend\nclass Shop\n  include M{i}\n  def go{i}\n    go{half}\n  end\nend\n"
-	p.addEach(n, "lib/m{i}.rb", part)
-	p.asked = "go0"
-	p.beginEdit()
-	p.addEach(1, "lib/m{i}.rb", strings.Replace(part, "    1\n", "    2\n", 1))
-}
+// rubyPart opens a class that all files share, to include a module of its own.
+const rubyPart = "module M{i}\n  def run{i}\n    1\n  end\nend\nclass Shop\n  include M{i}\n  def go{i}\n    go{half}\n  end\nend\n"

@@ -24,7 +24,7 @@ type incoming struct {
 	places map[uint64]facts.DeclID // of a bucket: where each is among the names
 	decls  []DeclInfo              // of a file
 
-	// keys are the NameKeys of a file's declarations, and keyStarts says where those of each start. Most C files have neither.
+	// keys are the NameKeys of a file's declarations, and keyStarts says where those of each start. Both are nil if there are none.
 	keys      []uint64
 	keyStarts []int32
 

@@ -142,17 +142,16 @@ func (f *finder) mayMean(from, to *Unit) bool {
 func (p project) ClosestNamed(from, tail string, pass func(file string) bool) string {
 	key := baseKey(p.lang, lastTwo(tail))
 	fits := func(file string) bool { return endsIn(file, tail) && pass(file) }
-	known, isCommon := p.world.Tables().commonNames.Load(key)
-	if !isCommon || p.base != nil {
-		paths := p.paths(key)
-		if len(paths) > maxNamesakes && p.base == nil {
-			p.world.Tables().commonNames.Store(key, paths)
-		}
-		return lang.Closest(from, filter.Keep(paths, fits))
+	if p.base != nil {
+		return lang.Closest(from, filter.Keep(p.paths(key), fits))
 	}
 	p.read(key)
+	paths := p.publishing(key)
+	if len(paths) <= maxNamesakes {
+		return lang.Closest(from, filter.Keep(paths, fits))
+	}
 	for folder := range lang.Dirs(from) {
-		near := inFolder(folder, known.([]string))
+		near := inFolder(folder, paths)
 		if i := slices.IndexFunc(near, fits); i >= 0 {
 			return near[i]
 		}

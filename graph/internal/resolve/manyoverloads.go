@@ -47,17 +47,21 @@ func (e *Resolver) ForCall(callee *Value, at CallSite) (v *Value, isSettled bool
 		model = callee.Arg(0)
 	}
 	passedOver := e.passedOver[model.Ref]
-	takes := func(f *Value) bool {
-		return len(at.Args) > 0 && e.ArgumentError(f, at) == "" && e.Accepts(e.ParamType(f, at.ParamFor(f, 0)), e.Eval(at.Unit, at.Args[0]))
-	}
-	if passedOver == nil || slices.ContainsFunc(callee.Functions(), takes) {
+	if passedOver == nil {
 		return callee, true
 	}
-	if len(at.Args) > 0 {
-		passedOver = ownThen(passedOver, e.overloadsFor(e.Eval(at.Unit, at.Args[0]), model.Ref))
+	if len(at.Args) == 0 {
+		return callee, false
+	}
+	first := e.Eval(at.Unit, at.Args[0])
+	takes := func(f *Value) bool {
+		return e.ArgumentError(f, at) == "" && e.Accepts(e.ParamType(f, at.ParamFor(f, 0)), first)
+	}
+	if slices.ContainsFunc(callee.Functions(), takes) {
+		return callee, true
 	}
 	var taking []*Value
-	for _, ref := range passedOver {
+	for _, ref := range ownThen(passedOver, e.overloadsFor(first, model.Ref)) {
 		f := *model
 		f.Ref = ref
 		if takes(&f) {

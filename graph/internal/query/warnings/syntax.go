@@ -58,8 +58,8 @@ func hiddenIn(v *scan.View, file string, about *subject) string {
 	if text == nil {
 		return names.Any()
 	}
-	known := knownMentions{graph: v.Graph, file: file, about: about}
-	for found := range names.In(text, unparsedLines(v.Facts(file))) {
+	known := knownMentions{graph: v.Graph, file: file, about: about, isUnparsed: unparsedLines(v.Facts(file))}
+	for found := range names.In(text, known.isUnparsed) {
 		if !known.take(found) {
 			return found.Name
 		}
@@ -70,9 +70,10 @@ func hiddenIn(v *scan.View, file string, about *subject) string {
 // knownMentions counts the places at which the graph knows a file to declare or use the subject. It looks at one line at a
 // time, since finding what an edge leads to reads another file.
 type knownMentions struct {
-	graph *index.Graph
-	file  string
-	about *subject
+	graph      *index.Graph
+	file       string
+	about      *subject
+	isUnparsed func(line int) bool
 
 	decls map[int][]index.Node // By line. It is nil until the first mention.
 	edges map[int][]index.Edge // By line.
@@ -102,9 +103,8 @@ func (k *knownMentions) sortByLine() {
 	if !ok {
 		return
 	}
-	isUnparsed := unparsedLines(k.graph.At(id))
 	for _, e := range k.graph.SingleEdges(id, nil) {
-		if line := int(e.Pos.Line); line != 0 && isUnparsed(line) {
+		if line := int(e.Pos.Line); line != 0 && k.isUnparsed(line) {
 			k.edges[line] = append(k.edges[line], e)
 		}
 	}
